@@ -1,0 +1,91 @@
+import type { PermissionDialog, Provider, ProviderCli } from '../providers/provider.js';
+import { encodeKey } from '../terminal/keys.js';
+import type { TerminalLocator } from '../terminal/locator.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+/** The terminal of an agent CLI, with the things that each CLI spells in its own way. */
+export interface AgentTerminal extends Terminal {
+  /** Locates the CLI's permission question. */
+  question(): TerminalLocator;
+  /** Waits for a permission question, says yes, and returns once the answer has been taken. */
+  approve(options?: { timeout?: number }): Promise<void>;
+  /** Waits for a permission question, says no, and returns once the answer has been taken. */
+  deny(options?: { timeout?: number }): Promise<void>;
+  /** Stops the answer that is under way, with the CLI's own keys. */
+  interrupt(): Promise<void>;
+  /** Waits until the CLI has finished with the last prompt and takes input again. */
+  idle(options?: { timeout?: number }): Promise<void>;
+  /** Leaves with the CLI's own command. */
+  quit(): Promise<void>;
+}
+
+/** Starting unpacks and compiles on a cold machine, so this is generous. A CLI that dies fails at once. */
+const READY_TIMEOUT_MS = 45_000;
+const STEP_TIMEOUT_MS = 20_000;
+
+async function need(terminal: Terminal, what: string, holds: () => boolean, timeout: number): Promise<void> {
+  const outcome = await terminal.until({ holds, timeout });
+  if (outcome !== 'held') throw new Error(terminal.failure(what, terminal.reason(outcome, timeout)));
+}
+
+export function waitUntilReady(
+  terminal: Terminal,
+  cli: ProviderCli,
+  timeout = READY_TIMEOUT_MS,
+): Promise<void> {
+  const shows = (pattern: RegExp | undefined): boolean =>
+    !!pattern && terminal.getByText(pattern).count() > 0;
+  const what = `Waiting for ${terminal.record.name} to take input`;
+  return need(terminal, what, () => shows(cli.ready) && !shows(cli.busy), timeout);
+}
+
+export function withAgentControls(terminal: Terminal, provider: Provider, cli: ProviderCli): AgentTerminal {
+  const press = (title: string, key: string): void =>
+    terminal.send(title, encodeKey(key, terminal.screen.modes));
+
+  const permission = (): PermissionDialog => {
+    if (cli.permission) return cli.permission;
+    const reason = provider.lacks?.['permissions'] ?? `the provider ${provider.name} describes none`;
+    throw new Error(`There is no permission question to answer: ${reason}.`);
+  };
+
+  const answer = (title: string, choice: 'approve' | 'deny', timeout = STEP_TIMEOUT_MS): Promise<void> =>
+    terminal.act(title, async () => {
+      const dialog = permission();
+      const question = controls.question();
+      await need(
+        terminal,
+        `${choice}(), waiting for a permission question,`,
+        () => question.count() > 0,
+        timeout,
+      );
+
+      // The next question may follow with no frame in between, and may read the same after a model call.
+      const [asked, calls] = [question.text(), terminal.timeline.calls.length];
+      const taken = (): boolean => question.text() !== asked || terminal.timeline.calls.length > calls;
+      const deadline = performance.now() + timeout;
+      press(title, dialog[choice]);
+      while (dialog.pressAgainMs && performance.now() < deadline) {
+        if ((await terminal.until({ holds: taken, timeout: dialog.pressAgainMs })) !== 'timeout') break;
+        press(title, dialog[choice]);
+      }
+      const left = Math.max(1, Math.round(deadline - performance.now()));
+      await need(terminal, `${choice}(), waiting for the answer to be taken,`, taken, left);
+    });
+
+  const controls: Omit<AgentTerminal, keyof Terminal> = {
+    question: () => terminal.getByText(permission().question).last(),
+    approve: (options) => answer('Approve', 'approve', options?.timeout),
+    deny: (options) => answer('Deny', 'deny', options?.timeout),
+    interrupt: () =>
+      terminal.act('Interrupt', () => {
+        for (const key of cli.interrupt) press('Interrupt', key);
+      }),
+    idle: (options) =>
+      terminal.act('Wait until idle', () =>
+        waitUntilReady(terminal, cli, options?.timeout ?? STEP_TIMEOUT_MS),
+      ),
+    quit: () => terminal.submit(cli.quit),
+  };
+  return Object.assign(terminal, controls);
+}

@@ -1,0 +1,27 @@
+// `fleetwright/core`: all that needs no Playwright.
+export type { Agent, AgentOptions } from './agent/agent.js';
+export type { AgentTerminal } from './agent/terminal.js';
+export type { Cli } from './cli.js';
+export type { LaunchOptions, RunOptions, RunResult } from './launcher.js';
+export type { Message, ModelRequest, Protocol, ToolCall, ToolResult, Usage } from './model/conversation.js';
+export type { Gate } from './model/gate.js';
+export type { RequestMatch } from './model/match.js';
+export type { Model } from './model/model.js';
+export type { Fault, Rule, Turn, TurnOptions } from './model/rule.js';
+export { type ScriptedCall, tool } from './model/tool.js';
+export type { Pattern } from './pattern.js';
+export type { Exit } from './process/exit.js';
+export type { Program } from './process/program.js';
+export { RunError } from './process/run-error.js';
+export type { Connection, Endpoint } from './providers/connection.js';
+export { defineProvider, type Provider, type ProviderCli } from './providers/provider.js';
+export { Scenario, type ScenarioOptions } from './scenario.js';
+export type { Cell, Position } from './terminal/frame.js';
+export type { FindOptions, TerminalLocator } from './terminal/locator.js';
+export type { Mark } from './terminal/mark.js';
+export type { Region } from './terminal/search.js';
+export type { Color, Style } from './terminal/style.js';
+export type { Terminal } from './terminal/terminal.js';
+export type { TokenCounts, Tokens, UsageSource } from './tokens/meter.js';
+export type { WorkspaceFile } from './workspace/file.js';
+export type { Workspace } from './workspace/workspace.js';

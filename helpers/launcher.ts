@@ -1,0 +1,206 @@
+import path from 'node:path';
+import { shorten } from './pattern.js';
+import { type Command, commandLine, resolveCommand } from './process/command.js';
+import type { Exit } from './process/exit.js';
+import { type Start, startPiped } from './process/piped.js';
+import { MARKER } from './process/process-table.js';
+import { RunError } from './process/run-error.js';
+import type { ProcessTree } from './process/tree.js';
+import { applyConnection, type Connection, type Endpoint } from './providers/connection.js';
+import type { Settings } from './settings.js';
+import type { ColorScheme } from './terminal/style.js';
+import { Terminal, type TerminalOptions, TRANSCRIPT_LIMIT } from './terminal/terminal.js';
+import { Capture } from './timeline/capture.js';
+import type { Action, Timeline } from './timeline/timeline.js';
+import type { Account, Meter, Tokens } from './tokens/meter.js';
+import { waitUntil } from './wait.js';
+import { isolatedEnvironment } from './workspace/environment.js';
+import type { Folders } from './workspace/folders.js';
+
+export interface StartOptions {
+  /** Added to the isolated environment. `undefined` takes a variable out. */
+  env?: Record<string, string | undefined>;
+  /** Relative to the project, which is the default. */
+  cwd?: string;
+}
+
+export interface RunOptions extends StartOptions {
+  /** By default only the test's own timeout ends a run. */
+  timeoutMs?: number;
+  /** Sent to standard input, which is then closed. */
+  input?: string;
+}
+
+export interface LaunchOptions extends StartOptions {
+  /** 100 by default. */
+  cols?: number;
+  /** 30 by default. */
+  rows?: number;
+  /** Lines kept above the screen; 5,000 by default. */
+  scrollback?: number;
+  /** What a program is told when it asks for the colours; `dark` by default. */
+  colorScheme?: ColorScheme;
+  /** How long `submit` waits between the text's echo and Enter; 150 by default. */
+  enterDelayMs?: number;
+}
+
+/** How a run ended. A non-zero exit is a result, not an error. */
+export interface RunResult extends Exit {
+  stdout: string;
+  stderr: string;
+  /** The workspace's project folder. */
+  testDir: string;
+  /** What this run alone spent. */
+  tokens: Tokens;
+}
+
+/** A program to start, and how it is pointed at the gateway. */
+export interface Subject {
+  /** For messages; by default the name of the command's file. */
+  name?: string;
+  /** For titles; by default the command line. */
+  label?: string;
+  command(): Command;
+  connect(endpoint: Endpoint): Connection;
+}
+
+export interface LauncherContext {
+  settings: Settings;
+  folders: Folders;
+  /** Where the config file is. */
+  rootDir: string;
+  timeline: Timeline;
+  tree: ProcessTree;
+  meter: Meter;
+  gatewayUrl: string;
+  /** Ends the test as skipped, in the runner's own way. */
+  skip: (reason: string) => void;
+}
+
+/** Characters kept from each end of a run's stdout, and of its stderr. */
+const OUTPUT_LIMIT = 16_000_000;
+
+const TERMINAL_DEFAULTS: TerminalOptions = {
+  cols: 100,
+  rows: 30,
+  scrollback: 5000,
+  colorScheme: 'dark',
+  enterDelayMs: 150,
+};
+
+/** Starts programs. Runs and terminals both come through here, so they are isolated and recorded alike. */
+export class Launcher {
+  constructor(readonly context: LauncherContext) {}
+
+  run(subject: Subject, options: RunOptions): Promise<RunResult> {
+    const { timeline, meter, folders } = this.context;
+    return this.#act('Run', subject, async (action) => {
+      const { start, account } = this.#prepare(subject, options, action, OUTPUT_LIMIT);
+      const { record, tree } = start;
+      const output = (): { stdout: string; stderr: string } => ({
+        stdout: record.stdout.text(),
+        stderr: record.stderr.text(),
+      });
+
+      const { exited, changed } = startPiped(start, options.input);
+      const ended = waitUntil({
+        holds: () => !!record.exit,
+        wakeOn: [changed],
+        timeout: options.timeoutMs ?? 0,
+      });
+      const timedOut = await Promise.race([
+        exited.then(() => false),
+        ended.then((outcome) => outcome !== 'held'),
+      ]);
+      if (timedOut) await tree.end();
+      const exit = await exited;
+      const tokens = meter.close(account);
+
+      if (timedOut) {
+        const reason = `${shorten(record.commandLine, 200)} timed out after ${options.timeoutMs} ms (timeoutMs) and was killed.`;
+        throw new RunError('timeout', timeline.explain(reason), output());
+      }
+      return { ...exit, ...output(), testDir: folders.projectDir, tokens };
+    });
+  }
+
+  /** `ready` is part of the launch: its terminal is handed out only afterwards. */
+  launch(
+    subject: Subject,
+    options: LaunchOptions,
+    ready?: (terminal: Terminal) => Promise<void>,
+  ): Promise<Terminal> {
+    const { timeline, meter } = this.context;
+    const given = Object.entries(options).filter(([, value]) => value !== undefined);
+    const terminalOptions: TerminalOptions = { ...TERMINAL_DEFAULTS, ...Object.fromEntries(given) };
+    const env = { TERM: 'xterm-256color', COLORTERM: 'truecolor', ...options.env };
+
+    return this.#act('Launch', subject, async (action) => {
+      const { start, account } = this.#prepare(subject, { ...options, env }, action, TRANSCRIPT_LIMIT);
+      const terminal = new Terminal(start, terminalOptions, timeline);
+      const stopListening = timeline.changed.on(() => {
+        if (!terminal.exit) return;
+        stopListening();
+        meter.close(account);
+      });
+      await ready?.(terminal);
+      return terminal;
+    });
+  }
+
+  async #act<T>(verb: string, subject: Subject, body: (action: Action) => Promise<T>): Promise<T> {
+    const { timeline } = this.context;
+    const label = timeline.secrets.mask(subject.label ?? describe(subject));
+    const action: Action = { title: `${verb} ${shorten(label, 120)}` };
+    return timeline.act(action, () => body(action));
+  }
+
+  #prepare(
+    subject: Subject,
+    options: StartOptions,
+    action: Action,
+    limit: number,
+  ): { start: Start; account: Account } {
+    const { settings, folders, rootDir, timeline, meter, gatewayUrl } = this.context;
+    if (timeline.ended)
+      throw new RunError(
+        'start-failed',
+        `${action.title} came after the test had ended. Is an await missing?`,
+      );
+
+    const base = isolatedEnvironment(folders, settings.inherited);
+    const cwd = path.resolve(folders.projectDir, options.cwd ?? '.');
+    const given = subject.command();
+    const command = resolveCommand(given, cwd, options.env?.['PATH'] ?? base['PATH'] ?? '');
+
+    const account = meter.open();
+    const tree = this.context.tree.branch();
+    const cacheDir = path.join(rootDir, 'node_modules', '.cache', 'fleetwright');
+    const connection = subject.connect({ ...folders, url: gatewayUrl, key: account.key, cwd, cacheDir });
+    const all = {
+      ...base,
+      ...applyConnection(connection, folders.homeDir),
+      ...options.env,
+      [MARKER]: tree.marker,
+    };
+    const env = Object.fromEntries(
+      Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined),
+    );
+
+    const record = timeline.addProgram({
+      name: subject.name ?? path.basename(given.file),
+      commandLine: timeline.secrets.mask(describe(subject)),
+      startedAt: performance.now(),
+      stdout: new Capture(limit, timeline.secrets),
+      stderr: new Capture(limit, timeline.secrets),
+    });
+    action.program = record;
+    return { start: { command, cwd, env, tree, record }, account };
+  }
+}
+
+function describe(subject: Subject): string {
+  if (subject.label) return subject.label;
+  const { file, args } = subject.command();
+  return commandLine(path.basename(file), Array.isArray(args) ? args : []);
+}

@@ -1,0 +1,137 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Timeline } from '../timeline/timeline.js';
+import type { ModelCall, ModelRequest, Reply, Usage } from './conversation.js';
+import { Gate } from './gate.js';
+import type { Fault } from './rule.js';
+import type { Codec } from './wire/codec.js';
+
+/** What stands behind the gateway and answers requests. */
+export interface Backend {
+  answer(exchange: Exchange, request: ModelRequest): Promise<void>;
+}
+
+const SECRET_HEADER = /authorization|api-key|cookie|token|secret/i;
+const KEPT_RESPONSE_CHARACTERS = 1_000_000;
+
+/** One request to the gateway and the ways to answer it. All of them write to the timeline. */
+export class Exchange {
+  readonly call: ModelCall;
+  /** The request's body, once it has been read. */
+  body: Buffer = Buffer.alloc(0);
+  readonly #hangUp = new AbortController();
+
+  constructor(
+    readonly incoming: IncomingMessage,
+    private readonly response: ServerResponse,
+    readonly codec: Codec,
+    private readonly timeline: Timeline,
+    private readonly onUsage: (usage: Usage) => void,
+  ) {
+    this.call = {
+      method: incoming.method ?? 'GET',
+      url: `http://${incoming.headers.host}${incoming.url}`.replace(/([?&]key=)[^&]+/, '$1***'),
+      requestHeaders: maskHeaders(incoming.headers),
+      side: true,
+      status: 0,
+      responseHeaders: {},
+      responseBody: '',
+      startedAt: performance.now(),
+      aborted: false,
+    };
+    timeline.calls.push(this.call);
+    response.once('close', () => {
+      this.call.endedAt = performance.now();
+      this.call.aborted = !response.writableEnded;
+      if (this.call.aborted) this.#hangUp.abort();
+      timeline.changed.emit();
+    });
+  }
+
+  /** Aborts when the client goes away before the end. */
+  get hungUp(): AbortSignal {
+    return this.#hangUp.signal;
+  }
+
+  /** Sends a reply in the request's protocol, streamed if it asked for that. */
+  async send(reply: Reply, request: ModelRequest): Promise<void> {
+    if (this.hungUp.aborted) return;
+    this.record(reply);
+    if (!request.stream) {
+      for (const part of reply.content) if (part instanceof Gate) await part.pass(this.hungUp);
+      return this.json(200, this.codec.encode(reply, request));
+    }
+    this.start(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
+    let pending = '';
+    for (const part of this.codec.stream(reply, request)) {
+      if (typeof part === 'string') {
+        pending += part;
+        continue;
+      }
+      this.write(pending);
+      pending = '';
+      await part.pass(this.hungUp);
+      if (this.hungUp.aborted) return;
+    }
+    this.end(pending);
+  }
+
+  /** Puts the model's answer on the timeline and counts its tokens. */
+  record(reply: Reply): void {
+    this.call.reply = reply;
+    this.onUsage(reply.usage);
+  }
+
+  /** An error in the protocol's own shape, which the client may retry. */
+  fail({ status, retryAfter, message = `scripted failure with status ${status}` }: Fault): void {
+    this.call.error = message;
+    const headers = retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) };
+    this.json(status, this.codec.error(status, message), headers as Record<string, string>);
+  }
+
+  /** An error that clients do not retry. */
+  refuse(status: number, message: string): void {
+    this.call.error = message;
+    this.json(status, this.codec.error(status, message), { 'x-should-retry': 'false' });
+  }
+
+  /** Refuses the request with a short message, and fails the test with the long one. */
+  reject(message: string, problem: string): void {
+    this.timeline.addProblem(problem);
+    this.refuse(400, message);
+  }
+
+  json(status: number, body: unknown, headers: Record<string, string> = {}): void {
+    if (this.response.headersSent) return void this.response.destroy();
+    this.start(status, { 'content-type': 'application/json', ...headers });
+    this.end(JSON.stringify(body));
+  }
+
+  start(status: number, headers: Record<string, string>): void {
+    Object.assign(this.call, {
+      status,
+      responseHeaders: maskHeaders(headers),
+      firstByteAt: performance.now(),
+    });
+    this.response.writeHead(status, headers);
+  }
+
+  write(text: string): void {
+    this.#keep(text);
+    this.response.write(text);
+  }
+
+  end(text = ''): void {
+    this.#keep(text);
+    this.response.end(text);
+  }
+
+  #keep(text: string): void {
+    if (this.call.responseBody.length < KEPT_RESPONSE_CHARACTERS) this.call.responseBody += text;
+  }
+}
+
+function maskHeaders(headers: NodeJS.Dict<string | string[]>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, SECRET_HEADER.test(name) ? '***' : String(value)]),
+  );
+}

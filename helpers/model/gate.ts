@@ -1,0 +1,58 @@
+import type { Timeline } from '../timeline/timeline.js';
+import { Signal, waitUntil } from '../wait.js';
+
+/** Long enough for an agent CLI to start and send its first request on a busy machine. */
+const WAIT_TIMEOUT_MS = 30_000;
+
+/** Holds an answer until the test opens it. It takes the place of a sleep. */
+export class Gate {
+  readonly #timeline: Timeline;
+  readonly #changed = new Signal();
+  #open = false;
+  #reached = false;
+  #abandoned = false;
+
+  constructor(timeline: Timeline) {
+    this.#timeline = timeline;
+  }
+
+  /** Waits until an answer has come as far as the gate. */
+  reached(options: { timeout?: number } = {}): Promise<void> {
+    return this.#wait('Wait for an answer to reach the gate', () => this.#reached, options.timeout);
+  }
+
+  /** Waits until a client has hung up while it was held here. */
+  abandoned(options: { timeout?: number } = {}): Promise<void> {
+    return this.#wait('Wait for the client at the gate to hang up', () => this.#abandoned, options.timeout);
+  }
+
+  /** Lets the held answers go on, and later ones pass. */
+  open(): void {
+    this.#open = true;
+    this.#changed.emit();
+  }
+
+  /** Resolves when the gate is open or the client has gone. @internal */
+  async pass(hungUp: AbortSignal): Promise<void> {
+    const onAbort = (): void => {
+      this.#abandoned = true;
+      this.#changed.emit();
+    };
+    hungUp.addEventListener('abort', onAbort);
+    this.#reached = true;
+    this.#changed.emit();
+    await waitUntil({ holds: () => this.#open || hungUp.aborted, wakeOn: [this.#changed], timeout: 0 });
+    hungUp.removeEventListener('abort', onAbort);
+  }
+
+  #wait(title: string, holds: () => boolean, timeout = WAIT_TIMEOUT_MS): Promise<void> {
+    const timeline = this.#timeline;
+    return timeline.act({ title }, async () => {
+      const wakeOn = [this.#changed, timeline.changed];
+      const outcome = await waitUntil({ holds, wakeOn, isOver: () => timeline.ended, timeout });
+      if (outcome === 'held') return;
+      const reason = outcome === 'over' ? 'the test ended' : `timed out after ${timeout} ms`;
+      throw new Error(timeline.explain(`${title} failed: ${reason}`));
+    });
+  }
+}

@@ -1,0 +1,52 @@
+import type { Pattern } from '../pattern.js';
+import type { Timeline } from '../timeline/timeline.js';
+import type { Meter, TokenCounts } from '../tokens/meter.js';
+import type { ModelRequest } from './conversation.js';
+import { Gate } from './gate.js';
+import { type RequestMatch, toMatch } from './match.js';
+import type { Rule } from './rule.js';
+import type { Script } from './script.js';
+
+/** The model as a test sees it: what it will answer, and what it was sent. */
+export class Model {
+  readonly #script: Script;
+  readonly #meter: Meter;
+  readonly #timeline: Timeline;
+
+  constructor(
+    /** The gateway's origin, with no path. */
+    readonly url: string,
+    script: Script,
+    meter: Meter,
+    timeline: Timeline,
+  ) {
+    this.#script = script;
+    this.#meter = meter;
+    this.#timeline = timeline;
+  }
+
+  /** Starts a rule. The first rule that matches a request and still has a turn for it answers. */
+  when(match: RequestMatch | Pattern = {}): Rule {
+    return this.#script.add(toMatch(match));
+  }
+
+  /** A closed gate, to hold a turn or a stream until the test opens it. */
+  gate(): Gate {
+    return new Gate(this.#timeline);
+  }
+
+  /** What the subject has sent so far, without side requests such as titles. */
+  get requests(): ModelRequest[] {
+    return this.#timeline.calls.flatMap(({ request, side }) => (request && !side ? [request] : []));
+  }
+
+  /** The tokens that went through the gateway in this test. */
+  get usage(): TokenCounts {
+    return this.#meter.metered;
+  }
+
+  /** @internal */
+  get timeline(): Timeline {
+    return this.#timeline;
+  }
+}

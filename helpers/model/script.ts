@@ -1,0 +1,128 @@
+import { randomBytes } from 'node:crypto';
+import { messageOf } from '../json.js';
+import { matches } from '../pattern.js';
+import { describeSite } from '../timeline/call-site.js';
+import type { ModelRequest, Reply } from './conversation.js';
+import type { Backend, Exchange } from './exchange.js';
+import {
+  describeMatch,
+  describeRequest,
+  isMatch,
+  labelled,
+  remotenessOf,
+  type RequestMatch,
+} from './match.js';
+import { pairingFault } from './request.js';
+import { Rule, type Turn } from './rule.js';
+import type { ToolContext } from './tool.js';
+
+const CHARACTERS_PER_TOKEN = 4;
+
+export function estimateTokens(characters: number): number {
+  return Math.ceil(characters / CHARACTERS_PER_TOKEN);
+}
+
+/** The scripted model. The first rule that matches a request and has a turn for it answers. */
+export class Script implements Backend {
+  readonly #rules: Rule[] = [];
+
+  constructor(private readonly context: ToolContext) {}
+
+  add(match: RequestMatch): Rule {
+    const rule = new Rule(match);
+    this.#rules.push(rule);
+    return rule;
+  }
+
+  async answer(exchange: Exchange, request: ModelRequest): Promise<void> {
+    const unpaired = pairingFault(request);
+    if (unpaired) {
+      return exchange.reject(
+        unpaired,
+        `The model got a request that a real provider would refuse: ${unpaired}.`,
+      );
+    }
+    for (const rule of this.#rules) {
+      const index = turnIndex(rule.match, request);
+      if (index === undefined) continue;
+      const fault = rule.takeFault(index);
+      if (fault) return exchange.fail(fault);
+      try {
+        const turn = await rule.turnAt(index, request);
+        if (!turn) continue;
+        const reply = this.#toReply(turn, request, exchange.body.length);
+        await turn.gate?.pass(exchange.hungUp);
+        return await exchange.send(reply, request);
+      } catch (error) {
+        const lines = labelled([...describeRequest(request), ['rule', describeRule(rule)]]);
+        return exchange.reject(
+          'the script failed',
+          `The script could not answer: ${messageOf(error)}\n${lines}`,
+        );
+      }
+    }
+    exchange.reject('no rule matches this request', this.#explainUnmatched(request));
+  }
+
+  #toReply(turn: Turn, request: ModelRequest, requestBytes: number): Reply {
+    const content = [turn.text ?? []].flat().filter((part) => part !== '');
+    const toolCalls = (turn.calls ?? []).map((call) => ({
+      id: `call_${randomBytes(8).toString('hex')}`,
+      ...call.resolve(this.context),
+    }));
+    const written = [...content, ...toolCalls.map((call) => call.arguments)].filter(
+      (part) => typeof part === 'string',
+    );
+    const stranger = toolCalls.find((call) => request.tools.length > 0 && !request.tools.includes(call.name));
+    if (stranger) {
+      throw new Error(
+        `it calls the tool ${stranger.name}, and the request offers only: ${request.tools.join(', ')}`,
+      );
+    }
+    return {
+      content,
+      toolCalls,
+      reasoning: turn.reasoning ?? '',
+      stop: turn.stop ?? (toolCalls.length > 0 ? 'tool-calls' : 'end'),
+      usage: {
+        input: estimateTokens(requestBytes),
+        output: estimateTokens(written.join('').length),
+        ...turn.usage,
+      },
+    };
+  }
+
+  #explainUnmatched(request: ModelRequest): string {
+    const remoteness = (rule: Rule): number => remotenessOf(request, rule.match);
+    const nearest = this.#rules.toSorted((a, b) => remoteness(a) - remoteness(b))[0];
+    const lines = describeRequest(request, nearest?.match);
+    lines.push([
+      'nearest rule',
+      nearest ? describeRule(nearest) : 'none; add one with model.when({ user }).say(text)',
+    ]);
+    if (nearest && turnIndex(nearest.match, request) !== undefined) {
+      lines.push([
+        'note',
+        `that rule matches, but its ${nearest.length} turn(s) are over; add one with .say(text)`,
+      ]);
+    }
+    return `The model got a request that no rule matches:\n${labelled(lines)}`;
+  }
+}
+
+function describeRule({ match, site }: Rule): string {
+  return `${describeMatch(match)}  ${site ? describeSite(site) : ''}`.trimEnd();
+}
+
+/**
+ * Which of a rule's turns a request asks for. A chain starts at the prompt, or at the `turn` or the first
+ * `toolResult` that its match names, and each answer in the conversation since then moves it on by one.
+ */
+function turnIndex({ turn, ...match }: RequestMatch, request: ModelRequest): number | undefined {
+  if (!isMatch(request, match) || request.turn < (turn ?? 1)) return undefined;
+  const { toolResult } = match;
+  if (turn !== undefined || toolResult === undefined) return request.turn - (turn ?? 1);
+  const first = request.toolResults.find((result) => matches(result.text, toolResult));
+  const start = request.messages.findIndex((entry) => first && entry.toolResults.includes(first));
+  return request.messages.slice(start).filter((entry) => entry.role === 'assistant').length;
+}

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import type { JsonObject } from '../json.js';
+
+export interface NamedCall {
+  name: string;
+  input: JsonObject;
+}
+
+/** How a provider spells the tools that every agent has. Paths arrive absolute. */
+export interface ProviderTools {
+  shell?(command: string): NamedCall;
+  read?(path: string): NamedCall;
+  write?(path: string, text: string): NamedCall;
+}
+
+export interface ToolContext {
+  provider: { name: string; tools?: ProviderTools } | undefined;
+  projectDir: string;
+}
+
+/** A tool call in a script. It gets its final form when it is sent, from the provider that is running. */
+export class ScriptedCall {
+  constructor(
+    /** @internal */
+    readonly resolve: (context: ToolContext) => { name: string; arguments: string },
+  ) {}
+}
+
+function portable(
+  kind: keyof ProviderTools,
+  spell: (tools: ProviderTools, inProject: (file: string) => string) => NamedCall | undefined,
+): ScriptedCall {
+  return new ScriptedCall(({ provider, projectDir }) => {
+    const call = spell(provider?.tools ?? {}, (file) => path.resolve(projectDir, file));
+    if (call) return { name: call.name, arguments: JSON.stringify(call.input) };
+    const cause = provider
+      ? `the provider ${provider.name} has no such tool`
+      : 'this project has no provider';
+    throw new Error(
+      `tool.${kind}() needs a provider that names the tool, and ${cause}. Use tool.named(name, input).`,
+    );
+  });
+}
+
+/** Tool calls for a script. Relative paths start at the project. */
+export const tool = {
+  /** Runs a command with the provider's shell tool. */
+  shell: (command: string): ScriptedCall => portable('shell', (tools) => tools.shell?.(command)),
+
+  /** Reads a file with the provider's own tool. */
+  read: (file: string): ScriptedCall => portable('read', (tools, inProject) => tools.read?.(inProject(file))),
+
+  /** Creates a file with the provider's own tool. */
+  write: (file: string, text: string): ScriptedCall =>
+    portable('write', (tools, inProject) => tools.write?.(inProject(file), text)),
+
+  /** Any tool, sent as it is. */
+  named: (name: string, input: JsonObject = {}): ScriptedCall =>
+    new ScriptedCall(() => ({ name, arguments: JSON.stringify(input) })),
+};

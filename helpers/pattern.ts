@@ -1,0 +1,44 @@
+import { distance } from 'fastest-levenshtein';
+
+/** A string matches as a substring; a regular expression as written. */
+export type Pattern = string | RegExp;
+
+export function matches(text: string, pattern: Pattern): boolean {
+  // search() ignores the lastIndex that a global expression keeps between calls.
+  return typeof pattern === 'string' ? text.includes(pattern) : text.search(pattern) !== -1;
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** A pattern as it would be typed in a test. */
+export function quote(pattern: Pattern): string {
+  if (typeof pattern !== 'string') return String(pattern);
+  return `'${JSON.stringify(pattern).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/** How far `text` is from holding `pattern`: 0 when it does, 1 when nothing is alike. */
+export function remoteness(text: string, pattern: Pattern): number {
+  if (matches(text, pattern)) return 0;
+  const wanted = (typeof pattern === 'string' ? pattern : pattern.source).toLowerCase().slice(0, 80);
+  const found = text.toLowerCase().slice(0, 2000);
+  let best = wanted.length;
+  for (let start = 0; start < found.length; start++) {
+    best = Math.min(best, distance(wanted, found.slice(start, start + wanted.length)));
+  }
+  return (best + 0.5) / (wanted.length + 0.5);
+}
+
+/** The names closest to a mistyped one, best first. */
+export function nearestNames(name: string, names: string[], count = 3): string[] {
+  const score = (candidate: string): number => {
+    const [typed, known] = [name.toLowerCase(), candidate.toLowerCase()];
+    return known.includes(typed) ? 0.5 : distance(typed, known);
+  };
+  return names.toSorted((a, b) => score(a) - score(b)).slice(0, count);
+}

@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Command, findInstalled, hasFolderPart } from './command.js';
+import { RunError } from './run-error.js';
+
+/** The CLI under test. Relative paths start at the config file. */
+export interface Program {
+  /** An executable, a `.js` file, or a name in `node_modules/.bin` or on PATH. */
+  command: string;
+  /** Put before the arguments of each run. */
+  args?: string[];
+  /** The flag that takes the project's provider, such as `--provider`. */
+  providerFlag?: string;
+  /** What steps and messages call it; by default the command's file name. */
+  name?: string;
+}
+
+const SCRIPT = /^(?!-).+\.(?:[cm]?[jt]s|py|rb|sh|jar)$/;
+const TAKES_CODE = new Set(['-e', '--eval', '-p', '-c']);
+
+/** Makes the program's paths absolute, since it will run in the workspace. */
+export function resolveProgram({ command, args = [] }: Program, rootDir: string): Command {
+  const built = (file: string): string => {
+    const absolute = path.resolve(rootDir, file);
+    if (fs.existsSync(absolute)) return absolute;
+    throw new RunError(
+      'program-not-built',
+      `The program under test is not built: ${absolute} does not exist. ` +
+        'Build it first (npm run build), or correct the path in the `program` option.',
+    );
+  };
+
+  const isPath = hasFolderPart(command) || SCRIPT.test(command);
+  const entry = args.findIndex((arg) => !arg.startsWith('-'));
+  return {
+    file: isPath ? built(command) : (findInstalled(command, rootDir) ?? command),
+    args: args.map((arg, index) => {
+      if (TAKES_CODE.has(args[index - 1] ?? '')) return arg;
+      if (index === entry && SCRIPT.test(arg)) return built(arg);
+      const looksLikePath = hasFolderPart(arg) || path.extname(arg) !== '';
+      return looksLikePath && fs.existsSync(path.resolve(rootDir, arg)) ? path.resolve(rootDir, arg) : arg;
+    }),
+  };
+}

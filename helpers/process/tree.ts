@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import type { Socket } from 'node:net';
+import os from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { processTable } from './process-table.js';
+import { type KnownProcess, signalIfSame, sweep } from './sweep.js';
+
+/** Starts every marker that this worker gives out. The pid lets `clean` tell a dead worker's leftovers. */
+const workerMarker = `${process.pid}-${randomBytes(8).toString('hex')}.`;
+
+let watchdogInput: Socket | undefined;
+let openTrees = 0;
+
+function watchdog(inherited: Record<string, string>): Socket {
+  if (watchdogInput) return watchdogInput;
+  const script = fileURLToPath(new URL('watchdog.js', import.meta.url));
+  const child = spawn(process.execPath, [script, workerMarker], {
+    cwd: os.tmpdir(),
+    env: inherited,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    windowsHide: true,
+  });
+  child.unref();
+  watchdogInput = (child.stdin as Socket).unref().on('error', () => (watchdogInput = undefined));
+  process.once('exit', () => {
+    if (openTrees === 0) child.kill('SIGKILL');
+  });
+  return watchdogInput;
+}
+
+/** The processes of one test, or of one program in it, known by a marker in their environment. */
+export class ProcessTree {
+  readonly marker: string;
+  readonly #known: KnownProcess[] = [];
+  #branches = 0;
+  #open = false;
+
+  constructor(
+    private readonly inherited: Record<string, string>,
+    private readonly parent?: ProcessTree,
+  ) {
+    this.marker = parent
+      ? `${parent.marker}${++parent.#branches}.`
+      : `${workerMarker}${randomBytes(8).toString('hex')}.`;
+  }
+
+  /** A part of this tree that can be ended by itself. Call it before the program starts. */
+  branch(): ProcessTree {
+    watchdog(this.inherited);
+    if (!this.parent && !this.#open) openTrees++;
+    this.#open = true;
+    return new ProcessTree(this.inherited, this);
+  }
+
+  /** Takes note of a program that was just started, in case it clears its environment. */
+  adopt(pid: number): void {
+    this.#open = true;
+    const started = processTable.startOf(pid);
+    if (started !== undefined) this.#remember({ pid, started });
+  }
+
+  /** Takes note of what an ended program left in its session, while that is still certain to be ours. */
+  adoptOrphansOf(pid: number): void {
+    try {
+      process.kill(-pid, 0);
+    } catch {
+      return;
+    }
+    const all = processTable.list();
+    if (all.some((entry) => entry.pid === pid)) return;
+    for (const entry of all) if (entry.group === pid) this.#remember(entry);
+  }
+
+  /** Signals the program itself, not its children. */
+  signal(signal: NodeJS.Signals): void {
+    if (this.#known[0]) signalIfSame(this.#known[0], signal);
+  }
+
+  /** Kills every process of the tree and resolves when they are gone. */
+  async end(): Promise<void> {
+    if (!this.#open) return;
+    this.#open = false;
+    const survivors = await sweep(this.marker, this.#known);
+    if (survivors.length > 0)
+      console.warn(`fleetwright: could not end the processes ${survivors.join(', ')}`);
+    if (!this.parent) openTrees--;
+  }
+
+  #remember(known: KnownProcess): void {
+    this.#known.push(known);
+    if (this.parent) this.parent.#remember(known);
+    else watchdog(this.inherited).write(`${known.pid} ${known.started}\n`);
+  }
+}

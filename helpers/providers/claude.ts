@@ -1,0 +1,64 @@
+import path from 'node:path';
+import { selfAndAncestors } from '../process/command.js';
+import { defineProvider } from './provider.js';
+
+/** Claude Code reads instruction files from every folder above the project, the user's repository included. */
+function instructionsAbove(root: string): string[] {
+  return selfAndAncestors(path.dirname(root)).flatMap((dir) => {
+    const literal = dir
+      .replaceAll('\\', '/')
+      .replace(/\/$/, '')
+      .replace(/[()[\]{}*?!+@|]/g, '\\$&');
+    return ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/**'].map((name) => `${literal}/${name}`);
+  });
+}
+
+/** Claude Code, and programs on the Claude Agent SDK. */
+export const claude = defineProvider({
+  name: 'claude',
+  protocol: 'anthropic',
+
+  connect: ({ url, key, root, projectDir, cwd }) => ({
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    files: {
+      '.claude.json': {
+        hasCompletedOnboarding: true,
+        customApiKeyResponses: { approved: [key.slice(-20)] },
+        projects: { [projectDir]: { hasTrustDialogAccepted: true }, [cwd]: { hasTrustDialogAccepted: true } },
+      },
+      '.claude/settings.json': { claudeMdExcludes: instructionsAbove(root) },
+    },
+  }),
+
+  tools: {
+    shell: (command) => ({ name: 'Bash', input: { command } }),
+    read: (file) => ({ name: 'Read', input: { file_path: file } }),
+    write: (file, content) => ({ name: 'Write', input: { file_path: file, content } }),
+  },
+
+  // A prompt that was interrupted before any answer shares its message with the next one.
+  injected: [/^[\s\S]*\[Request interrupted by user[^\]]*\]/g],
+
+  cli: {
+    command: 'claude',
+    install: 'npm install -D @anthropic-ai/claude-code',
+    // The flag that skips all permissions is refused for root, so the tools are allowed by name.
+    headless: (prompt, extra) => [
+      ...['-p', '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Read,Write,Edit,Agent,Skill'],
+      ...extra,
+      ...['--', prompt],
+    ],
+    interactive: ['--permission-mode', 'default'],
+    ready: /^❯\s[\s\S]*(mode on|for shortcuts|edits on)/,
+    busy: /esc to interrupt/,
+    enterDelayMs: 0,
+    permission: {
+      question: /^─+\n(?:(?!─{20}).*\n)*.*Do you want to[\s\S]*?1\. Yes/,
+      approve: 'Enter',
+      deny: 'Escape',
+      pressAgainMs: 300,
+    },
+    interrupt: ['Escape'],
+    quit: '/exit',
+  },
+});

@@ -1,0 +1,69 @@
+import path from 'node:path';
+import fs from 'fs-extra';
+import { isObject, type JsonObject, parseJson } from '../json.js';
+import type { Folders } from '../workspace/folders.js';
+
+/** What a provider needs to know to point its runtime at the gateway. */
+export interface Endpoint extends Folders {
+  /** The gateway's origin, with no path. */
+  url: string;
+  /** Issued for this one program. It is worth nothing outside the test. */
+  key: string;
+  /** Where the program starts. */
+  cwd: string;
+  /** Shared by all tests, for what a CLI unpacks on its first start. */
+  cacheDir: string;
+}
+
+export interface Connection {
+  env?: Record<string, string>;
+  /**
+   * Files by their path in the home. An object is JSON, merged under what the test has put there; text is
+   * written only where there is no file yet.
+   */
+  files?: Record<string, string | JsonObject>;
+}
+
+/** The variables that the official SDKs read, so that a program built on one needs no set-up. */
+export function sdkConnection({ url, key }: Endpoint): Connection {
+  return {
+    env: {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: key,
+      OPENAI_BASE_URL: `${url}/v1`,
+      OPENAI_API_KEY: key,
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_API_KEY: key,
+    },
+  };
+}
+
+/** Writes a connection's files and returns its variables. */
+export function applyConnection(
+  { env = {}, files = {} }: Connection,
+  homeDir: string,
+): Record<string, string> {
+  for (const [name, content] of Object.entries(files)) {
+    const file = path.join(homeDir, name);
+    if (!fs.existsSync(file)) {
+      fs.outputFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+    } else if (typeof content !== 'string') {
+      // A file that is no longer plain JSON is the CLI's own rewrite, or broken by the test on purpose.
+      const existing = parseJson(fs.readFileSync(file, 'utf8'));
+      const merged = JSON.stringify(mergeJson(content, existing), null, 2);
+      if (isObject(existing) && merged !== JSON.stringify(existing, null, 2)) fs.writeFileSync(file, merged);
+    }
+  }
+  return env;
+}
+
+/** Objects are merged and lists joined; anywhere else `over` wins. */
+export function mergeJson(under: unknown, over: unknown): unknown {
+  if (Array.isArray(under) && Array.isArray(over)) {
+    const items = [over, under].flat().map((item) => JSON.stringify(item));
+    return [...new Set(items)].map(parseJson);
+  }
+  if (!isObject(under) || !isObject(over)) return over === undefined ? under : over;
+  const keys = new Set([...Object.keys(over), ...Object.keys(under)]);
+  return Object.fromEntries([...keys].map((key) => [key, mergeJson(under[key], over[key])]));
+}

@@ -1,0 +1,79 @@
+import type { ModelRequest, Protocol } from '../model/conversation.js';
+import type { ProviderTools } from '../model/tool.js';
+import { CODECS } from '../model/wire/codecs.js';
+import type { Connection, Endpoint } from './connection.js';
+
+/** How a CLI asks for permission. */
+export interface PermissionDialog {
+  /** Matches while the question is on the screen. It should take in what tells one question from the next. */
+  question: RegExp;
+  /** The key that says yes, once. */
+  approve: string;
+  /** The key that says no. */
+  deny: string;
+  /** For a CLI that drops a key which comes too early: press it again when it has had no effect for this long. */
+  pressAgainMs?: number;
+}
+
+/** How a provider's own CLI starts, asks and quits. */
+export interface ProviderCli {
+  /** The executable's name. */
+  command: string;
+  /** The command that installs it, shown when it is missing. */
+  install: string;
+  /** The arguments that answer one prompt with no terminal and no questions. `extra` are the test's own. */
+  headless(prompt: string, extra: string[]): string[];
+  /** The arguments that start it in a terminal, asking for permission if it can. */
+  interactive?: string[];
+  /** On the screen once it takes input. */
+  ready: RegExp;
+  /** On the screen while it is still working on a prompt. */
+  busy?: RegExp;
+  /** How long `submit` waits between the text's echo and Enter. */
+  enterDelayMs?: number;
+  permission?: PermissionDialog;
+  /** The keys that stop an answer. */
+  interrupt: string[];
+  /** What is submitted to leave. */
+  quit: string;
+}
+
+/** An agent runtime, as data. Nothing else in the harness knows one provider from another. */
+export interface Provider {
+  name: string;
+  protocol: Protocol;
+  /** The variables and files that point the runtime at the gateway. */
+  connect(endpoint: Endpoint): Connection;
+  /** What its tools are called. */
+  tools?: ProviderTools;
+  /** The model that it asks for, and that the gateway lists. */
+  model?: string;
+  /** Text that the runtime puts into user messages, which is not part of the prompt. Use the `g` flag. */
+  injected?: RegExp[];
+  /** The answer to a housekeeping request of its own, such as a title; `undefined` for any other request. */
+  sideAnswer?(request: ModelRequest): string | undefined;
+  /** What it cannot do, with the reason that a skipped test shows. */
+  lacks?: Record<string, string>;
+  cli?: ProviderCli;
+}
+
+/** Checks a provider of your own. Pass the result to `providerProjects`, or as the `provider` option. */
+export function defineProvider(provider: Provider): Provider {
+  const { name, protocol } = provider;
+  if (typeof name !== 'string' || !/^[\w-]+$/.test(name)) {
+    throw new Error(
+      `A provider needs a name of letters, digits and dashes, but it is ${JSON.stringify(name)}.`,
+    );
+  }
+  if (!Object.hasOwn(CODECS, protocol)) {
+    throw new Error(
+      `The provider ${name} has the protocol "${protocol}". Use one of: ${Object.keys(CODECS).join(', ')}.`,
+    );
+  }
+  if (typeof provider.connect !== 'function') {
+    throw new Error(
+      `The provider ${name} needs connect({ url, key }), returning the { env, files } that point it at the gateway.`,
+    );
+  }
+  return provider;
+}

@@ -1,0 +1,89 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { deflateSync } from 'node:zlib';
+
+const NAME = 'fleetwright';
+const EMAIL = 'fleetwright@example.invalid';
+
+/** Set in both the home and the repository, so that it wins over the machine's system config. */
+const IDENTITY = `[user]
+\tname = ${NAME}
+\temail = ${EMAIL}
+[commit]
+\tgpgsign = false
+[tag]
+\tgpgsign = false
+[init]
+\tdefaultBranch = main
+[core]
+\tautocrlf = false
+[gc]
+\tauto = 0
+`;
+
+function looseObject(type: string, content: string): { id: string; file: string; bytes: Buffer } {
+  const raw = `${type} ${Buffer.byteLength(content)}\0${content}`;
+  const id = createHash('sha1').update(raw).digest('hex');
+  return { id, file: `objects/${id.slice(0, 2)}/${id.slice(2)}`, bytes: deflateSync(raw) };
+}
+
+const signature = `${NAME} <${EMAIL}> 1700000000 +0000`;
+const emptyTree = looseObject('tree', '');
+const firstCommit = looseObject(
+  'commit',
+  `tree ${emptyTree.id}\nauthor ${signature}\ncommitter ${signature}\n\nInitial commit\n`,
+);
+
+/** The empty commit that every project starts from. */
+export const FIRST_COMMIT = firstCommit.id;
+
+const REPOSITORY: [string, string | Buffer][] = [
+  ['HEAD', 'ref: refs/heads/main\n'],
+  [
+    'config',
+    `[core]\n\trepositoryformatversion = 0\n\tfilemode = ${process.platform !== 'win32'}\n${IDENTITY}`,
+  ],
+  ['refs/heads/main', `${firstCommit.id}\n`],
+  [emptyTree.file, emptyTree.bytes],
+  [firstCommit.file, firstCommit.bytes],
+];
+
+/**
+ * Writes a repository with one empty commit. No git process runs, so no config, template or hook of the user
+ * is read, and it takes under a millisecond.
+ */
+export function initRepository(projectDir: string): void {
+  fs.mkdirSync(path.join(projectDir, '.git', 'hooks'), { recursive: true });
+  for (const [name, content] of REPOSITORY) {
+    const file = path.join(projectDir, '.git', name);
+    if (name.includes('/')) fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+  }
+}
+
+export function writeIdentity(homeDir: string): void {
+  fs.writeFileSync(path.join(homeDir, '.gitconfig'), IDENTITY);
+}
+
+/** All that differs from the commit `base`, untracked files included. The project's own index is left alone. */
+export async function diffSince(
+  base: string,
+  projectDir: string,
+  env: Record<string, string>,
+): Promise<string> {
+  const options = {
+    cwd: projectDir,
+    env: { ...env, GIT_INDEX_FILE: path.join(env['TMPDIR'] ?? '', 'fleetwright-diff-index') },
+    maxBuffer: 64 * 2 ** 20,
+    timeout: 20_000,
+  };
+  const git = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)('git', ['-c', 'core.quotePath=false', ...args], options)).stdout;
+  await git('read-tree', base);
+  // A nested repository without a commit makes this fail after it has added all the rest.
+  await git('add', '--all', '--ignore-errors').catch(() => undefined);
+  return git('diff', '--cached', '--no-color', '--no-ext-diff', '--no-textconv', base);
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from '@playwright/test';
+import scenarios from './playwright.config.js';
+
+/** Everything: the harness's own tests, and the scenarios of the main config. */
+export default defineConfig({
+  ...scenarios,
+  projects: [{ name: 'harness', testDir: 'tests', testMatch: '*.spec.ts' }, ...scenarios.projects],
+  reporter: [...scenarios.reporter, ['json', { outputFile: 'test-results/results.json' }]],
+  forbidOnly: true,
+});

@@ -1,0 +1,13 @@
+import { defineConfig } from '@playwright/test';
+import { type FleetwrightOptions, providerProjects } from 'fleetwright';
+
+export default defineConfig<FleetwrightOptions>({
+  testDir: 'e2e',
+  outputDir: 'test-results/runs',
+  fullyParallel: true,
+  workers: '100%',
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  reporter: [['list'], ['html', { outputFolder: 'test-results/report', open: 'never' }]],
+  projects: providerProjects(['claude', 'copilot'], { testMatch: 'agents/*.spec.ts' }),
+});

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+
+/** The command and arguments that run `code` in Node. */
+export const node = (code) => [process.execPath, ['-e', code]];
+
+/** Source text that keeps a Node program alive. */
+export const STAY = 'setInterval(() => {}, 1000);';
+
+export function isAlive(pid) {
+  try {
+    process.kill(pid, 0);
+    return process.platform !== 'linux' || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+/** The error that a promise, or a function's promise, rejects with. */
+export const errorOf = (work) =>
+  (typeof work === 'function' ? work() : work).then(
+    () => {
+      throw new Error('It was expected to fail, and it did not.');
+    },
+    (error) => error,
+  );
+
+/** Posts a Chat Completions request to a gateway. */
+export const chat = (url, messages, rest = {}) =>
+  fetch(`${url}/v1/chat/completions`, {
+    method: 'POST',
+    body: JSON.stringify({
+      model: 'm',
+      messages: typeof messages === 'string' ? [{ role: 'user', content: messages }] : messages,
+      ...rest,
+    }),
+  });
+
+/** Source text of `ask(prompt)`, which does the same from inside a subject. */
+export const ASK = `const ask = (content) => fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
+  method: 'POST',
+  headers: { authorization: 'Bearer ' + process.env.OPENAI_API_KEY },
+  body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] }),
+});`;
