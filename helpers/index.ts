@@ -25,3 +25,6 @@ export type { Terminal } from './terminal/terminal.js';
 export type { TokenCounts, Tokens, UsageSource } from './tokens/meter.js';
 export type { WorkspaceFile } from './workspace/file.js';
 export type { Workspace } from './workspace/workspace.js';
+export { normalizeOutputForAssertions } from './fleet/normalize.js';
+export { agentsFleetProgram, exampleSubject } from './fleet/program.js';
+export { type Mode, readSettings, type Settings, spendsTokens } from './settings.js';

@@ -1,7 +1,28 @@
 import path from 'node:path';
 
+const MODES = ['mock', 'ollama', 'cloud', 'record', 'replay'] as const;
+
+/** What answers model requests, from `E2E_LLM`. */
+export type Mode = (typeof MODES)[number];
+
+/** Whether a real model answers in this mode. */
+export function spendsTokens(mode: Mode): boolean {
+  return mode !== 'mock' && mode !== 'replay';
+}
+
 /** Everything that the runner's environment decides. No other file reads `process.env`. */
 export interface Settings {
+  mode: Mode;
+  /** The variable that opts in to `@workflow` tests on real tokens, when one is on. */
+  workflowGate: string | undefined;
+  /** The providers that run `@workflow` tests on real tokens. */
+  workflowProviders: string[];
+  /** How long a `/feature` run may take, when that is set. */
+  featureTimeoutMs: number | undefined;
+  /** The token caps that are set, by the name of their variable. */
+  tokenCaps: Map<string, number>;
+  /** The folder that the workers of this run share, once it has been named. */
+  runFolder: string | undefined;
   /** Keep workspaces after the test. */
   keepArtifacts: boolean;
   /** Where workspaces are made, when not in `.e2e-runs` beside the config. */
@@ -10,6 +31,8 @@ export interface Settings {
   secrets: string[];
   /** The only variables that a child takes from the runner. */
   inherited: Record<string, string>;
+  /** The runner's whole environment, for auth checks. No subject gets it. */
+  runnerEnv: NodeJS.ProcessEnv;
   /** The path in a variable such as `E2E_CLAUDE_BIN`, made absolute. */
   pathIn(variable: string): string | undefined;
 }
@@ -41,6 +64,13 @@ const SWITCH_VALUES = new Map([
   ['false', false],
 ]);
 
+const WORKFLOW_GATES = ['AGENTS_FLEET_E2E_RUN_WORKFLOWS', 'AGENTS_FLEET_E2E_RUN_FEATURE'];
+const TOKEN_CAP = /^AGENTS_FLEET_E2E_(.+_)?MAX_(TOTAL|INPUT|OUTPUT)_TOKENS$/;
+const WHOLE_NUMBER = /^(\d+|\d{1,3}(_\d{3})+|\d{1,3}(,\d{3})+)$/;
+const RUN_FOLDER = 'FLEETWRIGHT_RUN_FOLDER';
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Reads and validates the runner's variables. Throws on the first bad one, naming it and the fix. */
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   const text = (name: string): string | undefined => env[name]?.trim() || undefined;
@@ -61,13 +91,50 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   const pick = (names: string[]): Record<string, string> =>
     Object.fromEntries(names.flatMap((name) => (text(name) ? [[name, text(name) ?? '']] : [])));
 
+  const count = (name: string, least: number, most: number): number | undefined => {
+    const given = text(name);
+    if (given === undefined) return undefined;
+    const value = Number(given.replace(/[_,]/g, ''));
+    if (WHOLE_NUMBER.test(given) && value >= least && value <= most) return value;
+    throw new Error(
+      `${name} is "${given}". Set it to a whole number from ${least} to ${most}, such as 50000, 50_000 or 50,000, or leave it empty.`,
+    );
+  };
+
+  const mode = MODES.find((known) => known === (text('E2E_LLM')?.toLowerCase() ?? 'mock'));
+  if (!mode) {
+    throw new Error(
+      `E2E_LLM is "${env['E2E_LLM']}". Set it to one of ${MODES.join(', ')}, or leave it empty.`,
+    );
+  }
+
+  const tokenCaps = new Map<string, number>();
+  for (const name of Object.keys(env).filter((variable) => TOKEN_CAP.test(variable))) {
+    const cap = count(name, 0, Number.MAX_SAFE_INTEGER);
+    if (cap !== undefined) tokenCaps.set(name, cap);
+  }
+
   return {
+    mode,
+    workflowGate: WORKFLOW_GATES.filter(isOn)[0],
+    workflowProviders: text('AGENTS_FLEET_E2E_PROVIDERS')
+      ?.toLowerCase()
+      .match(/[^\s,]+/g) ?? ['copilot'],
+    featureTimeoutMs: count('AGENTS_FLEET_E2E_FEATURE_TIMEOUT_MS', 1, LONGEST_TIMER_MS),
+    tokenCaps,
+    runFolder: pathIn(RUN_FOLDER),
+    runnerEnv: env,
     keepArtifacts: isOn('KEEP_E2E_ARTIFACTS'),
     runsDir: pathIn('E2E_RUNS_DIR'),
     secrets: Object.values(pick(KEY_VARIABLES)).filter((key) => key.length >= SHORTEST_KEY),
     inherited: pick(INHERITED),
     pathIn,
   };
+}
+
+/** Hands the run's folder to the workers that this process will start. */
+export function shareRunFolder(folder: string): void {
+  process.env[RUN_FOLDER] = folder;
 }
 
 /** `feature-no-hang` as it is spelled inside a variable's name: `FEATURE_NO_HANG`. */
