@@ -9,5 +9,5 @@ export default defineConfig<FleetwrightOptions>({
   timeout: 60_000,
   expect: { timeout: 15_000 },
   reporter: [['list'], ['html', { outputFolder: 'test-results/report', open: 'never' }]],
-  projects: providerProjects(['claude', 'copilot'], { testMatch: 'agents/*.spec.ts' }),
+  projects: providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { test as base } from 'fleetwright';
+import type { test } from 'fleetwright';
 
 const HOME_VARIABLES = [
   'HOME',
@@ -19,8 +19,12 @@ const TOOL_VARIABLES = [
   'PI_CODING_AGENT_DIR',
 ];
 
-/** A `test` whose runner has an empty folder for its home, so that any leak into it shows. */
-export const test = base.extend<{ decoyHome: { files(): string[] } }>({
+export interface DecoyHome {
+  decoyHome: { files(): string[] };
+}
+
+/** A fixture that gives the runner an empty folder for its home, so that any leak into it shows. */
+export const decoyHome: Parameters<typeof test.extend<DecoyHome>>[0] = {
   decoyHome: [
     async ({}, use) => {
       const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'decoy-home-'));
@@ -38,4 +42,4 @@ export const test = base.extend<{ decoyHome: { files(): string[] } }>({
     // Automatic fixtures come first, so the decoy is in place before the workspace is made.
     { auto: true },
   ],
-});
+};

@@ -1,5 +1,7 @@
-import { expect, tool } from 'fleetwright';
-import { test } from '../decoy-home.js';
+import { test as base, expect, tool } from 'fleetwright';
+import { type DecoyHome, decoyHome } from '../decoy-home.js';
+
+const test = base.extend<DecoyHome>(decoyHome);
 
 test("leaves the runner's home untouched", async ({ agent, model, workspace, decoyHome }) => {
   const command = 'printenv HOME > home.txt';
