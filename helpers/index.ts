@@ -14,7 +14,7 @@ export type { Exit } from './process/exit.js';
 export type { Program } from './process/program.js';
 export { RunError } from './process/run-error.js';
 export type { Connection, Endpoint } from './providers/connection.js';
-export { defineProvider, type Provider, type ProviderCli } from './providers/provider.js';
+export { defineProvider, type Provider, type ProviderAuth, type ProviderCli } from './providers/provider.js';
 export { Scenario, type ScenarioOptions } from './scenario.js';
 export type { Cell, Position } from './terminal/frame.js';
 export type { FindOptions, TerminalLocator } from './terminal/locator.js';
@@ -28,3 +28,12 @@ export type { Workspace } from './workspace/workspace.js';
 export { normalizeOutputForAssertions } from './fleet/normalize.js';
 export { agentsFleetProgram, exampleSubject } from './fleet/program.js';
 export { type Mode, readSettings, type Settings, spendsTokens } from './settings.js';
+export {
+  type FleetRunOptions,
+  type MatrixOptions,
+  type MatrixRow,
+  runAgentsFleet,
+  runAgentsFleetProviderMatrix,
+} from './fleet/run.js';
+export { type TempProject, type TempProjectOptions, withTempProject } from './fleet/temp-project.js';
+export type { TokenBudget } from './tokens/budget.js';

@@ -1,10 +1,11 @@
 import path from 'node:path';
+import type { Access } from './model/access.js';
 import { shorten } from './pattern.js';
 import { type Command, commandLine, resolveCommand } from './process/command.js';
 import type { Exit } from './process/exit.js';
 import { type Start, startPiped } from './process/piped.js';
 import { MARKER } from './process/process-table.js';
-import { RunError } from './process/run-error.js';
+import { RunError, type RunErrorCode } from './process/run-error.js';
 import type { ProcessTree } from './process/tree.js';
 import { applyConnection, type Connection, type Endpoint } from './providers/connection.js';
 import type { Settings } from './settings.js';
@@ -12,7 +13,8 @@ import type { ColorScheme } from './terminal/style.js';
 import { Terminal, type TerminalOptions, TRANSCRIPT_LIMIT } from './terminal/terminal.js';
 import { Capture } from './timeline/capture.js';
 import type { Action, Timeline } from './timeline/timeline.js';
-import type { Account, Meter, Tokens } from './tokens/meter.js';
+import type { Meter, Tokens } from './tokens/meter.js';
+import { USAGE_FILE_VARIABLE, type UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
 import { isolatedEnvironment } from './workspace/environment.js';
 import type { Folders } from './workspace/folders.js';
@@ -72,9 +74,17 @@ export interface LauncherContext {
   timeline: Timeline;
   tree: ProcessTree;
   meter: Meter;
+  usageFiles: UsageFiles;
+  access: Access;
   gatewayUrl: string;
   /** Ends the test as skipped, in the runner's own way. */
   skip: (reason: string) => void;
+}
+
+/** What an ended program spent, and what is wrong with that. */
+interface Settlement {
+  tokens: Tokens;
+  faults: { code: RunErrorCode; message: string }[];
 }
 
 /** Characters kept from each end of a run's stdout, and of its stderr. */
@@ -93,9 +103,9 @@ export class Launcher {
   constructor(readonly context: LauncherContext) {}
 
   run(subject: Subject, options: RunOptions): Promise<RunResult> {
-    const { timeline, meter, folders } = this.context;
+    const { timeline, folders } = this.context;
     return this.#act('Run', subject, async (action) => {
-      const { start, account } = this.#prepare(subject, options, action, OUTPUT_LIMIT);
+      const { start, settle } = this.#prepare(subject, options, action, OUTPUT_LIMIT);
       const { record, tree } = start;
       const output = (): { stdout: string; stderr: string } => ({
         stdout: record.stdout.text(),
@@ -114,12 +124,14 @@ export class Launcher {
       ]);
       if (timedOut) await tree.end();
       const exit = await exited;
-      const tokens = meter.close(account);
+      const { tokens, faults } = settle();
+      const messages = faults.map(({ message }) => message);
 
       if (timedOut) {
         const reason = `${shorten(record.commandLine, 200)} timed out after ${options.timeoutMs} ms (timeoutMs) and was killed.`;
-        throw new RunError('timeout', timeline.explain(reason), output());
+        throw new RunError('timeout', timeline.explain(reason, ...messages), output());
       }
+      if (faults[0]) throw new RunError(faults[0].code, timeline.explain(...messages), output());
       return { ...exit, ...output(), testDir: folders.projectDir, tokens };
     });
   }
@@ -130,18 +142,18 @@ export class Launcher {
     options: LaunchOptions,
     ready?: (terminal: Terminal) => Promise<void>,
   ): Promise<Terminal> {
-    const { timeline, meter } = this.context;
+    const { timeline } = this.context;
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const terminalOptions: TerminalOptions = { ...TERMINAL_DEFAULTS, ...Object.fromEntries(given) };
     const env = { TERM: 'xterm-256color', COLORTERM: 'truecolor', ...options.env };
 
     return this.#act('Launch', subject, async (action) => {
-      const { start, account } = this.#prepare(subject, { ...options, env }, action, TRANSCRIPT_LIMIT);
+      const { start, settle } = this.#prepare(subject, { ...options, env }, action, TRANSCRIPT_LIMIT);
       const terminal = new Terminal(start, terminalOptions, timeline);
       const stopListening = timeline.changed.on(() => {
         if (!terminal.exit) return;
         stopListening();
-        meter.close(account);
+        for (const { message } of settle().faults) timeline.addProblem(message);
       });
       await ready?.(terminal);
       return terminal;
@@ -160,8 +172,8 @@ export class Launcher {
     options: StartOptions,
     action: Action,
     limit: number,
-  ): { start: Start; account: Account } {
-    const { settings, folders, rootDir, timeline, meter, gatewayUrl } = this.context;
+  ): { start: Start; settle: () => Settlement } {
+    const { settings, folders, rootDir, timeline, meter, usageFiles, access, gatewayUrl } = this.context;
     if (timeline.ended)
       throw new RunError(
         'start-failed',
@@ -173,13 +185,15 @@ export class Launcher {
     const given = subject.command();
     const command = resolveCommand(given, cwd, options.env?.['PATH'] ?? base['PATH'] ?? '');
 
-    const account = meter.open();
     const tree = this.context.tree.branch();
+    const account = meter.open(() => void tree.end());
+    const usageFile = usageFiles.open();
     const cacheDir = path.join(rootDir, 'node_modules', '.cache', 'fleetwright');
     const connection = subject.connect({ ...folders, url: gatewayUrl, key: account.key, cwd, cacheDir });
     const all = {
       ...base,
-      ...applyConnection(connection, folders.homeDir),
+      [USAGE_FILE_VARIABLE]: usageFile,
+      ...modelVariables(applyConnection(connection, folders.homeDir), access),
       ...options.env,
       [MARKER]: tree.marker,
     };
@@ -195,8 +209,24 @@ export class Launcher {
       stderr: new Capture(limit, timeline.secrets),
     });
     action.program = record;
-    return { start: { command, cwd, env, tree, record }, account };
+
+    const settle = (): Settlement => {
+      const { report, malformed } = usageFiles.read(usageFile);
+      const { tokens, overrun } = meter.close(account, report);
+      const faults: Settlement['faults'] = [];
+      if (overrun) faults.push({ code: 'token-budget-exceeded', message: overrun });
+      if (malformed) faults.push({ code: 'usage-file-malformed', message: malformed });
+      return { tokens, faults };
+    };
+    return { start: { command, cwd, env, tree, record }, settle };
   }
+}
+
+/** On a direct row the login takes the place of every variable that leads to the gateway. */
+function modelVariables(connected: Record<string, string>, access: Access): Record<string, string> {
+  if (access.kind !== 'direct') return connected;
+  const kept = Object.entries(connected).filter(([name]) => access.keeps.includes(name));
+  return { ...Object.fromEntries(kept), ...access.env };
 }
 
 function describe(subject: Subject): string {

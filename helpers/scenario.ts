@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { Agent } from './agent/agent.js';
 import { Cli } from './cli.js';
-import { Launcher } from './launcher.js';
+import { Launcher, type LauncherContext } from './launcher.js';
+import type { Access } from './model/access.js';
 import { dispatcher } from './model/dispatch.js';
 import { type Gateway, startGateway } from './model/gateway.js';
 import { Model } from './model/model.js';
@@ -13,7 +14,9 @@ import { providerOf } from './providers/registry.js';
 import { readSettings, type Settings } from './settings.js';
 import { Secrets } from './timeline/secrets.js';
 import { type ActionRunner, Timeline } from './timeline/timeline.js';
+import type { Budget } from './tokens/budget.js';
 import { Meter } from './tokens/meter.js';
+import { UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
 import { removeFolder } from './workspace/cleanup.js';
 import { createFolders } from './workspace/folders.js';
@@ -25,16 +28,43 @@ export interface ScenarioOptions {
   /** Where `.e2e-runs`, `node_modules` and relative paths are looked for; by default the current folder. */
   rootDir?: string;
   provider?: string | Provider;
+  /** Unlimited by default. */
+  budget?: Budget;
+  /** The script by default. */
+  access?: Access;
   settings?: Settings;
   runAction?: ActionRunner;
   /** Ends the test as skipped. By default it throws. */
   skip?: (reason: string) => void;
 }
 
+/** What is settled about a test on one provider before it starts. */
+export interface RowPlan {
+  provider: Provider | undefined;
+  budget: Budget;
+  access: Access;
+}
+
+interface OpenRow {
+  launcher: Launcher;
+  gateway: Gateway;
+}
+
+type SharedContext = Omit<LauncherContext, 'meter' | 'access' | 'gatewayUrl'>;
+
 const LAST_OUTPUT_MS = 2000;
 
-function cannotSkip(reason: string): never {
+export function cannotSkip(reason: string): never {
   throw new Error(`This test cannot run here: ${reason}`);
+}
+
+async function openRow(shared: SharedContext, script: Script, plan: RowPlan): Promise<OpenRow> {
+  const { provider, budget, access } = plan;
+  const { timeline } = shared;
+  if (access.kind === 'direct') for (const token of Object.values(access.env)) timeline.secrets.add(token);
+  const meter = new Meter(budget);
+  const gateway = await startGateway(dispatcher({ backend: script, meter, provider, timeline }));
+  return { gateway, launcher: new Launcher({ ...shared, meter, access, gatewayUrl: gateway.url }) };
 }
 
 /** Everything that one test owns, for any runner. End it with `stop`, then `remove`. */
@@ -45,7 +75,8 @@ export class Scenario {
     readonly launcher: Launcher,
     readonly model: Model,
     readonly provider: Provider | undefined,
-    private readonly gateway: Gateway,
+    private readonly script: Script,
+    private readonly rows: OpenRow[],
   ) {
     this.workspace = new Workspace(launcher);
   }
@@ -55,21 +86,20 @@ export class Scenario {
     const provider = options.provider === undefined ? undefined : providerOf(options.provider);
     const timeline = new Timeline(new Secrets(settings.secrets), options.runAction);
     const folders = createFolders(settings.runsDir ?? path.join(rootDir, '.e2e-runs'), name);
-    const meter = new Meter();
     const script = new Script({ provider, projectDir: folders.projectDir });
-    const gateway = await startGateway(dispatcher({ backend: script, meter, provider, timeline }));
     const tree = new ProcessTree(settings.inherited);
-    const launcher = new Launcher({
-      settings,
-      folders,
-      rootDir,
-      timeline,
-      tree,
-      meter,
-      gatewayUrl: gateway.url,
-      skip,
-    });
-    return new Scenario(launcher, new Model(gateway.url, script, meter, timeline), provider, gateway);
+    const shared = { settings, folders, rootDir, timeline, tree, usageFiles: new UsageFiles(folders), skip };
+    const { budget = [], access = { kind: 'script' } } = options;
+    const row = await openRow(shared, script, { provider, budget, access });
+    const model = new Model(row.gateway.url, script, row.launcher.context.meter, timeline);
+    return new Scenario(row.launcher, model, provider, script, [row]);
+  }
+
+  /** Another provider in the same workspace and on the same script, with a budget of its own. @internal */
+  async addRow(plan: RowPlan): Promise<Launcher> {
+    const row = await openRow(this.launcher.context, this.script.forProvider(plan.provider), plan);
+    this.rows.push(row);
+    return row.launcher;
   }
 
   get timeline(): Timeline {
@@ -91,9 +121,13 @@ export class Scenario {
     const { timeline, tree } = this.launcher.context;
     timeline.end();
     await tree.end();
-    await this.gateway.close();
+    await Promise.all(this.rows.map(({ gateway }) => gateway.close()));
     const allExited = (): boolean => timeline.programs.every((program) => program.exit ?? !program.terminal);
     await waitUntil({ holds: allExited, wakeOn: [timeline.changed], timeout: LAST_OUTPUT_MS });
+    for (const { launcher } of this.rows) {
+      const overrun = launcher.context.meter.untoldOverrun();
+      if (overrun) timeline.addProblem(overrun);
+    }
   }
 
   /** Deletes the workspace unless it is to be kept, and says whether it is still there. */

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../json.js';
 import type { Provider } from '../providers/provider.js';
 import type { Timeline } from '../timeline/timeline.js';
-import type { Meter } from '../tokens/meter.js';
+import type { Account, Meter } from '../tokens/meter.js';
 import { BadRequest, parseBody, readBody } from './body.js';
 import type { ModelRequest, Reply } from './conversation.js';
 import { type Backend, Exchange } from './exchange.js';
@@ -28,7 +28,7 @@ export function dispatcher(context: DispatchContext): Handler {
     const exchange = new Exchange(incoming, response, route.codec, timeline, (usage) =>
       meter.charge(account, usage),
     );
-    serve(context, exchange, route, url).catch((error: unknown) => {
+    serve(context, exchange, route, url, account).catch((error: unknown) => {
       if (error instanceof BadRequest) return exchange.refuse(error.status, error.message);
       exchange.reject(
         'the gateway failed',
@@ -43,6 +43,7 @@ async function serve(
   exchange: Exchange,
   { codec, kind }: Route,
   url: URL,
+  account: Account,
 ): Promise<void> {
   const { backend, meter, provider, timeline } = context;
   if (kind === 'probe') return exchange.json(200, {});
@@ -60,8 +61,11 @@ async function serve(
   timeline.changed.emit();
   if (sideAnswer !== undefined) return exchange.send(freeReply(sideAnswer), request);
 
-  const refusal = meter.refusal();
-  if (refusal) return exchange.refuse(400, refusal);
+  const refusal = meter.refusal(account);
+  if (refusal) {
+    exchange.refuse(400, refusal);
+    return account.stop?.();
+  }
   await backend.answer(exchange, request);
 }
 

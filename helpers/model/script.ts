@@ -24,9 +24,16 @@ export function estimateTokens(characters: number): number {
 
 /** The scripted model. The first rule that matches a request and has a turn for it answers. */
 export class Script implements Backend {
-  readonly #rules: Rule[] = [];
+  #rules: Rule[] = [];
 
   constructor(private readonly context: ToolContext) {}
+
+  /** The same rules, calling another provider's tools. */
+  forProvider(provider: ToolContext['provider']): Script {
+    const script = new Script({ ...this.context, provider });
+    script.#rules = this.#rules;
+    return script;
+  }
 
   add(match: RequestMatch): Rule {
     const rule = new Rule(match);

@@ -18,6 +18,11 @@ export interface Program {
 const SCRIPT = /^(?!-).+\.(?:[cm]?[jt]s|py|rb|sh|jar)$/;
 const TAKES_CODE = new Set(['-e', '--eval', '-p', '-c']);
 
+/** The folders from which the program's packages may be found. */
+export function programDirs({ command }: Program, rootDir: string): string[] {
+  return [rootDir, path.dirname(path.resolve(rootDir, command))];
+}
+
 /** Makes the program's paths absolute, since it will run in the workspace. */
 export function resolveProgram({ command, args = [] }: Program, rootDir: string): Command {
   const built = (file: string): string => {

@@ -1,4 +1,7 @@
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { asNumber, asObject, asString, parseJson } from '../json.js';
 import { selfAndAncestors } from '../process/command.js';
 import { defineProvider } from './provider.js';
 
@@ -11,6 +14,15 @@ function instructionsAbove(root: string): string[] {
       .replace(/[()[\]{}*?!+@|]/g, '\\$&');
     return ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/**'].map((name) => `${literal}/${name}`);
   });
+}
+
+function storedToken(runnerEnv: NodeJS.ProcessEnv): string | undefined {
+  const dir = runnerEnv['CLAUDE_CONFIG_DIR'] || path.join(os.homedir(), '.claude');
+  const file = path.join(dir, '.credentials.json');
+  if (!fs.existsSync(file)) return undefined;
+  const login = asObject(asObject(parseJson(fs.readFileSync(file, 'utf8')))['claudeAiOauth']);
+  const expired = (asNumber(login['expiresAt']) || Infinity) < Date.now();
+  return expired ? undefined : asString(login['accessToken']);
 }
 
 /** Claude Code, and programs on the Claude Agent SDK. */
@@ -29,6 +41,16 @@ export const claude = defineProvider({
       '.claude/settings.json': { claudeMdExcludes: instructionsAbove(root) },
     },
   }),
+
+  auth: {
+    sdk: '@anthropic-ai/claude-agent-sdk',
+    variables: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_AUTH_TOKEN'],
+    storedToken,
+    apiKey: 'ANTHROPIC_API_KEY',
+    status: ['claude', 'auth', 'status'],
+    keeps: ['CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC'],
+    fix: 'Run `claude setup-token` and put the token in CLAUDE_CODE_OAUTH_TOKEN.',
+  },
 
   tools: {
     shell: (command) => ({ name: 'Bash', input: { command } }),

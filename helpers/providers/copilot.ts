@@ -22,6 +22,15 @@ export const copilot = defineProvider({
     files: { '.copilot/config.json': { trustedFolders: [projectDir] } },
   }),
 
+  auth: {
+    sdk: '@github/copilot-sdk',
+    variables: ['COPILOT_GITHUB_TOKEN'],
+    status: ['gh', 'auth', 'status'],
+    token: ['gh', 'auth', 'token'],
+    keeps: ['COPILOT_AUTO_UPDATE', 'COPILOT_PKG_CACHE_HOME'],
+    fix: 'Install the GitHub CLI and run `gh auth login`, or set COPILOT_GITHUB_TOKEN.',
+  },
+
   tools: {
     shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
     read: (file) => ({ name: 'view', input: { path: file } }),

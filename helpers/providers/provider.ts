@@ -38,6 +38,29 @@ export interface ProviderCli {
   quit: string;
 }
 
+/** A command on the runner's PATH, then its arguments. */
+export type AuthCommand = [string, ...string[]];
+
+/** How the user's login is found for a run on real tokens. The ways are tried in the order given here. */
+export interface ProviderAuth {
+  /** The package that a program on this provider needs. */
+  sdk?: string;
+  /** Variables that hold a login's token. One that is found elsewhere reaches the subject in the first. */
+  variables: [string, ...string[]];
+  /** The token in the user's credentials file, while it is valid. */
+  storedToken?(runnerEnv: NodeJS.ProcessEnv): string | undefined;
+  /** The variable that holds an API key, which is not a login. */
+  apiKey?: string;
+  /** Succeeds when the user is logged in. */
+  status?: AuthCommand;
+  /** Prints the token. */
+  token?: AuthCommand;
+  /** The variables of `connect` that have nothing to do with the gateway. */
+  keeps?: string[];
+  /** A sentence that says how to log in. */
+  fix: string;
+}
+
 /** An agent runtime, as data. Nothing else in the harness knows one provider from another. */
 export interface Provider {
   name: string;
@@ -54,6 +77,7 @@ export interface Provider {
   sideAnswer?(request: ModelRequest): string | undefined;
   /** What it cannot do, with the reason that a skipped test shows. */
   lacks?: Record<string, string>;
+  auth?: ProviderAuth;
   cli?: ProviderCli;
 }
 

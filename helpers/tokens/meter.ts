@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Usage } from '../model/conversation.js';
+import { type Budget, describeOverrun } from './budget.js';
 
 export interface TokenCounts {
   inputTokens: number;
@@ -7,7 +8,15 @@ export interface TokenCounts {
   totalTokens: number;
 }
 
-export type UsageSource = 'e2e-result-file' | 'session-file' | 'gateway' | 'none';
+const SOURCES = ['e2e-result-file', 'session-file', 'gateway', 'none'] as const;
+
+export type UsageSource = (typeof SOURCES)[number];
+
+/** Usage, and who says so. */
+export interface Report {
+  usage: Usage;
+  source: UsageSource;
+}
 
 export interface Tokens extends TokenCounts {
   usageSource: UsageSource;
@@ -19,6 +28,12 @@ export interface Account {
   running: boolean;
   /** `undefined` until the gateway has answered it. */
   metered?: Usage;
+  /** What its own usage files say, once it has ended. */
+  reported?: Report;
+  /** It spent or asked beyond the budget, and the test has not been told. */
+  overBudget?: boolean;
+  /** Ends the program. */
+  stop?: () => void;
 }
 
 export function toCounts({ input, output }: Usage): TokenCounts {
@@ -40,13 +55,26 @@ export class Meter {
   readonly #own: Account = { key: `fw-0-${this.#keyEnding}`, running: false };
   readonly #accounts: Account[] = [this.#own];
 
+  constructor(private readonly budget: Budget) {}
+
+  /** The whole test, as the budget sees it. The source is the one that accounts for most of it. */
+  get spent(): Tokens {
+    const held = this.#accounts.map(heldTo);
+    const totalOf = (source: UsageSource): number =>
+      toCounts(addUsage(held.map((report) => (report.source === source ? report.usage : undefined))))
+        .totalTokens;
+    const sources = SOURCES.filter((source) => held.some((report) => report.source === source));
+    const usageSource = sources.sort((a, b) => totalOf(b) - totalOf(a))[0] ?? 'none';
+    return { ...toCounts(addUsage(held.map((report) => report.usage))), usageSource };
+  }
+
   /** The whole test, as the gateway counted it. */
   get metered(): TokenCounts {
     return toCounts(addUsage(this.#accounts.map((account) => account.metered)));
   }
 
-  open(): Account {
-    const account = { key: `fw-${this.#accounts.length}-${this.#keyEnding}`, running: true };
+  open(stop: () => void): Account {
+    const account = { key: `fw-${this.#accounts.length}-${this.#keyEnding}`, running: true, stop };
     this.#accounts.push(account);
     return account;
   }
@@ -61,14 +89,42 @@ export class Meter {
 
   charge(account: Account, usage: Usage): void {
     account.metered = addUsage([account.metered, usage]);
+    if (this.#overrun()) account.overBudget = true;
   }
 
-  refusal(): string | undefined {
-    return undefined;
+  /** Why this account's request must be refused, once a cap is passed. */
+  refusal(account: Account): string | undefined {
+    const overrun = this.#overrun();
+    if (overrun) account.overBudget = true;
+    return overrun;
   }
 
-  close(account: Account): Tokens {
-    account.running = false;
-    return { ...toCounts(addUsage([account.metered])), usageSource: account.metered ? 'gateway' : 'none' };
+  /** A program that spent nothing is not blamed for a cap that another one passed. */
+  close(account: Account, reported: Report | undefined): { tokens: Tokens; overrun: string | undefined } {
+    Object.assign(account, { running: false, reported });
+    const { usage, source } = reported ?? heldTo(account);
+    const tokens = { ...toCounts(usage), usageSource: source };
+    const overrun = account.overBudget || tokens.totalTokens > 0 ? this.#overrun() : undefined;
+    account.overBudget = false;
+    return { tokens, overrun };
   }
+
+  /** An overrun that no program's end has reported, as when the test sent requests itself. */
+  untoldOverrun(): string | undefined {
+    return this.#accounts.some((account) => account.overBudget) ? this.#overrun() : undefined;
+  }
+
+  #overrun(): string | undefined {
+    return this.budget.length > 0 ? describeOverrun(this.budget, this.spent) : undefined;
+  }
+}
+
+/** A program that under-reports is held to the gateway's count. */
+function heldTo({ metered, reported }: Account): Report {
+  if (!metered) return reported ?? { usage: { input: 0, output: 0 }, source: 'none' };
+  if (!reported) return { usage: metered, source: 'gateway' };
+  const { input, output } = reported.usage;
+  if (input >= metered.input && output >= metered.output) return reported;
+  const usage = { input: Math.max(input, metered.input), output: Math.max(output, metered.output) };
+  return { usage, source: 'gateway' };
 }
