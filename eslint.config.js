@@ -48,6 +48,7 @@ export default defineConfig(
             ],
             ...[
               'toHaveStyle',
+              'toHaveInScrollback',
               'toHaveMatches',
               'toExist',
               'toHaveContent',

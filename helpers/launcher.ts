@@ -17,7 +17,7 @@ import type { Meter, Tokens } from './tokens/meter.js';
 import { USAGE_FILE_VARIABLE, type UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
 import { isolatedEnvironment } from './workspace/environment.js';
-import type { Folders } from './workspace/folders.js';
+import { type Folders, placesOf } from './workspace/folders.js';
 
 export interface StartOptions {
   /** Added to the isolated environment. `undefined` takes a variable out. */
@@ -218,7 +218,7 @@ export class Launcher {
       if (malformed) faults.push({ code: 'usage-file-malformed', message: malformed });
       return { tokens, faults };
     };
-    return { start: { command, cwd, env, tree, record }, settle };
+    return { start: { command, cwd, env, tree, record, places: placesOf(folders, gatewayUrl) }, settle };
   }
 }
 

@@ -1,6 +1,10 @@
-import { expect } from 'fleetwright';
+import { expect, type WorkspaceFile } from 'fleetwright';
 import { plan, prompts } from './contract.js';
 import { quoting, scriptPlanner, test } from './fleet.js';
+
+function requirementsIn(file: WorkspaceFile): string[] {
+  return [...new Set(file.exists() ? file.text().match(plan.requirementId) : [])];
+}
 
 test('feature-no-contradictions', { tag: '@workflow' }, async ({ fleet, model, workspace }) => {
   // The design forgets a requirement until it is reminded. The tasks drop one for good.
@@ -11,10 +15,7 @@ test('feature-no-contradictions', { tag: '@workflow' }, async ({ fleet, model, w
 
   const folder = await fleet.feature('--new "a greeting"');
 
-  const idsIn = (name: string): string[] => {
-    const file = workspace.file(`${folder}/${name}`);
-    return [...new Set(file.exists() ? file.text().match(plan.requirementId) : [])];
-  };
+  const idsIn = (name: string): string[] => requirementsIn(workspace.file(`${folder}/${name}`));
   const required = idsIn(plan.requirements);
   expect(required).not.toEqual([]);
   for (const later of [plan.design, plan.tasks]) {

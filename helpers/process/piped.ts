@@ -16,6 +16,8 @@ export interface Start {
   env: Record<string, string>;
   tree: ProcessTree;
   record: ProgramRecord;
+  /** The texts that differ for every test, such as the workspace's path, each with its placeholder. */
+  places: Record<string, string>;
 }
 
 export interface PipedProcess {

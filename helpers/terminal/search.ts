@@ -83,14 +83,22 @@ function toExpression(pattern: Pattern): RegExp {
   return new RegExp([...spellings].map(escapeRegExp).join('|'), 'g');
 }
 
-function piecesOf(frame: Frame, region: Region = {}): Piece[] {
-  const { lines, firstRow, cols, cursor } = frame.state;
+/** A region's sides as columns and as indexes into the frame's lines. */
+export function bounds(frame: Frame, region: Region): Required<Region> {
+  const { lines, firstRow, cols } = frame.state;
   const height = lines.length + firstRow;
   const edge = (value: number, size: number): number => (value < 0 ? size + value : value);
-  const top = region.top === undefined ? 0 : Math.max(0, edge(region.top, height) - firstRow);
-  const bottom = Math.min(lines.length - 1, edge(region.bottom ?? -1, height) - firstRow);
-  const [left, right] = [edge(region.left ?? 0, cols), edge(region.right ?? -1, cols)];
+  return {
+    top: region.top === undefined ? 0 : Math.max(0, edge(region.top, height) - firstRow),
+    bottom: Math.min(lines.length - 1, edge(region.bottom ?? -1, height) - firstRow),
+    left: edge(region.left ?? 0, cols),
+    right: edge(region.right ?? -1, cols),
+  };
+}
 
+function piecesOf(frame: Frame, region: Region = {}): Piece[] {
+  const { lines, firstRow, cols, cursor } = frame.state;
+  const { top, bottom, left, right } = bounds(frame, region);
   const pieces: Piece[] = [];
   for (let line = top; line <= bottom; line++) {
     let text = frame.rows[line] ?? '';

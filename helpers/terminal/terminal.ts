@@ -212,6 +212,11 @@ export class Terminal {
   }
 
   /** @internal */
+  get places(): Record<string, string> {
+    return this.#start.places;
+  }
+
+  /** @internal */
   get timeline(): Timeline {
     return this.#timeline;
   }

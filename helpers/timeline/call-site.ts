@@ -11,13 +11,28 @@ const packageRoot = fileURLToPath(new URL('../..', import.meta.url));
 const OWN_FOLDERS = ['helpers', 'fixtures'].map((folder) => path.join(packageRoot, folder) + path.sep);
 const FRAMES_SEARCHED = 12;
 
+/** Formatting a stack goes through source maps and is slow, so each distinct stack is formatted once. */
+const knownSites = new Map<string, CallSite | undefined>();
+
 /** The innermost line on the stack that is not the harness's: where the test made this call. */
 export function callSite(): CallSite | undefined {
-  const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = FRAMES_SEARCHED;
-  const stack = new Error().stack ?? '';
-  Error.stackTraceLimit = limit;
+  const positions = (_error: Error, frames: NodeJS.CallSite[]): string =>
+    frames.map((frame) => `${frame.getFileName()}:${frame.getPosition()}`).join();
+  const key = currentStack(positions);
+  if (!knownSites.has(key)) knownSites.set(key, siteIn(currentStack()));
+  return knownSites.get(key);
+}
 
+function currentStack(format?: (error: Error, frames: NodeJS.CallSite[]) => string): string {
+  // eslint-disable-next-line @typescript-eslint/unbound-method
+  const { stackTraceLimit, prepareStackTrace } = Error;
+  Object.assign(Error, { stackTraceLimit: FRAMES_SEARCHED, prepareStackTrace: format ?? prepareStackTrace });
+  const { stack = '' } = new Error();
+  Object.assign(Error, { stackTraceLimit, prepareStackTrace });
+  return stack;
+}
+
+function siteIn(stack: string): CallSite | undefined {
   for (const frame of stack.split('\n')) {
     const found = /^\s*at (?:async )?(?:[^(/\\]* \()?(.+?):(\d+):(\d+)\)?$/.exec(frame);
     if (!found?.[1]) continue;

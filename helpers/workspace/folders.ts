@@ -47,6 +47,16 @@ export function createFolders(runsDir: string, scenario: string): Folders {
   return { root, projectDir, artifactsDir, tempDir, ...createHome(path.join(root, 'home')) };
 }
 
+/** What differs from one test to the next, each with the placeholder that stands for it in a stored file. */
+export function placesOf({ root, tempDir }: Folders, gatewayUrl: string): Record<string, string> {
+  return {
+    [root]: '<workspace>',
+    [path.basename(root)]: '<workspace-name>',
+    [tempDir]: '<temp>',
+    [gatewayUrl]: '<gateway>',
+  };
+}
+
 export function createHome(homeDir: string): Pick<Folders, 'homeDir' | 'fleetHome'> {
   const fleetHome = path.join(homeDir, '.fleet');
   fs.mkdirSync(fleetHome, { recursive: true });

@@ -41,3 +41,17 @@ export const ASK = `const ask = (content) => fetch(process.env.OPENAI_BASE_URL +
   headers: { authorization: 'Bearer ' + process.env.OPENAI_API_KEY },
   body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] }),
 });`;
+
+/** A program that prints `text` and stays. */
+export const printing = (text) => node(`process.stdout.write(${JSON.stringify(text)}); ${STAY}`);
+
+/** A program that prints `frames[0]`, then the next one at each key. */
+export const stepping = (...frames) =>
+  node(`const frames = ${JSON.stringify(frames)}; const next = () => process.stdout.write(frames.shift() ?? '');
+    process.stdin.setRawMode(true).on('data', next); next();`);
+
+/** A program that prints `setUp`, and then shows all input as JSON behind `got`. */
+export const listening = (setUp = '') =>
+  node(`let all = ''; const show = () => process.stdout.write('\\x1b[H\\x1b[2Jgot ' + JSON.stringify(all));
+    process.stdin.setRawMode(true).setEncoding('utf8').on('data', (text) => { all += text; show(); });
+    process.stdout.write(${JSON.stringify(setUp)}); show();`);

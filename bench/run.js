@@ -1,0 +1,15 @@
+// `npm run bench`, or only some parts: `npm run bench -- terminal fixtures`.
+import os from 'node:os';
+import { benchFixtures } from './fixtures.js';
+import { benchTerminal } from './terminal.js';
+
+const chosen = process.argv.slice(2);
+const wants = (part) => chosen.length === 0 || chosen.includes(part);
+
+console.log(
+  `Node ${process.version}, ${os.availableParallelism()} × ${os.cpus()[0].model}, load ${os.loadavg()[0]}`,
+);
+const bestPeerKeyMs = wants('terminal') ? await benchTerminal() : undefined;
+if (wants('fixtures')) benchFixtures(bestPeerKeyMs);
+// Some peers leave timers behind.
+process.exit(0);

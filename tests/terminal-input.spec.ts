@@ -1,0 +1,142 @@
+import { expect, test } from 'fleetwright';
+import { encodeKey } from '../helpers/terminal/keys.js';
+import { listening, node } from './support/programs.js';
+
+const got = (input) => `got ${JSON.stringify(input)}`;
+
+async function listen(workspace, setUp, options) {
+  const terminal = await workspace.launch(...listening(setUp), options);
+  await terminal.waitFor('got');
+  return terminal;
+}
+
+test('keys are encoded as xterm and kitty encode them', () => {
+  const encode = (kittyFlags, ...keys) =>
+    keys.map((key) => encodeKey(key, { kittyFlags, applicationCursorKeys: false }));
+
+  expect(
+    encode(
+      0,
+      'Control+C',
+      'Shift+Tab',
+      'Alt+b',
+      'Shift+KeyA',
+      'Shift+Digit1',
+      'Control+Space',
+      '+',
+      'Control+[',
+    ),
+  ).toEqual(['\x03', '\x1b[Z', '\x1bb', 'A', '!', '\0', '+', '\x1b']);
+  expect(encode(0, 'F1', 'F12', 'Delete', 'Control+Shift+ArrowLeft')).toEqual([
+    '\x1bOP',
+    '\x1b[24~',
+    '\x1b[3~',
+    '\x1b[1;6D',
+  ]);
+  expect(encode(1, 'Escape', 'Control+C', 'Shift+Enter', 'Enter', 'a', 'F3')).toEqual([
+    '\x1b[27u',
+    '\x1b[99;5u',
+    '\x1b[13;2u',
+    '\r',
+    'a',
+    '\x1b[13~',
+  ]);
+  expect(encode(8, 'Enter', 'A')).toEqual(['\x1b[13u', '\x1b[97;2u']);
+  expect(encode(3, 'Escape')).toEqual(['\x1b[27u\x1b[27;1:3u']);
+  expect(() => encode(0, 'Ctrl+C')).toThrow(/Unknown modifier 'Ctrl'\. The nearest names are: .*Control/);
+  expect(() => encode(0, 'Up')).toThrow(/Unknown key 'Up'\. The nearest names are: .*ArrowUp/);
+});
+
+const MODES = {
+  'no mode': ['', '\x1b[A\x1ba\rb'],
+  'application cursor keys': ['\x1b[?1h', '\x1bOA\x1ba\rb'],
+  'the kitty keyboard': ['\x1b[>1u', '\x1b[A\x1b[27ua\rb'],
+  'the kitty keyboard left again': ['\x1b[>1u\x1b[<u', '\x1b[A\x1ba\rb'],
+  'bracketed paste': ['\x1b[?2004h', '\x1b[A\x1b\x1b[200~a\rb\x1b[201~'],
+};
+
+for (const [mode, [setUp, expected]] of Object.entries(MODES)) {
+  test(`keys and pastes follow ${mode}`, async ({ workspace }) => {
+    const terminal = await listen(workspace, setUp);
+
+    await terminal.press('ArrowUp');
+    await terminal.press('Escape');
+    await terminal.paste('a\nb');
+
+    await expect(terminal).toShow(got(expected));
+  });
+}
+
+test('submit is not taken for a paste', async ({ workspace }) => {
+  const terminal = await workspace.launch(
+    ...node(`let last = 0; process.stdin.setRawMode(true).on('data', (text) => {
+      if (!String(text).includes('\\r')) { last = Date.now(); process.stdout.write(text); }
+      else console.log(text.length === 1 && Date.now() - last > 120 ? ' submitted' : ' newline');
+    }); console.log('ready');`),
+  );
+  await expect(terminal).toShow('ready');
+
+  await terminal.submit('a prompt');
+
+  await expect(terminal).toShow('a prompt submitted');
+});
+
+test('a paste larger than the pty arrives whole', async ({ workspace }) => {
+  const terminal = await workspace.launch('sh', ['-c', 'stty raw -echo; echo ready; head -c 300000 | wc -c']);
+  await expect(terminal).toShow('ready');
+
+  await terminal.paste('x'.repeat(300_000));
+
+  await expect(terminal).toShow('300000');
+});
+
+test('click and wheel', async ({ workspace }) => {
+  const terminal = await listen(workspace, '\x1b[?1000h\x1b[?1006h');
+  const deaf = await listen(workspace, '');
+
+  await terminal.getByText('ot').click();
+  await terminal.wheel(-1, { row: 2, col: 3 });
+
+  await expect(terminal).toShow(got('\x1b[<0;2;1M\x1b[<0;2;1m\x1b[<64;4;3M'));
+  await expect(deaf.click({ row: 0, col: 0 })).rejects.toThrow('has not turned on mouse reporting');
+  await expect(terminal.click({ row: 99, col: 0 })).rejects.toThrow('outside the 100×30 screen');
+});
+
+test('resize, signals and the end of input reach the program', async ({ workspace }) => {
+  const terminal = await workspace.launch(
+    ...node(`process.stdout.on('resize', () => console.log('size', process.stdout.getWindowSize().join('x')));
+      process.on('SIGUSR2', () => console.log('signalled')); process.stdin.resume(); console.log('ready');`),
+  );
+  await expect(terminal).toShow('ready');
+
+  await terminal.resize(50, 10);
+  await terminal.kill('SIGUSR2');
+
+  await expect(terminal).toShow('size 50x10');
+  await expect(terminal).toShow('signalled');
+  await expect(terminal.resize(0, 10)).rejects.toThrow('A terminal cannot be 0×10');
+  await terminal.endInput();
+  await expect(terminal).toHaveExited({ exitCode: 0 });
+  await expect(terminal.press('Enter')).rejects.toThrow('Press Enter failed: node exited with code 0');
+});
+
+const QUERIES = {
+  cursor: ['\x1b[2;3H\x1b[6n', '\x1b[2;3R'],
+  attributes: ['\x1b[c', '\x1b[?1;2c'],
+  'synchronized output': ['\x1b[?2026$p', '\x1b[?2026;2$y'],
+  background: ['\x1b]11;?\x07', '\x1b]11;rgb:0000/0000/0000\x1b\\'],
+  'light background': ['\x1b]11;?\x1b\\\x1b[?996n', '\x1b]11;rgb:ffff/ffff/ffff\x1b\\\x1b[?997;2n', 'light'],
+  palette: ['\x1b]4;196;?\x07', '\x1b]4;196;rgb:ffff/0000/0000\x1b\\'],
+  size: ['\x1b[18t\x1b[14t', '\x1b[8;30;100t\x1b[4;480;800t'],
+  version: ['\x1b[>q', '\x1bP>|fleetwright(1)\x1b\\'],
+  keyboard: ['\x1b[>5u\x1b[?u', '\x1b[?5u'],
+  capabilities: ['\x1bP+q436f\x1b\\', '\x1bP1+r436f=323536\x1b\\'],
+};
+
+for (const [name, [query, answer, colorScheme]] of Object.entries(QUERIES)) {
+  test(`answers the query for the ${name}`, async ({ workspace }) => {
+    const terminal = await listen(workspace, query, { colorScheme });
+
+    await expect(terminal).toShow(got(answer));
+  });
+}
