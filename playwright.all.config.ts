@@ -5,6 +5,9 @@ import scenarios from './playwright.config.js';
 export default defineConfig({
   ...scenarios,
   projects: [{ name: 'harness', testDir: 'tests', testMatch: '*.spec.ts' }, ...scenarios.projects],
-  reporter: [...scenarios.reporter, ['json', { outputFile: 'test-results/results.json' }]],
+  reporter: [
+    ...scenarios.reporter.filter(([name]) => !name.endsWith('reporter.ts')),
+    ['json', { outputFile: 'test-results/results.json' }],
+  ],
   forbidOnly: true,
 });

@@ -8,6 +8,11 @@ export default defineConfig<FleetwrightOptions>({
   workers: '100%',
   timeout: 60_000,
   expect: { timeout: 15_000 },
-  reporter: [['list'], ['html', { outputFolder: 'test-results/report', open: 'never' }]],
+  reporter: [
+    ['list'],
+    ['html', { outputFolder: 'test-results/report', open: 'never' }],
+    ['./fixtures/reporter.ts'],
+  ],
+  use: { trace: 'retain-on-failure' },
   projects: providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
 });

@@ -15,6 +15,17 @@ export function benchFixtures(bestPeerKeyMs) {
   show('A whole passing test', { 'Playwright, raw launch only': median(raw), fleetwright: median(whole) });
   target('against the raw launch', median(whole) / median(raw), 1.75);
 
+  const [off, recording] = [[], []];
+  for (let round = 0; round < 4; round++) {
+    off.push(...playwright('--grep=whole', '--trace=off').whole);
+    recording.push(...playwright('--grep=whole', '--trace=retain-on-failure').whole);
+  }
+  show('A whole passing test, with a trace recorded and dropped', {
+    off: median(off),
+    'retain-on-failure': median(recording),
+  });
+  target('against no trace', median(recording) / median(off), 1.05);
+
   if (!bestPeerKeyMs) return show('Key press to passed assertion', { 'through the fixtures': keys[0] });
   show('Key press to passed assertion', { 'best pty peer': bestPeerKeyMs, 'through the fixtures': keys[0] });
   target('against that peer', keys[0] / bestPeerKeyMs, 0.1);

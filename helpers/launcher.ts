@@ -163,7 +163,7 @@ export class Launcher {
   async #act<T>(verb: string, subject: Subject, body: (action: Action) => Promise<T>): Promise<T> {
     const { timeline } = this.context;
     const label = timeline.secrets.mask(subject.label ?? describe(subject));
-    const action: Action = { title: `${verb} ${shorten(label, 120)}` };
+    const action: Action = { title: `${verb} ${shorten(label, 120)}`, starts: true };
     return timeline.act(action, () => body(action));
   }
 

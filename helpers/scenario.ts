@@ -32,6 +32,8 @@ export interface ScenarioOptions {
   budget?: Budget;
   /** The script by default. */
   access?: Access;
+  /** Masked along with the provider keys in the environment. */
+  secrets?: string[];
   settings?: Settings;
   runAction?: ActionRunner;
   /** Ends the test as skipped. By default it throws. */
@@ -84,7 +86,10 @@ export class Scenario {
   static async open(options: ScenarioOptions): Promise<Scenario> {
     const { name, rootDir = process.cwd(), settings = readSettings(), skip = cannotSkip } = options;
     const provider = options.provider === undefined ? undefined : providerOf(options.provider);
-    const timeline = new Timeline(new Secrets(settings.secrets), options.runAction);
+    const timeline = new Timeline(
+      new Secrets([...settings.secrets, ...(options.secrets ?? [])]),
+      options.runAction,
+    );
     const folders = createFolders(settings.runsDir ?? path.join(rootDir, '.e2e-runs'), name);
     const script = new Script({ provider, projectDir: folders.projectDir });
     const tree = new ProcessTree(settings.inherited);

@@ -132,6 +132,11 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   };
 }
 
+/** The file that GitHub Actions shows as a step's summary. */
+export function summaryFile(): string | undefined {
+  return process.env['GITHUB_STEP_SUMMARY'] || undefined;
+}
+
 /** Hands the run's folder to the workers that this process will start. */
 export function shareRunFolder(folder: string): void {
   process.env[RUN_FOLDER] = folder;

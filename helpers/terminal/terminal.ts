@@ -14,6 +14,7 @@ import { Mark } from './mark.js';
 import { encodeClick, encodeWheel, type MouseButton } from './mouse.js';
 import { openPty, type Pty, type Size } from './pty.js';
 import { Screen, type ScreenOptions } from './screen.js';
+import type { Match } from './search.js';
 
 export interface TerminalOptions extends ScreenOptions {
   /** How long `submit` waits between the text's echo and Enter. */
@@ -141,15 +142,19 @@ export class Terminal {
   ): Promise<void> {
     const located = target instanceof TerminalLocator;
     const title = `Click ${located ? String(target) : `row ${target.row}, column ${target.col}`}`;
-    return this.act(title, async () => {
-      if (located) await this.#appear(title, target, options.timeout);
-      if (located && target.count() > 1) {
-        const reason = `it matches ${target.count()} times. Choose one with first(), last() or nth()`;
-        throw new Error(this.failure(title, reason));
-      }
-      const at = this.#onScreen((located ? target.position() : target) ?? { row: -1, col: -1 });
-      this.send(title, encodeClick(at, options.button ?? 'left', this.#screen.modes));
-    });
+    return this.act(
+      title,
+      async () => {
+        if (located) await this.#appear(title, target, options.timeout);
+        if (located && target.count() > 1) {
+          const reason = `it matches ${target.count()} times. Choose one with first(), last() or nth()`;
+          throw new Error(this.failure(title, reason));
+        }
+        const at = this.#onScreen((located ? target.position() : target) ?? { row: -1, col: -1 });
+        this.send(title, encodeClick(at, options.button ?? 'left', this.#screen.modes));
+      },
+      located ? target : undefined,
+    );
   }
 
   /** Turns the mouse wheel: down by positive `lines`, up by negative ones. */
@@ -182,7 +187,7 @@ export class Terminal {
   ): Promise<void> {
     const locator = target instanceof TerminalLocator ? target : this.getByText(target, options);
     const title = `Wait for ${String(locator)}`;
-    return this.act(title, () => this.#appear(title, locator, options.timeout));
+    return this.act(title, () => this.#appear(title, locator, options.timeout), locator);
   }
 
   /** Waits for the program to end. */
@@ -249,8 +254,9 @@ export class Terminal {
   }
 
   /** @internal */
-  act<T>(title: string, body: () => T | Promise<T>): Promise<T> {
-    return this.#timeline.act({ title, program: this.record }, async () => body());
+  act<T>(title: string, body: () => T | Promise<T>, about?: TerminalLocator): Promise<T> {
+    const find = about && ((): Match[] => about.matches());
+    return this.#timeline.act({ title, program: this.record, find }, async () => body());
   }
 
   /** Writes input as part of the action `title`. @internal */

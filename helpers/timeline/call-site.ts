@@ -9,7 +9,7 @@ export interface CallSite {
 
 const packageRoot = fileURLToPath(new URL('../..', import.meta.url));
 const OWN_FOLDERS = ['helpers', 'fixtures'].map((folder) => path.join(packageRoot, folder) + path.sep);
-const FRAMES_SEARCHED = 12;
+const FRAMES_SEARCHED = 24;
 
 /** Formatting a stack goes through source maps and is slow, so each distinct stack is formatted once. */
 const knownSites = new Map<string, CallSite | undefined>();

@@ -1,6 +1,7 @@
 import type { ModelCall } from '../model/conversation.js';
 import type { Exit } from '../process/exit.js';
 import type { Frame } from '../terminal/frame.js';
+import type { Match } from '../terminal/search.js';
 import { Signal } from '../wait.js';
 import type { Capture } from './capture.js';
 import type { Secrets } from './secrets.js';
@@ -30,6 +31,12 @@ export interface Action {
   title: string;
   /** The program it concerns; a start fills this in once there is one. */
   program?: ProgramRecord;
+  /** It starts its program, so there is nothing to show before it. */
+  starts?: boolean;
+  /** It is the work of a matcher, which the runner shows as a step by itself. */
+  isAssertion?: boolean;
+  /** The text on the screen that it is about. */
+  find?: () => Match[];
 }
 
 /** Lets a test runner show actions as its own steps. */

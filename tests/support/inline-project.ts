@@ -24,12 +24,13 @@ function resultsIn(suite) {
   const own = (suite.specs ?? []).flatMap(({ title, tests }) =>
     tests.map(({ projectName, results, annotations }) => {
       const last = results.at(-1) ?? { errors: [], attachments: [] };
-      const read = (entry) => (entry.path ? fs.readFileSync(entry.path, 'utf8') : atob(entry.body));
+      const read = (entry) => (entry.path ? fs.readFileSync(entry.path, 'utf8') : Buffer.from(entry.body, 'base64').toString());
       return {
         title,
         project: projectName,
         status: last.status,
         attempts: results,
+        paths: Object.fromEntries(last.attachments.map((entry) => [entry.name, entry.path])),
         error: stripAnsi(last.errors.map((error) => error.message).join('\n')),
         annotations: Object.fromEntries(annotations.map(({ type, description }) => [type, description])),
         attachments: Object.fromEntries(last.attachments.map((entry) => [entry.name, read(entry)])),
