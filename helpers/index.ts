@@ -13,7 +13,7 @@ export type { Pattern } from './pattern.js';
 export type { Exit } from './process/exit.js';
 export type { Program } from './process/program.js';
 export { RunError } from './process/run-error.js';
-export type { Connection, Endpoint } from './providers/connection.js';
+export type { Connection, Endpoint, Extensions } from './providers/connection.js';
 export { defineProvider, type Provider, type ProviderAuth, type ProviderCli } from './providers/provider.js';
 export { Scenario, type ScenarioOptions } from './scenario.js';
 export type { Cell, Position } from './terminal/frame.js';

@@ -2,13 +2,15 @@
 import type { JsonObject } from '../json.js';
 import type { Gate } from './gate.js';
 
-export type Protocol = 'anthropic' | 'openai-chat';
+export type Protocol = 'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini';
 
 export interface ToolCall {
   id: string;
   name: string;
   /** JSON text, as it goes over the wire. A model may get it wrong. */
   arguments: string;
+  /** A custom tool of the Responses API, whose input is free text. */
+  freeform?: boolean;
 }
 
 export interface ToolResult {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
-import { asObject, asObjects, asString, type JsonObject, parseJson } from '../../json.js';
+import { asNumber, asObject, asObjects, asString, type JsonObject, parseJson } from '../../json.js';
 import {
   type Message,
   message,
@@ -9,8 +9,18 @@ import {
   type StopReason,
   textOf,
 } from '../conversation.js';
+import type { ToolCall } from '../conversation.js';
 import type { Gate } from '../gate.js';
-import { type Codec, contentText, halves, joinTexts, requiredList, schemaFields, sse } from './codec.js';
+import {
+  type Codec,
+  contentText,
+  halves,
+  joinTexts,
+  requiredList,
+  schemaFields,
+  sse,
+  stopReasonOf,
+} from './codec.js';
 
 const STOP_REASONS: Record<StopReason, Anthropic.StopReason> = {
   end: 'end_turn',
@@ -30,15 +40,19 @@ const ERROR_TYPES: Record<number, string> = {
 
 const SIGNATURE = 'c2NyaXB0ZWQ=';
 
+function parseCall({ id, name, input = {}, partial_json }: JsonObject): ToolCall {
+  return {
+    id: asString(id),
+    name: asString(name),
+    arguments: asString(partial_json) || JSON.stringify(input),
+  };
+}
+
 function parseMessage({ role, content }: JsonObject): Message {
   const blocks = (type: string): JsonObject[] => asObjects(content).filter((block) => block['type'] === type);
   return message(role === 'assistant' ? 'assistant' : 'user', {
     text: contentText(content),
-    toolCalls: blocks('tool_use').map((block) => ({
-      id: asString(block['id']),
-      name: asString(block['name']),
-      arguments: JSON.stringify(block['input'] ?? {}),
-    })),
+    toolCalls: blocks('tool_use').map(parseCall),
     toolResults: blocks('tool_result').map((block) => ({
       callId: asString(block['tool_use_id']),
       text: contentText(block['content']),
@@ -140,6 +154,40 @@ export const anthropic: Codec = {
       usage,
     });
     yield event({ type: 'message_stop' });
+  },
+
+  decode(payloads) {
+    const whole: JsonObject = {};
+    const usage: JsonObject = {};
+    const blocks: JsonObject[] = [];
+    for (const payload of payloads) {
+      const { type, index, delta } = payload;
+      const part = asObject(type === 'message_delta' ? delta : (payload['message'] ?? payload));
+      if (type === 'content_block_start') blocks[asNumber(index)] = { ...asObject(payload['content_block']) };
+      else if (type === 'content_block_delta') {
+        const block = blocks[asNumber(index)] ?? {};
+        for (const field of ['text', 'thinking', 'partial_json']) {
+          block[field] = asString(block[field]) + asString(asObject(delta)[field]);
+        }
+      } else Object.assign(whole, part);
+      // Counts in a stream are totals so far, and a later event may leave some out.
+      for (const [name, count] of Object.entries(asObject(payload['usage'] ?? part['usage'])))
+        usage[name] = count ?? usage[name];
+    }
+
+    const content = asObjects(blocks.length > 0 ? blocks : whole['content']);
+    const cached = asNumber(usage['cache_read_input_tokens']);
+    return {
+      content: [content.map((block) => asString(block['text'])).join('')],
+      reasoning: joinTexts(content.map((block) => asString(block['thinking']))),
+      toolCalls: content.filter((block) => block['type'] === 'tool_use').map(parseCall),
+      stop: stopReasonOf(STOP_REASONS, whole['stop_reason']),
+      usage: {
+        input: asNumber(usage['input_tokens']) + asNumber(usage['cache_creation_input_tokens']) + cached,
+        output: asNumber(usage['output_tokens']),
+        cached,
+      },
+    };
   },
 
   error: (status, text) => ({

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../../json.js';
 import { BadRequest } from '../body.js';
-import type { Conversation, ModelRequest, Protocol, Reply } from '../conversation.js';
+import type { Conversation, Message, ModelRequest, Protocol, Reply, StopReason } from '../conversation.js';
 import type { Gate } from '../gate.js';
 
 /** One wire protocol, to and from the neutral types. */
@@ -14,6 +14,8 @@ export interface Codec {
   encode(reply: Reply, request: ModelRequest): unknown;
   /** Server-sent events, with each gate of the reply at its place among them. */
   stream(reply: Reply, request: ModelRequest): Iterable<string | Gate>;
+  /** A real provider's answer, from its JSON body or from the data of its events. */
+  decode(payloads: JsonObject[]): Reply;
   error(status: number, message: string): unknown;
   models(id: string): unknown;
   tokenCount?(tokens: number): unknown;
@@ -38,6 +40,23 @@ export function contentText(content: unknown): string {
 
 export function joinTexts(texts: string[]): string {
   return texts.filter(Boolean).join('\n');
+}
+
+/** One answer that came as several items or contents becomes one message again. */
+export function joinAnswers(messages: Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const next of messages) {
+    const last = joined.at(-1);
+    if (last?.role !== 'assistant' || next.role !== 'assistant') joined.push(next);
+    else
+      Object.assign(last, { text: last.text + next.text, toolCalls: [...last.toolCalls, ...next.toolCalls] });
+  }
+  return joined;
+}
+
+/** The stop reason that a protocol spells as `wire`. */
+export function stopReasonOf(spellings: Record<StopReason, string>, wire: unknown): StopReason {
+  return (Object.keys(spellings) as StopReason[]).find((reason) => spellings[reason] === wire) ?? 'end';
 }
 
 export function requiredList(body: JsonObject, field: string): JsonObject[] {

@@ -2,9 +2,16 @@ import type { IncomingMessage } from 'node:http';
 import type { Protocol } from '../conversation.js';
 import { anthropic } from './anthropic.js';
 import type { Codec } from './codec.js';
+import { gemini } from './gemini.js';
 import { openaiChat } from './openai-chat.js';
+import { openaiResponses } from './openai-responses.js';
 
-export const CODECS: Record<Protocol, Codec> = { anthropic, 'openai-chat': openaiChat };
+export const CODECS: Record<Protocol, Codec> = {
+  anthropic,
+  'openai-chat': openaiChat,
+  'openai-responses': openaiResponses,
+  gemini,
+};
 
 export interface Route {
   codec: Codec;
@@ -17,7 +24,8 @@ export function routeOf({ method, headers }: IncomingMessage, { pathname }: URL)
     if (codec.answerPath.test(pathname)) return { codec, kind: 'answer' };
     if (codec.countPath?.test(pathname)) return { codec, kind: 'count' };
   }
-  const codec = headers['anthropic-version'] ? anthropic : openaiChat;
+  const isGoogle = headers['x-goog-api-key'] ?? pathname.includes('/v1beta/');
+  const codec = headers['anthropic-version'] ? anthropic : isGoogle ? gemini : openaiChat;
   if (method === 'GET' && pathname.endsWith('/models')) return { codec, kind: 'models' };
   return { codec, kind: method === 'HEAD' || pathname === '/' ? 'probe' : 'unknown' };
 }
