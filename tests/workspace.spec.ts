@@ -62,24 +62,28 @@ test('git never finds the repository above the workspace', async ({ workspace })
   }
 });
 
-test('instruction files above the workspace do not reach the model', async ({ inner }) => {
-  const { tests } = await inner.run({
-    'CLAUDE.md': 'OUTER-RULE',
-    'AGENTS.md': 'OUTER-RULE',
-    '.claude/rules/a.md': 'OUTER-RULE',
-    '.github/copilot-instructions.md': 'OUTER-RULE',
-    'playwright.config.ts': config(`projects: providerProjects(['claude', 'copilot'])`),
-    'a.spec.ts': spec(`test('asks', async ({ agent, model, workspace }) => {
-      await workspace.write({ 'CLAUDE.md': 'INNER-RULE' });
+for (const name of ['claude', 'copilot', 'pi', 'codex', 'gemini', 'opencode']) {
+  test(`instruction files above the workspace do not reach the model of ${name}`, async ({ inner }) => {
+    const { tests } = await inner.run({
+      'CLAUDE.md': 'OUTER-RULE',
+      'AGENTS.md': 'OUTER-RULE',
+      'GEMINI.md': 'OUTER-RULE',
+      '.claude/rules/a.md': 'OUTER-RULE',
+      '.github/copilot-instructions.md': 'OUTER-RULE',
+      'playwright.config.ts': config(`projects: providerProjects(['${name}'])`),
+      'a.spec.ts': spec(`test('asks', async ({ agent, model, workspace }) => {
+      await workspace.write({ [agent.provider.cli.instructionsFile]: 'INNER-RULE' });
       model.when({}).say('ok');
       await agent.ask('hello');
       await expect(model).toHaveReceived({ text: 'INNER-RULE' });
       await expect(model).not.toHaveReceived({ text: 'OUTER-RULE' });
     });`),
-  });
+    });
 
-  expect(tests.map((entry) => entry.error || entry.status)).toEqual(['passed', 'passed']);
-});
+    test.skip(tests[0]?.status === 'skipped', tests[0]?.annotations.skip);
+    expect(tests.map((entry) => entry.error || entry.status)).toEqual(['passed']);
+  });
+}
 
 test('write refuses a path outside, and then writes nothing', async ({ workspace }) => {
   const error = await errorOf(workspace.write({ 'ok.txt': 'x', '../../out.txt': 'x' }));

@@ -50,3 +50,16 @@ test('runs a shell command', async ({ agent, model, workspace }) => {
   await expect(workspace.file('log.txt')).toHaveContent('a commit for the shell to find\nInitial commit\n');
   await expect(model).toHaveReceived({ toolResult: 'a commit for the shell to find' });
 });
+
+test(
+  'a prompt that looks like a flag or a file arrives as typed',
+  { tag: '@scripted' },
+  async ({ agent, model }) => {
+    const prompts = ['--help me with "these" 2 things', '@everyone say hello'];
+    model.when({}).say('Hello.');
+
+    for (const prompt of prompts) await agent.ask(prompt);
+
+    expect(model.requests.map((request) => request.user)).toEqual(prompts);
+  },
+);

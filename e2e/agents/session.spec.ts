@@ -1,4 +1,4 @@
-import { expect, test } from 'fleetwright';
+import { expect, test, tool } from 'fleetwright';
 
 test('an interrupt stops a streaming answer', { tag: '@scripted' }, async ({ agent, model }) => {
   const gate = model.gate();
@@ -31,6 +31,17 @@ test('a second prompt carries the first turn', async ({ agent, model }) => {
   await expect(model).toHaveReceived({ user: 'Now double it.', text: 'six times seven' });
   const answers = model.requests.at(-1)?.messages.filter((message) => message.role === 'assistant');
   expect(answers?.[0]?.text).toContain('42');
+});
+
+test('idle waits for the whole answer', { tag: '@scripted' }, async ({ agent, model, workspace }) => {
+  await workspace.write({ 'notes.txt': 'the door code is 4817\n' });
+  model.when({ user: /notes/ }).call(tool.read('notes.txt')).say('Read it.');
+  const terminal = await agent.launch();
+
+  await terminal.submit('Read the notes');
+  await terminal.idle();
+
+  expect(model.requests.map((request) => request.turn)).toEqual([1, 2]);
 });
 
 test('quits cleanly', async ({ agent }) => {

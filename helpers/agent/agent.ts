@@ -1,9 +1,19 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Launcher, LaunchOptions, RunOptions, RunResult, Subject } from '../launcher.js';
 import { quote } from '../pattern.js';
 import { RunError } from '../process/run-error.js';
+import type { Extensions } from '../providers/connection.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider, ProviderCli } from '../providers/provider.js';
 import { type AgentTerminal, waitUntilReady, withAgentControls } from './terminal.js';
+
+declare module '../providers/provider.js' {
+  interface ProviderCli {
+    /** For a CLI that would alter a prompt in its arguments: `headless` leaves it out, and it is piped in. */
+    promptOnStdin?: boolean;
+  }
+}
 
 export interface AgentOptions {
   /** More arguments for the CLI, such as `['--plugin-dir', dir]`. */
@@ -15,6 +25,8 @@ export class Agent {
   readonly #launcher: Launcher;
   readonly #file: string;
   readonly #cli: ProviderCli;
+  #extensions: Extensions = {};
+  #started = false;
 
   constructor(
     launcher: Launcher,
@@ -34,10 +46,31 @@ export class Agent {
     if (reason) this.#launcher.context.skip(reason);
   }
 
+  /** Adds MCP servers or a hook, in the provider's own config. Call it before the CLI is first started. */
+  configure({ shellHook, mcpServers }: Extensions): void {
+    if (this.#started)
+      throw new Error('agent.configure() came after the CLI had read its config. Call it first.');
+    const hook = shellHook && path.resolve(this.#launcher.context.folders.projectDir, shellHook);
+    if (hook && !fs.existsSync(hook))
+      throw new Error(`The shellHook ${hook} does not exist. Write it first.`);
+    if (hook) this.requires('hooks');
+    if (mcpServers) this.requires('mcp');
+    this.#extensions = {
+      shellHook: hook ?? this.#extensions.shellHook,
+      mcpServers: { ...this.#extensions.mcpServers, ...mcpServers },
+    };
+  }
+
   /** Runs one prompt headless, with the tools allowed. */
   ask(prompt: string, options: RunOptions & AgentOptions = {}): Promise<RunResult> {
     const args = this.#cli.headless(prompt, options.args ?? []);
-    return this.#launcher.run(this.#subject(args, `${this.name} ${quote(prompt)}`), options);
+    const piped = this.#cli.promptOnStdin
+      ? [prompt, options.input].filter(Boolean).join('\n')
+      : options.input;
+    return this.#launcher.run(this.#subject(args, `${this.name} ${quote(prompt)}`), {
+      ...options,
+      input: piped,
+    });
   }
 
   /** Starts the CLI in a terminal, and resolves when it takes input. */
@@ -53,11 +86,12 @@ export class Agent {
   }
 
   #subject(args: string[], label: string): Subject {
+    this.#started = true;
     return {
       name: this.name,
       label,
       command: () => ({ file: this.#file, args }),
-      connect: (endpoint) => this.provider.connect(endpoint),
+      connect: (endpoint) => this.provider.connect({ ...endpoint, extensions: this.#extensions }),
     };
   }
 }

@@ -22,6 +22,9 @@ export interface AgentTerminal extends Terminal {
 /** Starting unpacks and compiles on a cold machine, so this is generous. A CLI that dies fails at once. */
 const READY_TIMEOUT_MS = 45_000;
 const STEP_TIMEOUT_MS = 20_000;
+const NEXT_KEY_TIMEOUT_MS = 3000;
+/** How long a prompt may take to show any effect. One that a hook swallows never does. */
+const TAKE_UP_TIMEOUT_MS = 5000;
 
 async function need(terminal: Terminal, what: string, holds: () => boolean, timeout: number): Promise<void> {
   const outcome = await terminal.until({ holds, timeout });
@@ -73,18 +76,39 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       await need(terminal, `${choice}(), waiting for the answer to be taken,`, taken, left);
     });
 
-  const controls: Omit<AgentTerminal, keyof Terminal> = {
+  // Right after Enter the screen still looks idle, so idle() first waits for the CLI to take up the prompt.
+  let callsAtPrompt: number | undefined;
+  const submit = terminal.submit.bind(terminal);
+  const takenUp = (): boolean =>
+    callsAtPrompt === undefined ||
+    terminal.timeline.calls.slice(callsAtPrompt).some((call) => call.request && !call.side);
+
+  const controls: Omit<AgentTerminal, Exclude<keyof Terminal, 'submit'>> = {
+    submit: (text) => {
+      callsAtPrompt = /^\s*([/!]|$)/.test(text) ? undefined : terminal.timeline.calls.length;
+      return submit(text);
+    },
     question: () => terminal.getByText(permission().question).last(),
     approve: (options) => answer('Approve', 'approve', options?.timeout),
     deny: (options) => answer('Deny', 'deny', options?.timeout),
     interrupt: () =>
-      terminal.act('Interrupt', () => {
-        for (const key of cli.interrupt) press('Interrupt', key);
+      terminal.act('Interrupt', async () => {
+        // Two Escapes in one read are one other key, so each waits for the hint to react to the one before.
+        const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
+        for (const [index, key] of cli.interrupt.entries()) {
+          const before = hint();
+          press('Interrupt', key);
+          if (index === cli.interrupt.length - 1) break;
+          await terminal.until({ holds: () => hint() !== before, timeout: NEXT_KEY_TIMEOUT_MS });
+        }
       }),
     idle: (options) =>
-      terminal.act('Wait until idle', () =>
-        waitUntilReady(terminal, cli, options?.timeout ?? STEP_TIMEOUT_MS),
-      ),
+      terminal.act('Wait until idle', async () => {
+        const timeout = options?.timeout ?? STEP_TIMEOUT_MS;
+        await terminal.until({ holds: takenUp, timeout: Math.min(timeout || Infinity, TAKE_UP_TIMEOUT_MS) });
+        callsAtPrompt = undefined;
+        await waitUntilReady(terminal, cli, timeout);
+      }),
     quit: () => terminal.submit(cli.quit),
   };
   return Object.assign(terminal, controls);

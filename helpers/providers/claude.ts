@@ -4,6 +4,7 @@ import path from 'node:path';
 import { asNumber, asObject, asString, parseJson } from '../json.js';
 import { selfAndAncestors } from '../process/command.js';
 import { defineProvider } from './provider.js';
+import { nodeCommand } from './shell-hook.js';
 
 /** Claude Code reads instruction files from every folder above the project, the user's repository included. */
 function instructionsAbove(root: string): string[] {
@@ -30,15 +31,27 @@ export const claude = defineProvider({
   name: 'claude',
   protocol: 'anthropic',
 
-  connect: ({ url, key, root, projectDir, cwd }) => ({
+  connect: ({ url, key, root, projectDir, cwd, extensions: { shellHook, mcpServers = {} } = {} }) => ({
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
     files: {
       '.claude.json': {
         hasCompletedOnboarding: true,
         customApiKeyResponses: { approved: [key.slice(-20)] },
         projects: { [projectDir]: { hasTrustDialogAccepted: true }, [cwd]: { hasTrustDialogAccepted: true } },
+        // Without alwaysLoad, a server's tools are offered only after the model has searched for them.
+        mcpServers: Object.fromEntries(
+          Object.entries(mcpServers).map(([name, server]) => [name, { ...server, alwaysLoad: true }]),
+        ),
       },
-      '.claude/settings.json': { claudeMdExcludes: instructionsAbove(root) },
+      '.claude/settings.json': {
+        claudeMdExcludes: instructionsAbove(root),
+        permissions: { allow: Object.keys(mcpServers).map((name) => `mcp__${name}`) },
+        ...(shellHook && {
+          hooks: {
+            PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: nodeCommand(shellHook) }] }],
+          },
+        }),
+      },
     },
   }),
 
@@ -56,6 +69,11 @@ export const claude = defineProvider({
     shell: (command) => ({ name: 'Bash', input: { command } }),
     read: (file) => ({ name: 'Read', input: { file_path: file } }),
     write: (file, content) => ({ name: 'Write', input: { file_path: file, content } }),
+    mcp: (server, name, input) => ({ name: `mcp__${server}__${name}`, input }),
+    subagent: (prompt) => ({
+      name: 'Agent',
+      input: { description: 'Do a task', prompt, subagent_type: 'general-purpose', run_in_background: false },
+    }),
   },
 
   // A prompt that was interrupted before any answer shares its message with the next one.
@@ -80,6 +98,7 @@ export const claude = defineProvider({
       deny: 'Escape',
       pressAgainMs: 300,
     },
+    instructionsFile: 'CLAUDE.md',
     interrupt: ['Escape'],
     quit: '/exit',
   },

@@ -13,6 +13,19 @@ export interface Endpoint extends Folders {
   cwd: string;
   /** Shared by all tests, for what a CLI unpacks on its first start. */
   cacheDir: string;
+  /** What the test has added with `agent.configure`. */
+  extensions?: Extensions;
+}
+
+/** What a test adds to an agent CLI, in a form that every provider can put into its own config. */
+export interface Extensions {
+  /** Servers on standard input and output, by name. Their tools are allowed. */
+  mcpServers?: Record<string, { command: string; args?: string[] }>;
+  /**
+   * The absolute path of a Node script that runs before each shell command. It gets the CLI's own JSON about the
+   * call on standard input. To block the command it exits with 2, and gives its reason on standard error.
+   */
+  shellHook?: string;
 }
 
 export interface Connection {
@@ -60,8 +73,9 @@ export function applyConnection(
 /** Objects are merged and lists joined; anywhere else `over` wins. */
 export function mergeJson(under: unknown, over: unknown): unknown {
   if (Array.isArray(under) && Array.isArray(over)) {
-    const items = [over, under].flat().map((item) => JSON.stringify(item));
-    return [...new Set(items)].map(parseJson);
+    // A list may repeat an item on purpose, as the arguments of a command do.
+    const present = new Set(over.map((item) => JSON.stringify(item)));
+    return [over, under.filter((item) => !present.has(JSON.stringify(item)))].flat();
   }
   if (!isObject(under) || !isObject(over)) return over === undefined ? under : over;
   const keys = new Set([...Object.keys(over), ...Object.keys(under)]);

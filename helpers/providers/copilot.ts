@@ -1,7 +1,23 @@
 import path from 'node:path';
+import type { Connection } from './connection.js';
 import { defineProvider } from './provider.js';
+import { nodeCommand, refusalSource } from './shell-hook.js';
 
 const MODEL = 'mock-model';
+
+/** Copilot takes a hook's reason only as JSON on standard output, so a script stands in between. */
+function hookFiles(shellHook: string, homeDir: string): Connection['files'] {
+  const script = '.copilot/fleetwright-hook.mjs';
+  const hook = { type: 'command', matcher: 'bash', bash: nodeCommand(path.join(homeDir, script)) };
+  return {
+    '.copilot/hooks/fleetwright.json': { version: 1, hooks: { preToolUse: [hook] } },
+    [script]: `import fs from 'node:fs';
+${refusalSource(shellHook)}
+const reason = refusal(JSON.parse(fs.readFileSync(0, 'utf8')));
+if (reason) console.log(JSON.stringify({ permissionDecision: 'deny', permissionDecisionReason: reason }));
+`,
+  };
+}
 
 /** GitHub Copilot CLI, and programs on the Copilot SDK. */
 export const copilot = defineProvider({
@@ -9,7 +25,14 @@ export const copilot = defineProvider({
   protocol: 'openai-chat',
   model: MODEL,
 
-  connect: ({ url, key, projectDir, cacheDir }) => ({
+  connect: ({
+    url,
+    key,
+    projectDir,
+    homeDir,
+    cacheDir,
+    extensions: { shellHook, mcpServers = {} } = {},
+  }) => ({
     env: {
       COPILOT_OFFLINE: 'true',
       COPILOT_AUTO_UPDATE: 'false',
@@ -19,7 +42,18 @@ export const copilot = defineProvider({
       // It unpacks 235 MB of its own code on the first start in a home.
       COPILOT_PKG_CACHE_HOME: path.join(cacheDir, 'copilot'),
     },
-    files: { '.copilot/config.json': { trustedFolders: [projectDir] } },
+    files: {
+      '.copilot/config.json': { trustedFolders: [projectDir] },
+      '.copilot/mcp-config.json': {
+        mcpServers: Object.fromEntries(
+          Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
+            name,
+            { type: 'local', command, args, tools: ['*'] },
+          ]),
+        ),
+      },
+      ...(shellHook && hookFiles(shellHook, homeDir)),
+    },
   }),
 
   auth: {
@@ -35,6 +69,17 @@ export const copilot = defineProvider({
     shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
     read: (file) => ({ name: 'view', input: { path: file } }),
     write: (file, text) => ({ name: 'create', input: { path: file, file_text: text } }),
+    mcp: (server, name, input) => ({ name: `${server}-${name}`, input }),
+    subagent: (prompt) => ({
+      name: 'task',
+      input: {
+        name: 'helper',
+        description: 'Do a task',
+        prompt,
+        agent_type: 'general-purpose',
+        mode: 'sync',
+      },
+    }),
   },
 
   cli: {
@@ -45,6 +90,7 @@ export const copilot = defineProvider({
     busy: /esc interrupt/,
     enterDelayMs: 0,
     permission: { question: /╭─[^╭]*Do you want to[\s\S]*?1\. Yes/, approve: 'Enter', deny: 'Escape' },
+    instructionsFile: 'AGENTS.md',
     interrupt: ['Control+C'],
     quit: '/exit',
   },

@@ -1,0 +1,88 @@
+import { defineProvider } from './provider.js';
+import { refusalSource } from './shell-hook.js';
+
+const MODEL = 'mock-model';
+const CONFIG = '.config/opencode';
+
+/** It installs its plugin package from npm on every start in a new home, unless these say that it is there. */
+const NOTHING_TO_INSTALL = {
+  [`${CONFIG}/node_modules/.keep`]: '',
+  [`${CONFIG}/package-lock.json`]: { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
+};
+
+function hookPlugin(shellHook: string): string {
+  return `${refusalSource(shellHook)}
+export const ShellHook = async () => ({
+  'tool.execute.before': async (call, { args }) => {
+    const reason = call.tool === 'bash' && refusal({ ...call, args });
+    if (reason) throw new Error(reason);
+  },
+});
+`;
+}
+
+/** The opencode CLI. */
+export const opencode = defineProvider({
+  name: 'opencode',
+  protocol: 'openai-chat',
+  model: MODEL,
+
+  connect: ({ url, key, extensions: { shellHook, mcpServers = {} } = {} }) => ({
+    env: {
+      FLEETWRIGHT_GATEWAY_KEY: key,
+      OPENCODE_DISABLE_AUTOUPDATE: '1',
+      OPENCODE_DISABLE_MODELS_FETCH: '1',
+      OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    },
+    files: {
+      [`${CONFIG}/opencode.json`]: {
+        model: `gateway/${MODEL}`,
+        enabled_providers: ['gateway'],
+        provider: {
+          gateway: {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${url}/v1`, apiKey: '{env:FLEETWRIGHT_GATEWAY_KEY}' },
+            models: { [MODEL]: {} },
+          },
+        },
+        agent: { title: { disable: true } },
+        permission: { edit: 'ask', bash: 'ask' },
+        mcp: Object.fromEntries(
+          Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
+            name,
+            { type: 'local', command: [command, ...args] },
+          ]),
+        ),
+      },
+      ...NOTHING_TO_INSTALL,
+      ...(shellHook && { [`${CONFIG}/plugins/fleetwright-hook.js`]: hookPlugin(shellHook) }),
+    },
+  }),
+
+  tools: {
+    shell: (command) => ({ name: 'bash', input: { command } }),
+    read: (filePath) => ({ name: 'read', input: { filePath } }),
+    write: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
+    mcp: (server, name, input) => ({ name: `${server}_${name}`, input }),
+    subagent: (prompt) => ({
+      name: 'task',
+      input: { description: 'Do a task', prompt, subagent_type: 'general' },
+    }),
+  },
+
+  cli: {
+    command: 'opencode',
+    install: 'npm install -D opencode-ai',
+    // It puts quotes around an argument that holds a space, and sends them to the model.
+    promptOnStdin: true,
+    headless: (_prompt, extra) => ['run', '--auto', ...extra],
+    // The hints under the input box wrap beside a long path, so only the first word of one is matched.
+    ready: /mock-model.*\n\s*╹▀+[\s\S]*ctrl\+p/,
+    busy: /esc\s+(again to )?interrupt/,
+    enterDelayMs: 0,
+    permission: { question: /Permission required[\s\S]*?Allow once/, approve: 'Enter', deny: 'Escape' },
+    instructionsFile: 'AGENTS.md',
+    interrupt: ['Escape', 'Escape'],
+    quit: '/exit',
+  },
+});

@@ -1,0 +1,91 @@
+import path from 'node:path';
+import type { JsonObject } from '../json.js';
+import { selfAndAncestors } from '../process/command.js';
+import { defineProvider } from './provider.js';
+import { refusalSource } from './shell-hook.js';
+
+const MODEL = 'mock-model';
+
+/** pi reads instruction files up to the root of the disk, and its only switch drops the project's own too. */
+function withoutInstructionsAbove(root: string): string {
+  return `import path from 'node:path';
+
+const above = ${JSON.stringify(selfAndAncestors(path.dirname(root)))};
+
+export default (pi) => {
+  pi.on('before_agent_start', ({ systemPrompt, systemPromptOptions }) => ({
+    systemPrompt: (systemPromptOptions?.contextFiles ?? [])
+      .filter((file) => above.includes(path.dirname(file.path)))
+      .reduce((rest, file) => rest.replace(\`## \${file.path}\\n\\n\${file.content}\\n\\n\`, ''), systemPrompt),
+  }));
+};
+`;
+}
+
+function hookExtension(shellHook: string): string {
+  return `${refusalSource(shellHook)}
+export default (pi) => {
+  pi.on('tool_call', (call) => {
+    const reason = call.toolName === 'bash' && refusal(call);
+    return reason ? { block: true, reason } : undefined;
+  });
+};
+`;
+}
+
+function modelsAt(url: string): JsonObject {
+  return {
+    baseUrl: `${url}/v1`,
+    api: 'openai-completions',
+    apiKey: 'FLEETWRIGHT_GATEWAY_KEY',
+    models: [{ id: MODEL }],
+  };
+}
+
+/** The pi coding agent. */
+export const pi = defineProvider({
+  name: 'pi',
+  protocol: 'openai-chat',
+  model: MODEL,
+
+  connect: ({ url, key, root, extensions: { shellHook } = {} }) => ({
+    env: { PI_OFFLINE: '1', FLEETWRIGHT_GATEWAY_KEY: key },
+    files: {
+      '.pi/agent/models.json': {
+        // The second one is for `ready`.
+        providers: { gateway: modelsAt(url), spare: modelsAt(url) },
+      },
+      '.pi/agent/settings.json': { defaultProvider: 'gateway', defaultModel: MODEL },
+      '.pi/agent/extensions/fleetwright-workspace.js': withoutInstructionsAbove(root),
+      ...(shellHook && { '.pi/agent/extensions/fleetwright-hook.js': hookExtension(shellHook) }),
+    },
+  }),
+
+  tools: {
+    shell: (command) => ({ name: 'bash', input: { command } }),
+    read: (file) => ({ name: 'read', input: { path: file } }),
+    write: (file, content) => ({ name: 'write', input: { path: file, content } }),
+  },
+
+  lacks: {
+    permissions: 'pi asks no permission',
+    mcp: 'pi has no MCP client of its own',
+    subagents: 'pi has no sub-agent tool of its own',
+  },
+
+  cli: {
+    command: 'pi',
+    install: 'npm install -D @mariozechner/pi-coding-agent',
+    // An argument that starts with - is a flag and one with @ a file, and there is no `--`.
+    promptOnStdin: true,
+    headless: (_prompt, extra) => [...extra, '--print'],
+    // pi draws its input box before it has started its extensions, and drops what is submitted until then.
+    // The footer names the provider only afterwards, and only when there is more than one.
+    ready: /\(gateway\) mock-model/,
+    busy: /[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] \S/,
+    enterDelayMs: 0,
+    instructionsFile: 'AGENTS.md',
+    interrupt: ['Escape'],
+    quit: '/quit',
+  },
+});

@@ -1,0 +1,63 @@
+import { expect, test, tool } from 'fleetwright';
+
+const jsonLines = (text) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+
+/** How each CLI is asked for its usage, and how the total is read from what it gives. */
+const REPORTS = {
+  claude: {
+    args: ['--output-format', 'json'],
+    total: ({ stdout }) => {
+      const { usage } = JSON.parse(stdout);
+      return (
+        usage.input_tokens +
+        usage.cache_read_input_tokens +
+        usage.cache_creation_input_tokens +
+        usage.output_tokens
+      );
+    },
+  },
+  copilot: {
+    args: ['--usage-output-file', 'usage.json'],
+    total: (_result, workspace) => {
+      const { modelMetrics } = JSON.parse(workspace.file('usage.json').text());
+      return sum(Object.values(modelMetrics).map(({ usage }) => usage.inputTokens + usage.outputTokens));
+    },
+  },
+  pi: {
+    args: ['--mode', 'json'],
+    total: ({ stdout }) =>
+      sum(
+        jsonLines(stdout)
+          .filter(({ type, message }) => type === 'message_end' && message.role === 'assistant')
+          .map(({ message }) => message.usage.totalTokens),
+      ),
+  },
+  opencode: {
+    args: ['--format', 'json'],
+    total: ({ stdout }) =>
+      sum(
+        jsonLines(stdout)
+          .filter(({ type }) => type === 'step_finish')
+          .map(({ part }) => part.tokens.total),
+      ),
+  },
+};
+
+for (const [name, { args, total }] of Object.entries(REPORTS)) {
+  const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
+
+  onProvider(`${name} reports the total that the gateway counts`, async ({ agent, model, workspace }) => {
+    model.when({}).call(tool.write('hello.txt', 'hi\n')).say('Written.');
+
+    const result = await agent.ask('Create hello.txt', { args });
+
+    expect(model.requests).toHaveLength(2);
+    expect(result.tokens.totalTokens).toBeGreaterThan(0);
+    expect(total(result, workspace)).toBe(result.tokens.totalTokens);
+  });
+}
