@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { messageOf } from '../json.js';
 import { matches } from '../pattern.js';
 import { describeSite } from '../timeline/call-site.js';
-import type { ModelRequest, Reply } from './conversation.js';
+import type { Message, ModelRequest, Reply } from './conversation.js';
 import type { Backend, Exchange } from './exchange.js';
 import {
   describeMatch,
@@ -14,9 +14,11 @@ import {
 } from './match.js';
 import { pairingFault } from './request.js';
 import { Rule, type Turn } from './rule.js';
-import type { ToolContext } from './tool.js';
+import { tool, type ToolContext } from './tool.js';
 
 const CHARACTERS_PER_TOKEN = 4;
+/** Starts the id of a provider's follow-up call, so that the conversation itself says which answers were no turn. */
+const FOLLOW_UP = 'call_then_';
 
 export function estimateTokens(characters: number): number {
   return Math.ceil(characters / CHARACTERS_PER_TOKEN);
@@ -41,13 +43,19 @@ export class Script implements Backend {
     return rule;
   }
 
-  async answer(exchange: Exchange, request: ModelRequest): Promise<void> {
-    const unpaired = pairingFault(request);
+  async answer(exchange: Exchange, received: ModelRequest): Promise<void> {
+    const unpaired = pairingFault(received);
     if (unpaired) {
       return exchange.reject(
         unpaired,
         `The model got a request that a real provider would refuse: ${unpaired}.`,
       );
+    }
+    const request = withoutFollowUps(received);
+    const followUps = this.context.provider?.tools?.followUp?.(received) ?? [];
+    if (followUps.length > 0) {
+      const calls = followUps.map(({ name, input }) => tool.named(name, input));
+      return exchange.send(this.#toReply({ calls }, request, exchange.body.length, FOLLOW_UP), request);
     }
     for (const rule of this.#rules) {
       const index = turnIndex(rule.match, request);
@@ -57,7 +65,7 @@ export class Script implements Backend {
       try {
         const turn = await rule.turnAt(index, request);
         if (!turn) continue;
-        const reply = this.#toReply(turn, request, exchange.body.length);
+        const reply = this.#toReply(this.#finished(turn, request), request, exchange.body.length);
         await turn.gate?.pass(exchange.hungUp);
         return await exchange.send(reply, request);
       } catch (error) {
@@ -71,10 +79,18 @@ export class Script implements Backend {
     exchange.reject('no rule matches this request', this.#explainUnmatched(request));
   }
 
-  #toReply(turn: Turn, request: ModelRequest, requestBytes: number): Reply {
+  /** A turn of text alone, with the call that the provider needs to take it as the end. */
+  #finished(turn: Turn, request: ModelRequest): Turn {
+    if (turn.calls?.length) return turn;
+    const text = [turn.text ?? []].flat().filter((part) => typeof part === 'string');
+    const call = this.context.provider?.tools?.finish?.(text.join(''), request);
+    return call ? { ...turn, calls: [tool.named(call.name, call.input)] } : turn;
+  }
+
+  #toReply(turn: Turn, request: ModelRequest, requestBytes: number, idPrefix = 'call_'): Reply {
     const content = [turn.text ?? []].flat().filter((part) => part !== '');
     const toolCalls = (turn.calls ?? []).map((call) => ({
-      id: `call_${randomBytes(8).toString('hex')}`,
+      id: `${idPrefix}${randomBytes(8).toString('hex')}`,
       ...call.resolve(this.context),
     }));
     const written = [...content, ...toolCalls.map((call) => call.arguments)].filter(
@@ -115,6 +131,19 @@ export class Script implements Backend {
     }
     return `The model got a request that no rule matches:\n${labelled(lines)}`;
   }
+}
+
+/** The request as the script counts it: the results of follow-up calls stay, and the calls are no turn. */
+function withoutFollowUps(request: ModelRequest): ModelRequest {
+  const isFollowUp = ({ toolCalls }: Message): boolean =>
+    toolCalls.some(({ id }) => id.startsWith(FOLLOW_UP));
+  const sincePrompt = ({ toolCalls }: Message): boolean =>
+    request.toolResults.some(({ callId }) => callId === toolCalls[0]?.id);
+  return {
+    ...request,
+    messages: request.messages.filter((entry) => !isFollowUp(entry)),
+    turn: request.turn - request.messages.filter(isFollowUp).filter(sincePrompt).length,
+  };
 }
 
 function describeRule({ match, site }: Rule): string {

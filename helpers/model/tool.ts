@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { JsonObject } from '../json.js';
+import type { ModelRequest } from './conversation.js';
 
 export interface NamedCall {
   name: string;
@@ -11,6 +12,14 @@ export interface ProviderTools {
   shell?(command: string): NamedCall;
   read?(path: string): NamedCall;
   write?(path: string, text: string): NamedCall;
+  /** A tool of an MCP server. */
+  mcp?(server: string, name: string, input: JsonObject): NamedCall;
+  /** Hands a task to a sub-agent, and if it can, waits for the answer. */
+  subagent?(task: string): NamedCall;
+  /** Calls that must come before the script goes on, such as waiting for a sub-agent. They use up no turn. */
+  followUp?(request: ModelRequest): NamedCall[];
+  /** The call that carries a final answer, for a request in which plain text would not end the work. */
+  finish?(text: string, request: ModelRequest): NamedCall | undefined;
 }
 
 export interface ToolContext {
@@ -53,6 +62,17 @@ export const tool = {
   /** Creates a file with the provider's own tool. */
   write: (file: string, text: string): ScriptedCall =>
     portable('write', (tools, inProject) => tools.write?.(inProject(file), text)),
+
+  /** Calls a tool of an MCP server, by the name that the provider gives it. */
+  mcp: (server: string, name: string, input: JsonObject = {}): ScriptedCall =>
+    portable('mcp', (tools) => tools.mcp?.(server, name, input)),
+
+  /** Hands a task to a sub-agent. Its requests have the task as their `user`. */
+  subagent: (task: string): ScriptedCall => portable('subagent', (tools) => tools.subagent?.(task)),
+
+  /** A call whose arguments are this very text, which need not be JSON. */
+  malformed: (name: string, text = '{"unfinished": '): ScriptedCall =>
+    new ScriptedCall(() => ({ name, arguments: text })),
 
   /** Any tool, sent as it is. */
   named: (name: string, input: JsonObject = {}): ScriptedCall =>

@@ -32,6 +32,8 @@ export interface ProviderCli {
   /** How long `submit` waits between the text's echo and Enter. */
   enterDelayMs?: number;
   permission?: PermissionDialog;
+  /** The file in a project that it reads instructions from. */
+  instructionsFile?: string;
   /** The keys that stop an answer. */
   interrupt: string[];
   /** What is submitted to leave. */

@@ -1,0 +1,75 @@
+import { type JsonObject, mapStrings } from '../json.js';
+import type { Extensions } from './connection.js';
+import { defineProvider } from './provider.js';
+import { nodeCommand } from './shell-hook.js';
+
+/** With no model named, each prompt first goes to a second model that picks one. */
+const MODEL = 'mock-model';
+
+const SETTINGS = {
+  model: { name: MODEL, skipNextSpeakerCheck: true },
+  security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  privacy: { usageStatisticsEnabled: false },
+  // It looks for a .env file in every folder above the project.
+  advanced: { ignoreLocalEnv: true },
+  tools: { useRipgrep: false, disableLLMCorrection: true },
+  ui: { hideTips: true, showCompatibilityWarnings: false },
+};
+
+function extensionSettings({ mcpServers = {}, shellHook }: Extensions = {}): JsonObject {
+  const servers = Object.entries(mcpServers).map(
+    ([name, server]) => [name, { ...server, trust: true }] as const,
+  );
+  const hook = shellHook && { type: 'command', command: nodeCommand(shellHook) };
+  const settings = {
+    mcpServers: Object.fromEntries(servers),
+    ...(hook && { hooks: { BeforeTool: [{ matcher: '^run_shell_command$', hooks: [hook] }] } }),
+  };
+  // It expands variables in every setting and has no escape, but it does not expand a default.
+  return mapStrings(settings, (text) => text.replace(/\$(?=[\w{])/g, () => '${FLEETWRIGHT_UNSET:-$}'));
+}
+
+/** Google's Gemini CLI. */
+export const gemini = defineProvider({
+  name: 'gemini',
+  protocol: 'gemini',
+  model: MODEL,
+
+  connect: ({ url, key, extensions }) => ({
+    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },
+    files: { '.gemini/settings.json': { ...SETTINGS, ...extensionSettings(extensions) } },
+  }),
+
+  tools: {
+    shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+    read: (file) => ({ name: 'read_file', input: { file_path: file } }),
+    write: (file, content) => ({ name: 'write_file', input: { file_path: file, content } }),
+    mcp: (server, name, input) => ({ name: `mcp_${server}_${name}`, input }),
+    subagent: (prompt) => ({ name: 'invoke_agent', input: { agent_name: 'generalist', prompt } }),
+    finish: (response, { tools }) =>
+      tools.includes('complete_task')
+        ? { name: 'complete_task', input: { result: { response } } }
+        : undefined,
+  },
+
+  injected: [/<(session_context|hook_context)>[\s\S]*?<\/\1>/g],
+
+  cli: {
+    command: 'gemini',
+    install: 'npm install -D @google/gemini-cli',
+    headless: (prompt, extra) => [`--prompt=${prompt}`, '--yolo', ...extra],
+    // The input shows while it is still starting. Nothing is printed above it until that is over.
+    ready: /^\s*\S.*\n[\s\S]*\? for shortcuts[\s\S]*Type your message/,
+    busy: /esc to cancel|Queued \(press/,
+    enterDelayMs: 100,
+    permission: {
+      question: /╭─[^╭]*(Apply this change|Allow execution of)[\s\S]*?1\. Allow once/,
+      approve: 'Enter',
+      deny: 'Escape',
+    },
+    instructionsFile: 'GEMINI.md',
+    interrupt: ['Escape'],
+    quit: '/quit',
+  },
+});
