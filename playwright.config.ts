@@ -14,5 +14,8 @@ export default defineConfig<FleetwrightOptions>({
     ['./fixtures/reporter.ts'],
   ],
   use: { trace: 'retain-on-failure' },
-  projects: providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
+  projects: [
+...providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
+...providerProjects(['pi', 'codex', 'gemini', 'opencode'], { testMatch: 'agents/*.spec.ts' }),
+],
 });

@@ -1,6 +1,7 @@
 // `npm run bench`, or only some parts: `npm run bench -- terminal fixtures`.
 import os from 'node:os';
 import { benchFixtures } from './fixtures.js';
+import { benchGateway } from './gateway.js';
 import { benchTerminal } from './terminal.js';
 
 const chosen = process.argv.slice(2);
@@ -11,5 +12,6 @@ console.log(
 );
 const bestPeerKeyMs = wants('terminal') ? await benchTerminal() : undefined;
 if (wants('fixtures')) benchFixtures(bestPeerKeyMs);
+if (wants('gateway')) await benchGateway();
 // Some peers leave timers behind.
 process.exit(0);

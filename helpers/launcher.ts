@@ -180,6 +180,9 @@ export class Launcher {
         `${action.title} came after the test had ended. Is an await missing?`,
       );
 
+    const exhausted = access.kind === 'direct' && meter.exhausted();
+    if (exhausted) throw new RunError('token-budget-exceeded', exhausted);
+
     const base = isolatedEnvironment(folders, settings.inherited);
     const cwd = path.resolve(folders.projectDir, options.cwd ?? '.');
     const given = subject.command();

@@ -24,6 +24,6 @@ export function rowLine({ name, provider, status, timeoutMs, budget, tokens, acc
     `tokens ${tokens?.totalTokens ?? 0} (${tokens?.usageSource ?? 'none'})`,
   ];
   const line = `${name} [${provider}]: ${facts.join(', ')}`;
-  if (access.kind === 'script') return line;
+  if (access.kind !== 'skip' && access.kind !== 'direct') return line;
   return `${line}; ${access.kind === 'skip' ? access.reason : DIRECT_NOTE}`;
 }

@@ -3,7 +3,9 @@ import { Agent } from './agent/agent.js';
 import { Cli } from './cli.js';
 import { Launcher, type LauncherContext } from './launcher.js';
 import type { Access } from './model/access.js';
+import { backendFor } from './model/backend.js';
 import { dispatcher } from './model/dispatch.js';
+import type { Backend } from './model/exchange.js';
 import { type Gateway, startGateway } from './model/gateway.js';
 import { Model } from './model/model.js';
 import { Script } from './model/script.js';
@@ -16,10 +18,11 @@ import { Secrets } from './timeline/secrets.js';
 import { type ActionRunner, Timeline } from './timeline/timeline.js';
 import type { Budget } from './tokens/budget.js';
 import { Meter } from './tokens/meter.js';
+import { RunBudget } from './tokens/run-budget.js';
 import { UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
 import { removeFolder } from './workspace/cleanup.js';
-import { createFolders } from './workspace/folders.js';
+import { createFolders, placesOf } from './workspace/folders.js';
 import { Workspace } from './workspace/workspace.js';
 
 export interface ScenarioOptions {
@@ -50,6 +53,7 @@ export interface RowPlan {
 interface OpenRow {
   launcher: Launcher;
   gateway: Gateway;
+  backend: Backend;
 }
 
 type SharedContext = Omit<LauncherContext, 'meter' | 'access' | 'gatewayUrl'>;
@@ -64,9 +68,12 @@ async function openRow(shared: SharedContext, script: Script, plan: RowPlan): Pr
   const { provider, budget, access } = plan;
   const { timeline } = shared;
   if (access.kind === 'direct') for (const token of Object.values(access.env)) timeline.secrets.add(token);
-  const meter = new Meter(budget);
-  const gateway = await startGateway(dispatcher({ backend: script, meter, provider, timeline }));
-  return { gateway, launcher: new Launcher({ ...shared, meter, access, gatewayUrl: gateway.url }) };
+  const { settings, folders, rootDir } = shared;
+  const meter = new Meter(budget, settings.runCap === undefined ? undefined : new RunBudget(settings.runCap));
+  const places = (): Record<string, string> => placesOf(folders, gateway.url);
+  const backend = backendFor(access, { script, provider, secrets: timeline.secrets, rootDir, places });
+  const gateway = await startGateway(dispatcher({ backend, meter, provider, timeline }));
+  return { gateway, backend, launcher: new Launcher({ ...shared, meter, access, gatewayUrl: gateway.url }) };
 }
 
 /** Everything that one test owns, for any runner. End it with `stop`, then `remove`. */
@@ -129,10 +136,18 @@ export class Scenario {
     await Promise.all(this.rows.map(({ gateway }) => gateway.close()));
     const allExited = (): boolean => timeline.programs.every((program) => program.exit ?? !program.terminal);
     await waitUntil({ holds: allExited, wakeOn: [timeline.changed], timeout: LAST_OUTPUT_MS });
-    for (const { launcher } of this.rows) {
+    for (const { launcher, backend } of this.rows) {
       const overrun = launcher.context.meter.untoldOverrun();
       if (overrun) timeline.addProblem(overrun);
+      // A program that the end of the test cut short may not have come to its last request.
+      const unplayed = timeline.programs.every((program) => !program.cutShort) && backend.unplayed?.();
+      if (unplayed) timeline.addProblem(unplayed);
     }
+  }
+
+  /** Under `record`, stores the conversations. Call it after `stop`, when the test has passed. */
+  keepRecordings(): void {
+    for (const { backend } of this.rows) backend.keep?.();
   }
 
   /** Deletes the workspace unless it is to be kept, and says whether it is still there. */

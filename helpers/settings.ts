@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { type VendorName, VENDORS } from './model/live/vendors.js';
 
 const MODES = ['mock', 'ollama', 'cloud', 'record', 'replay'] as const;
 
@@ -13,6 +14,11 @@ export function spendsTokens(mode: Mode): boolean {
 /** Everything that the runner's environment decides. No other file reads `process.env`. */
 export interface Settings {
   mode: Mode;
+  /** The upstream under `cloud` and `record`. */
+  cloud: { vendor?: VendorName; baseUrl?: string; model?: string };
+  ollama: { host: string; model: string };
+  /** The most tokens that the whole run may spend. */
+  runCap: number | undefined;
   /** The variable that opts in to `@workflow` tests on real tokens, when one is on. */
   workflowGate: string | undefined;
   /** The providers that run `@workflow` tests on real tokens. */
@@ -101,12 +107,38 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     );
   };
 
-  const mode = MODES.find((known) => known === (text('E2E_LLM')?.toLowerCase() ?? 'mock'));
-  if (!mode) {
+  const oneOf = <Value extends string>(name: string, values: readonly Value[]): Value | undefined => {
+    const given = text(name)?.toLowerCase();
+    const value = values.find((known) => known === given);
+    if (value || !given) return value;
+    throw new Error(`${name} is "${env[name]}". Set it to one of ${values.join(', ')}, or leave it empty.`);
+  };
+
+  const address = (name: string, given: string): string => {
+    if (/^https?:\/\//i.test(given) && URL.canParse(given)) return given.replace(/\/+$/, '');
     throw new Error(
-      `E2E_LLM is "${env['E2E_LLM']}". Set it to one of ${MODES.join(', ')}, or leave it empty.`,
+      `${name} is "${env[name]}". Set it to a URL such as http://localhost:8080, or leave it empty.`,
     );
+  };
+
+  const mode = oneOf('E2E_LLM', MODES) ?? 'mock';
+  const cloud: Settings['cloud'] = {};
+  // Other tools use these names too, so they are looked at only in the modes that need them.
+  if (mode === 'cloud' || mode === 'record') {
+    const vendors = Object.keys(VENDORS) as VendorName[];
+    const baseUrl = text('E2E_BASE_URL');
+    cloud.vendor = oneOf('E2E_PROVIDER', vendors);
+    cloud.baseUrl = baseUrl && address('E2E_BASE_URL', baseUrl);
+    cloud.model = text('E2E_MODEL');
+    const withKey = vendors.filter((name) => text(VENDORS[name].keyVariable));
+    if (baseUrl && withKey.length === 1) cloud.vendor ??= withKey[0];
+    if (baseUrl && !cloud.vendor) {
+      throw new Error(
+        'E2E_BASE_URL is set without E2E_PROVIDER. Set that to anthropic, openai or google, to say which key may go there.',
+      );
+    }
   }
+  const ollamaHost = withOllamaDefaults((mode === 'ollama' && text('OLLAMA_HOST')) || 'localhost');
 
   const tokenCaps = new Map<string, number>();
   for (const name of Object.keys(env).filter((variable) => TOKEN_CAP.test(variable))) {
@@ -116,6 +148,9 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
 
   return {
     mode,
+    cloud,
+    ollama: { host: address('OLLAMA_HOST', ollamaHost), model: text('OLLAMA_MODEL') ?? 'llama3.2' },
+    runCap: count('E2E_RUN_MAX_TOKENS', 0, Number.MAX_SAFE_INTEGER),
     workflowGate: WORKFLOW_GATES.filter(isOn)[0],
     workflowProviders: text('AGENTS_FLEET_E2E_PROVIDERS')
       ?.toLowerCase()
@@ -130,6 +165,12 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     inherited: pick(INHERITED),
     pathIn,
   };
+}
+
+/** Ollama's own variable may leave out the scheme and the port. */
+function withOllamaDefaults(host: string): string {
+  if (host.includes('://')) return host;
+  return `http://${host.replace(/^(?=:)/, 'localhost')}${/:\d+\/?$/.test(host) ? '' : ':11434'}`;
 }
 
 /** The file that GitHub Actions shows as a step's summary. */

@@ -91,16 +91,13 @@ test('missing auth skips only that row, and a direct row is budgeted afterwards'
   expect(output).toMatch(/plain \[copilot\]: skipped, .*`gh auth status` failed.*`gh auth login`/);
 });
 
-test('an expired login is not used, and an API key is not handed to the subject', async ({
-  inner,
-  workspace,
-}) => {
-  const env = { PATH: workspace.artifactsDir, E2E_LLM: 'cloud', ANTHROPIC_API_KEY: 'dummy' };
+test('an expired login is not used', async ({ inner, workspace }) => {
+  const env = { PATH: workspace.artifactsDir, E2E_LLM: 'cloud' };
   const rows = rowsOf(
     (await inner.run({ ...PROJECT, ...credentials(1) }, { env, args: ['-g', '@plain'] })).tests,
   );
 
-  expect(rows['plain claude'].annotations.skip).toMatch(/ANTHROPIC_API_KEY is set.*claude setup-token/);
+  expect(rows['plain claude'].annotations.skip).toMatch(/claude setup-token.*Or set ANTHROPIC_API_KEY/);
   expect(rows['plain copilot'].annotations.skip).toContain('gh is not on PATH');
 });
 

@@ -1,44 +1,79 @@
-import Anthropic from '@anthropic-ai/sdk';
+import { gzipSync } from 'node:zlib';
 import { expect, test, tool } from 'fleetwright';
-import OpenAI from 'openai';
+import { chat, errorOf } from './support/programs.js';
+import { SDKS } from './support/sdks.js';
 
-const messages = [{ role: 'user', content: 'weather?' }];
+const USAGE = { usage: { input: 100, output: 30, cached: 40, reasoning: 10 } };
 
-/** Each asks once through an official SDK and gives the tool call and the usage that the SDK understood. */
-const CLIENTS = {
-  async anthropic(url, stream) {
-    const { messages: api } = new Anthropic({ baseURL: url, apiKey: 'any' });
-    const params = { model: 'm', max_tokens: 99, messages };
-    const { content, usage } = await (stream ? api.stream(params).finalMessage() : api.create(params));
-    return {
-      name: content[0].name,
-      input: content[0].input,
-      total: usage.input_tokens + usage.output_tokens,
-    };
-  },
-  async openai(url, stream) {
-    const { completions } = new OpenAI({ baseURL: `${url}/v1`, apiKey: 'any' }).chat;
-    const params = { model: 'm', messages };
-    const { choices, usage } = await (stream
-      ? completions.stream(params).finalChatCompletion()
-      : completions.create(params));
-    const called = choices[0].message.tool_calls[0].function;
-    return { name: called.name, input: JSON.parse(called.arguments), total: usage.total_tokens };
-  },
-};
-
-for (const [name, ask] of Object.entries(CLIENTS)) {
+for (const [protocol, sdk] of Object.entries(SDKS)) {
   for (const stream of [true, false]) {
-    test(`${name} reads a tool call and its usage, stream: ${stream}`, async ({ model }) => {
-      model
-        .when('weather')
-        .call(tool.named('forecast', { city: 'Kraków' }), { usage: { input: 100, output: 30 } });
+    test.describe(`${protocol}, stream: ${stream}`, () => {
+      test('a tool loop with reasoning, parallel calls and usage', async ({ model }) => {
+        model
+          .when({ user: 'weather', system: 'Be brief', tool: 'forecast' })
+          .call(tool.named('forecast', { city: 'Kraków 🌦' }), tool.named('forecast', { city: 'Oslo' }), {
+            reasoning: 'Two cities.',
+            ...USAGE,
+          })
+          .reply(({ toolResults }) => ({ text: toolResults.map((result) => result.text) }), USAGE);
+        const client = sdk.connect(model.url, 'any', stream);
 
-      expect(await ask(model.url, stream)).toEqual({
-        name: 'forecast',
-        input: { city: 'Kraków' },
-        total: 130,
+        const first = await client.ask('weather?');
+        const second = await client.answerCalls(['rain, ', 'snow']);
+
+        expect(first).toMatchObject({
+          reasoning: 'Two cities.',
+          inputs: [{ city: 'Kraków 🌦' }, { city: 'Oslo' }],
+          total: 130,
+        });
+        expect(second).toMatchObject({ text: 'rain, snow', stop: sdk.stops.end, total: 130 });
+        expect(model.usage).toEqual({ inputTokens: 200, outputTokens: 60, totalTokens: 260 });
+      });
+
+      test('an error, a cut and a length stop', async ({ model }) => {
+        model.when({}).fail({ status: 429, message: 'slow down' }).cut().say('too lo', { stop: 'length' });
+        const ask = () => sdk.connect(model.url, 'any', stream).ask('x');
+
+        expect(await errorOf(ask)).toMatchObject({
+          status: 429,
+          message: expect.stringContaining('slow down'),
+        });
+        expect((await errorOf(ask)).message).toMatch(/terminated|Connection|fetch failed/);
+        expect(await ask()).toMatchObject({ text: 'too lo', stop: sdk.stops.length });
       });
     });
   }
+
+  test(`${protocol} lists models and counts tokens`, async ({ model }) => {
+    const client = sdk.connect(model.url, 'any');
+
+    expect(await client.firstModel()).toContain('mock-model');
+    expect(await client.count('some words')).toBeGreaterThan(0);
+  });
 }
+
+test('a stall never answers, and malformed arguments arrive as they are', async ({ model }) => {
+  model.when({}).stall().call(tool.malformed('look', '{"a": '));
+  const stalled = chat(model.url, 'x').catch(() => 'cut by the end of the test');
+  await expect(model).toHaveReceived({ turn: 1 });
+
+  const { choices } = await (await chat(model.url, 'x')).json();
+
+  expect(choices[0].message.tool_calls[0].function.arguments).toBe('{"a": ');
+  expect(await Promise.race([stalled, 'still waiting'])).toBe('still waiting');
+});
+
+test('a bad body gets a clear 4xx, and a compressed one is read', async ({ model }) => {
+  model.when({}).say('ok');
+  const post = async (body, headers) => {
+    const response = await fetch(`${model.url}/v1/messages`, { method: 'POST', body, headers });
+    return `${response.status} ${(await response.json()).error?.message}`;
+  };
+  const gzip = { 'content-encoding': 'gzip' };
+
+  expect(await post('{"messages": [')).toMatch(/^400 the body is not valid JSON/);
+  expect(await post('{"messages": 7}')).toBe('400 "messages" must be an array of objects');
+  expect(await post(Buffer.alloc(33 * 2 ** 20))).toBe('413 the body is larger than 32 MB');
+  expect(await post(gzipSync(Buffer.alloc(33 * 2 ** 20)), gzip)).toMatch(/^413/);
+  expect(await post(gzipSync('{"messages": []}'), gzip)).toMatch(/^200/);
+});

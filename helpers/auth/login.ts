@@ -4,7 +4,7 @@ import path from 'node:path';
 import { findOnPath, selfAndAncestors } from '../process/command.js';
 import type { AuthCommand, ProviderAuth } from '../providers/provider.js';
 import type { Settings } from '../settings.js';
-import { oncePerRun } from './run-folder.js';
+import { oncePerRun } from '../run-folder.js';
 
 /** The variables that carry a login, or why there is none and how to get one. */
 export type Login = { env: Record<string, string> } | { missing: string };
@@ -21,7 +21,7 @@ export async function findLogin(
   sdkDirs: string[],
   settings: Settings,
 ): Promise<Login> {
-  const { sdk, variables, apiKey, status, token, fix } = auth;
+  const { sdk, variables, status, token, fix } = auth;
   if (sdk && sdkDirs.length > 0 && !isInstalled(sdk, sdkDirs)) {
     return { missing: `${sdk} is not installed. Run \`npm install -D ${sdk}\`.` };
   }
@@ -33,9 +33,6 @@ export async function findLogin(
   if (stored) return { env: { [variables[0]]: stored } };
 
   const without = (cause: string): Login => ({ missing: `${name} has no usable login: ${cause}. ${fix}` });
-  if (apiKey && valueOf(apiKey)) {
-    return without(`${apiKey} is set, but the gateway does not pass API keys through yet`);
-  }
   if (!status) return without(`${variables.join(' or ')} is not set`);
   if (!locate(status, settings)) return without(`${status[0]} is not on PATH`);
   const loggedIn = await oncePerRun(

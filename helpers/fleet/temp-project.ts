@@ -1,6 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import path from 'node:path';
 import { decideAccess } from '../model/access.js';
 import type { Model } from '../model/model.js';
+import type { RecordingPlace } from '../model/recordings/format.js';
+import { recordingFile } from '../model/recordings/place.js';
 import { type Program, programDirs } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
@@ -76,7 +79,11 @@ export async function withTempProject<T>(
     const tags = [...(options.tags ?? []), ...(own.tags ?? [])];
     const sdkDirs = provider ? programDirs(program(), rootDir) : [];
     const budget = resolveBudget({ names: [name], provider: provider?.name, tokenBudget }, settings);
-    return { provider, budget, access: await decideAccess({ provider, tags, sdkDirs }, settings) };
+    const recording = (): RecordingPlace => ({
+      file: recordingFile(path.join(rootDir, 'e2e-recordings'), [name], provider?.name),
+      command: 'the same test with E2E_LLM=record',
+    });
+    return { provider, budget, access: await decideAccess({ provider, tags, sdkDirs, recording }, settings) };
   };
 
   const row = await plan({});
@@ -98,6 +105,7 @@ export async function withTempProject<T>(
   }
   const problems = await close(scenario);
   if (problems.length > 0) throw new Error(problems.join('\n\n'));
+  scenario.keepRecordings();
   return result;
 }
 

@@ -1,9 +1,20 @@
 import { findLogin } from '../auth/login.js';
 import type { Provider } from '../providers/provider.js';
 import { type Settings, spendsTokens } from '../settings.js';
+import { cloudTargets, ollamaTargets, type Target } from './live/targets.js';
+import type { RecordingPlace } from './recordings/format.js';
 
 /** How a row reaches its model. */
-export type Access = { kind: 'script' } | DirectAccess | NoAccess;
+export type Access =
+  { kind: 'script' } | LiveAccess | { kind: 'replay'; recording: RecordingPlace } | DirectAccess | NoAccess;
+
+/** The gateway passes requests on with a key that only it holds. */
+export interface LiveAccess {
+  kind: 'live';
+  targets: Target[];
+  /** Where to keep the run, under `record`. */
+  recording: RecordingPlace | undefined;
+}
 
 /** The subject talks to its vendor on the user's login, past the gateway. */
 export interface DirectAccess {
@@ -28,6 +39,7 @@ export interface Row {
   tags: string[];
   /** Where the provider's SDK must be found from. Empty when no program under test needs it. */
   sdkDirs: string[];
+  recording: () => RecordingPlace;
 }
 
 const SCRIPT: Access = { kind: 'script' };
@@ -44,19 +56,23 @@ export async function decideAccess(row: Row, settings: Settings): Promise<Access
   if (closed) return skip(closed);
   if (tags.includes('@no-model')) return SCRIPT;
 
-  if (mode !== 'cloud') {
-    const reason = `E2E_LLM=${mode} is not supported yet. Use mock, or cloud with a login.`;
-    return { ...skip(reason), deferred: !provider };
-  }
-  if (!provider?.auth) {
-    const reason =
-      'it has no provider with a login, and the gateway does not pass API keys through yet. Use E2E_LLM=mock, or tag it @no-model if it needs no model.';
-    return { ...skip(reason), deferred: !provider };
-  }
+  if (mode === 'replay') return { kind: 'replay', recording: row.recording() };
+
+  const found =
+    mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
+  const recording = mode === 'record' ? row.recording() : undefined;
+  const live: Access =
+    'missing' in found
+      ? { ...skip(found.missing), deferred: !provider }
+      : { kind: 'live', ...found, recording };
+
+  // A login goes past the gateway: it cannot be recorded, and would not reach an upstream that was asked for.
+  if (mode !== 'cloud' || settings.cloud.vendor || !provider?.auth) return live;
+  // Another vendor's key is spent only when E2E_PROVIDER asks for it.
+  if (provider.auth.apiKey && live.kind === 'live') return live;
   const login = await findLogin(provider.name, provider.auth, row.sdkDirs, settings);
-  return 'missing' in login
-    ? skip(login.missing)
-    : { kind: 'direct', env: login.env, keeps: provider.auth.keeps ?? [] };
+  if ('env' in login) return { kind: 'direct', env: login.env, keeps: provider.auth.keeps ?? [] };
+  return skip(`${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_PROVIDER and its API key'}.`);
 }
 
 function closedGate({ provider, tags }: Row, settings: Settings): string | undefined {

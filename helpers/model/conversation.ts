@@ -103,3 +103,8 @@ export function message(role: Message['role'], parts: Partial<Message>): Message
 export function textOf(reply: Reply): string {
   return reply.content.filter((part) => typeof part === 'string').join('');
 }
+
+/** A text that costs no tokens. */
+export function freeReply(text: string): Reply {
+  return { content: [text], reasoning: '', toolCalls: [], stop: 'end', usage: { input: 0, output: 0 } };
+}

@@ -4,7 +4,7 @@ import type { Provider } from '../providers/provider.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Account, Meter } from '../tokens/meter.js';
 import { BadRequest, parseBody, readBody } from './body.js';
-import type { ModelRequest, Reply } from './conversation.js';
+import { freeReply, type ModelRequest } from './conversation.js';
 import { type Backend, Exchange } from './exchange.js';
 import type { Handler } from './gateway.js';
 import { toRequest } from './request.js';
@@ -24,10 +24,12 @@ export function dispatcher(context: DispatchContext): Handler {
   return (incoming, response) => {
     const url = new URL(incoming.url?.replace(/^\/+/, '/') ?? '/', 'http://gateway');
     const route = routeOf(incoming, url);
-    const account = meter.accountFor(keyOf(incoming, url));
+    const key = keyOf(incoming, url);
+    const account = meter.accountFor(key);
     const exchange = new Exchange(incoming, response, route.codec, timeline, (usage) =>
       meter.charge(account, usage),
     );
+    exchange.hasIssuedKey = account.key === key;
     serve(context, exchange, route, url, account).catch((error: unknown) => {
       if (error instanceof BadRequest) return exchange.refuse(error.status, error.message);
       exchange.reject(
@@ -72,10 +74,6 @@ async function serve(
 /** Several CLIs name a conversation by asking for JSON with a title and nothing else. */
 function titleAnswer({ outputFields, tools }: ModelRequest): string | undefined {
   return tools.length === 0 && outputFields.join() === 'title' ? '{"title":"Test session"}' : undefined;
-}
-
-function freeReply(text: string): Reply {
-  return { content: [text], reasoning: '', toolCalls: [], stop: 'end', usage: { input: 0, output: 0 } };
 }
 
 function keyOf({ headers }: IncomingMessage, url: URL): string {

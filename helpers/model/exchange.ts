@@ -1,13 +1,17 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Timeline } from '../timeline/timeline.js';
-import type { ModelCall, ModelRequest, Reply, Usage } from './conversation.js';
+import { freeReply, type ModelCall, type ModelRequest, type Reply, type Usage } from './conversation.js';
 import { Gate } from './gate.js';
-import type { Fault } from './rule.js';
+import type { Fault, LineFault } from './rule.js';
 import type { Codec } from './wire/codec.js';
 
 /** What stands behind the gateway and answers requests. */
 export interface Backend {
   answer(exchange: Exchange, request: ModelRequest): Promise<void>;
+  /** The test has passed: store what is to be stored. */
+  keep?(): void;
+  /** What should have been asked for by the end of the test, and was not. */
+  unplayed?(): string | undefined;
 }
 
 const SECRET_HEADER = /authorization|api-key|cookie|token|secret/i;
@@ -18,6 +22,8 @@ export class Exchange {
   readonly call: ModelCall;
   /** The request's body, once it has been read. */
   body: Buffer = Buffer.alloc(0);
+  /** The request carries a key that the gateway gave out for this test. */
+  hasIssuedKey = false;
   readonly #hangUp = new AbortController();
 
   constructor(
@@ -81,8 +87,10 @@ export class Exchange {
     this.onUsage(reply.usage);
   }
 
-  /** An error in the protocol's own shape, which the client may retry. */
-  fail({ status, retryAfter, message = `scripted failure with status ${status}` }: Fault): void {
+  /** A fault that the client may retry: an error in the protocol's own shape, a cut or a stall. */
+  fail(fault: Fault | LineFault): void {
+    if ('line' in fault) return this.#breakLine(fault);
+    const { status, retryAfter, message = `scripted failure with status ${status}` } = fault;
     this.call.error = message;
     const headers = retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) };
     this.json(status, this.codec.error(status, message), headers as Record<string, string>);
@@ -100,13 +108,18 @@ export class Exchange {
     this.refuse(400, message);
   }
 
+  /** Drops the connection, once what was written has gone out. */
+  hangUp(): void {
+    this.response.socket?.end();
+  }
+
   json(status: number, body: unknown, headers: Record<string, string> = {}): void {
     if (this.response.headersSent) return void this.response.destroy();
     this.start(status, { 'content-type': 'application/json', ...headers });
     this.end(JSON.stringify(body));
   }
 
-  start(status: number, headers: Record<string, string>): void {
+  start(status: number, headers: Record<string, string | string[]>): void {
     Object.assign(this.call, {
       status,
       responseHeaders: maskHeaders(headers),
@@ -123,6 +136,19 @@ export class Exchange {
   end(text = ''): void {
     this.#keep(text);
     this.response.end(text);
+  }
+
+  #breakLine({ line }: LineFault): void {
+    const { request } = this.call;
+    this.call.error = `scripted ${line}`;
+    if (line === 'stall') return;
+    if (request?.stream) {
+      // An answer begins, and breaks off in the middle of an event.
+      const [opening = ''] = this.codec.stream(freeReply('…'), request);
+      this.start(200, { 'content-type': 'text/event-stream' });
+      this.write(typeof opening === 'string' ? opening.slice(0, opening.length / 2) : '');
+    }
+    setImmediate(() => this.hangUp());
   }
 
   #keep(text: string): void {

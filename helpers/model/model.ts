@@ -25,6 +25,11 @@ export class Model {
     this.#timeline = timeline;
   }
 
+  /** For requests that the test sends itself. With a live model the gateway takes only keys that it issued. */
+  get key(): string {
+    return this.#meter.ownKey;
+  }
+
   /** Starts a rule. The first rule that matches a request and still has a turn for it answers. */
   when(match: RequestMatch | Pattern = {}): Rule {
     return this.#script.add(toMatch(match));

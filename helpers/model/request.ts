@@ -4,6 +4,12 @@ import type { Conversation, Message, ModelRequest, Protocol } from './conversati
 /** Blocks that many CLIs put into user messages. A provider lists its own in `injected`. */
 const INJECTED = [/<(system[-_]reminder|current_datetime)\b[^>]*>[\s\S]*?<\/\1>/g];
 
+/** What the person typed in a message, if anything. */
+export function typedText({ role, text }: Message, injected: RegExp[] = []): string {
+  if (role !== 'user') return '';
+  return [...INJECTED, ...injected].reduce((rest, block) => rest.replace(block, ''), text).trim();
+}
+
 /** Finds the person's last prompt in a conversation, and how far the model has come with it. */
 export function toRequest(
   protocol: Protocol,
@@ -11,11 +17,7 @@ export function toRequest(
   body: JsonObject,
   injected: RegExp[] = [],
 ): ModelRequest {
-  const typed = ({ role, text }: Message): string =>
-    role === 'user'
-      ? [...INJECTED, ...injected].reduce((rest, block) => rest.replace(block, ''), text).trim()
-      : '';
-
+  const typed = (entry: Message): string => typedText(entry, injected);
   const { messages } = conversation;
   const index = messages.findLastIndex(typed);
   const prompt = messages[index];

@@ -34,12 +34,17 @@ export interface Fault {
   message?: string;
 }
 
+/** A fault of the connection itself. */
+export interface LineFault extends Pick<Fault, 'times'> {
+  line: 'cut' | 'stall';
+}
+
 /** A chain of turns that answers the requests which `match` picks out. */
 export class Rule {
   /** @internal */
   readonly site: CallSite | undefined = callSite();
   readonly #turns: ((request: ModelRequest) => Turn | Promise<Turn>)[] = [];
-  readonly #faults: (Fault & { before: number; attempts: number })[] = [];
+  readonly #faults: ((Fault | LineFault) & { before: number; attempts: number })[] = [];
   #forever = false;
 
   constructor(
@@ -90,6 +95,20 @@ export class Rule {
     if (!Number.isInteger(fault.status) || fault.status < 400 || fault.status > 599) {
       throw new RangeError(`fail() needs a status from 400 to 599, but it is ${fault.status}.`);
     }
+    return this.#addFault(fault);
+  }
+
+  /** Like `fail`, but the connection drops in the middle of the answer. */
+  cut({ times }: Pick<Fault, 'times'> = {}): this {
+    return this.#addFault({ line: 'cut', times });
+  }
+
+  /** Like `fail`, but no answer ever comes, and the connection stays open. */
+  stall({ times }: Pick<Fault, 'times'> = {}): this {
+    return this.#addFault({ line: 'stall', times });
+  }
+
+  #addFault(fault: Fault | LineFault): this {
     this.#faults.push({ ...fault, before: this.#turns.length, attempts: 0 });
     return this;
   }
@@ -100,7 +119,7 @@ export class Rule {
   }
 
   /** The fault that this attempt at a turn meets. Counting attempts is the only state that a script has. @internal */
-  takeFault(index: number): Fault | undefined {
+  takeFault(index: number): Fault | LineFault | undefined {
     const byDefault = index < this.#turns.length ? 1 : Infinity;
     const fault = this.#faults.find(
       (entry) => entry.before === index && entry.attempts < (entry.times ?? byDefault),

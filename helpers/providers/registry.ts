@@ -1,9 +1,13 @@
 import { claude } from './claude.js';
+import { codex } from './codex.js';
 import { copilot } from './copilot.js';
+import { gemini } from './gemini.js';
+import { opencode } from './opencode.js';
+import { pi } from './pi.js';
 import { defineProvider, type Provider } from './provider.js';
 
 /** The providers that can be given by name. */
-export const BUILT_IN_PROVIDERS: Provider[] = [claude, copilot];
+export const BUILT_IN_PROVIDERS: Provider[] = [claude, copilot, pi, codex, gemini, opencode];
 
 export function providerOf(given: string | Provider): Provider {
   if (typeof given !== 'string') return defineProvider(given);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Usage } from '../model/conversation.js';
 import { type Budget, describeOverrun } from './budget.js';
+import type { RunBudget } from './run-budget.js';
 
 export interface TokenCounts {
   inputTokens: number;
@@ -55,7 +56,14 @@ export class Meter {
   readonly #own: Account = { key: `fw-0-${this.#keyEnding}`, running: false };
   readonly #accounts: Account[] = [this.#own];
 
-  constructor(private readonly budget: Budget) {}
+  constructor(
+    private readonly budget: Budget,
+    private readonly runBudget?: RunBudget,
+  ) {}
+
+  get ownKey(): string {
+    return this.#own.key;
+  }
 
   /** The whole test, as the budget sees it. The source is the one that accounts for most of it. */
   get spent(): Tokens {
@@ -89,6 +97,7 @@ export class Meter {
 
   charge(account: Account, usage: Usage): void {
     account.metered = addUsage([account.metered, usage]);
+    this.runBudget?.spend(usage.input + usage.output);
     if (this.#overrun()) account.overBudget = true;
   }
 
@@ -102,6 +111,10 @@ export class Meter {
   /** A program that spent nothing is not blamed for a cap that another one passed. */
   close(account: Account, reported: Report | undefined): { tokens: Tokens; overrun: string | undefined } {
     Object.assign(account, { running: false, reported });
+    // What went past the gateway is known only now.
+    this.runBudget?.spend(
+      toCounts(heldTo(account).usage).totalTokens - toCounts(addUsage([account.metered])).totalTokens,
+    );
     const { usage, source } = reported ?? heldTo(account);
     const tokens = { ...toCounts(usage), usageSource: source };
     const overrun = account.overBudget || tokens.totalTokens > 0 ? this.#overrun() : undefined;
@@ -114,8 +127,14 @@ export class Meter {
     return this.#accounts.some((account) => account.overBudget) ? this.#overrun() : undefined;
   }
 
+  /** Why a program that goes past the gateway may not start. */
+  exhausted(): string | undefined {
+    return this.#overrun();
+  }
+
   #overrun(): string | undefined {
-    return this.budget.length > 0 ? describeOverrun(this.budget, this.spent) : undefined;
+    const own = this.budget.length > 0 ? describeOverrun(this.budget, this.spent) : undefined;
+    return own ?? this.runBudget?.overrun();
   }
 }
 

@@ -52,6 +52,8 @@ export function placesOf({ root, tempDir }: Folders, gatewayUrl: string): Record
   return {
     [root]: '<workspace>',
     [path.basename(root)]: '<workspace-name>',
+    // Some CLIs name a folder after the project's path.
+    [root.replace(/[^A-Za-z0-9]/g, '-')]: '<workspace-dashed>',
     [tempDir]: '<temp>',
     [gatewayUrl]: '<gateway>',
   };

@@ -24,7 +24,8 @@ function resultsIn(suite) {
   const own = (suite.specs ?? []).flatMap(({ title, tests }) =>
     tests.map(({ projectName, results, annotations }) => {
       const last = results.at(-1) ?? { errors: [], attachments: [] };
-      const read = (entry) => (entry.path ? fs.readFileSync(entry.path, 'utf8') : Buffer.from(entry.body, 'base64').toString());
+      const read = (entry) =>
+        entry.path ? fs.readFileSync(entry.path, 'utf8') : Buffer.from(entry.body, 'base64').toString();
       return {
         title,
         project: projectName,
@@ -44,7 +45,13 @@ function resultsIn(suite) {
 export const test = base.extend({
   inner: async ({ workspace }, use) => {
     // Compiled source is cached across the inline runs, which would otherwise each start cold.
-    const baseEnv = { PWTEST_CACHE_DIR: path.join(repo, 'node_modules/.cache/inline-projects') };
+    const baseEnv = {
+      PWTEST_CACHE_DIR: path.join(repo, 'node_modules/.cache/inline-projects'),
+      // The inner run would take the outer gateway's keys for real ones.
+      ANTHROPIC_API_KEY: undefined,
+      OPENAI_API_KEY: undefined,
+      GEMINI_API_KEY: undefined,
+    };
     await workspace.write({
       'package.json': '{ "type": "module" }',
       'tsconfig.json': JSON.stringify({ compilerOptions: { paths } }),

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { readSettings, shareRunFolder } from '../settings.js';
-import { waitUntil } from '../wait.js';
+import { readSettings, shareRunFolder } from './settings.js';
+import { waitUntil } from './wait.js';
 
 /** Longer than any check takes. After it, the worker that claimed the check is taken to be dead. */
 const CLAIM_TIMEOUT_MS = 20_000;

@@ -1,0 +1,65 @@
+import { asObject, asObjects, asString } from '../../json.js';
+import type { Provider } from '../../providers/provider.js';
+import type { Settings } from '../../settings.js';
+import type { Protocol } from '../conversation.js';
+import { type Vendor, VENDORS } from './vendors.js';
+
+/** Where the requests of some protocols are passed to. */
+export interface Target {
+  protocols: Protocol[];
+  baseUrl: string;
+  key: string;
+  /** Replaces the model that the subject asks for. */
+  model: string | undefined;
+}
+
+export type Targets = { targets: Target[] } | { missing: string };
+
+const OLLAMA_PROTOCOLS: Protocol[] = ['openai-chat', 'openai-responses', 'anthropic'];
+const OLLAMA_TIMEOUT_MS = 3000;
+
+const cannotSpeak = ({ name, protocol }: Provider, upstream: string, protocols: Protocol[]): Targets => ({
+  missing: `${name} speaks ${protocol}, and ${upstream} takes only ${protocols.join(', ')}.`,
+});
+
+/** `E2E_PROVIDER`'s API, or without it the one that speaks the row's protocol. A row with no provider gets all that have a key. */
+export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv }: Settings): Targets {
+  const chosen: Vendor[] = cloud.vendor ? [VENDORS[cloud.vendor]] : Object.values(VENDORS);
+  const vendors = chosen.filter(({ protocols }) => !provider || protocols.includes(provider.protocol));
+  if (provider && vendors.length === 0)
+    return cannotSpeak(provider, `E2E_PROVIDER=${cloud.vendor}`, chosen[0]?.protocols ?? []);
+
+  const targets = vendors.flatMap(({ protocols, keyVariable, baseUrl, model }) => {
+    const key = runnerEnv[keyVariable]?.trim();
+    const hasOwnModel = !provider?.model;
+    return key
+      ? {
+          protocols,
+          key,
+          baseUrl: cloud.baseUrl ?? baseUrl,
+          model: cloud.model ?? (hasOwnModel ? undefined : model),
+        }
+      : [];
+  });
+  if (targets.length > 0) return { targets };
+  return { missing: `${vendors.map((vendor) => vendor.keyVariable).join(' or ')} is not set.` };
+}
+
+export async function ollamaTargets(provider: Provider | undefined, { ollama }: Settings): Promise<Targets> {
+  const { host, model } = ollama;
+  if (provider && !OLLAMA_PROTOCOLS.includes(provider.protocol))
+    return cannotSpeak(provider, 'Ollama', OLLAMA_PROTOCOLS);
+
+  const tags = await fetch(`${host}/api/tags`, { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) })
+    .then((response) => (response.ok ? response.json() : undefined))
+    .catch(() => undefined);
+  if (tags === undefined)
+    return { missing: `Ollama is not reachable at ${host}. Run \`ollama serve\`, or set OLLAMA_HOST.` };
+  const names = asObjects(asObject(tags)['models']).map((entry) => asString(entry['name']));
+  if (!names.includes(model) && !names.includes(`${model}:latest`)) {
+    return {
+      missing: `Ollama lacks the model ${model}. Run \`ollama pull ${model}\`, or set OLLAMA_MODEL to one of: ${names.join(', ')}.`,
+    };
+  }
+  return { targets: [{ protocols: OLLAMA_PROTOCOLS, baseUrl: host, key: 'ollama', model }] };
+}

@@ -1,0 +1,115 @@
+import http from 'node:http';
+import https from 'node:https';
+import { text as readAll } from 'node:stream/consumers';
+import { asObjects, type JsonObject, messageOf, parseJson } from '../../json.js';
+import type { Secrets } from '../../timeline/secrets.js';
+import type { ModelRequest, Reply } from '../conversation.js';
+import type { Backend, Exchange } from '../exchange.js';
+import { estimateTokens } from '../script.js';
+import { endToEnd, type Outgoing, toOutgoing } from './outgoing.js';
+import type { Target } from './targets.js';
+
+/** A real model. Answers pass through as they come, and are read on the side for their usage. */
+export class Upstream implements Backend {
+  constructor(
+    private readonly targets: Target[],
+    private readonly secrets: Secrets,
+  ) {}
+
+  async answer(exchange: Exchange, request: ModelRequest): Promise<void> {
+    if (!exchange.hasIssuedKey) {
+      return exchange.refuse(
+        401,
+        'with a live model the gateway takes only the key that it issued for this test',
+      );
+    }
+    const target = this.targets.find(({ protocols }) => protocols.includes(request.protocol));
+    if (!target) {
+      const spoken = this.targets.flatMap(({ protocols }) => protocols).join(', ');
+      const reason = `the request is in the protocol ${request.protocol}, and the upstream takes only ${spoken}`;
+      return exchange.reject(
+        reason,
+        `The gateway cannot pass a request on: ${reason}. Check E2E_PROVIDER and the keys.`,
+      );
+    }
+
+    const outgoing = toOutgoing(exchange, request, target);
+    let response: http.IncomingMessage;
+    try {
+      response = await send(outgoing, exchange.hungUp);
+    } catch (error) {
+      if (exchange.hungUp.aborted) return;
+      return exchange.fail({
+        status: 502,
+        message: `the gateway could not reach ${outgoing.url.origin}: ${messageOf(error)}`,
+      });
+    }
+
+    const status = response.statusCode ?? 502;
+    if (status < 300) return relay(exchange, response, outgoing);
+    // An error may quote the key.
+    exchange.call.error = this.secrets.mask(await readAll(response).catch(messageOf));
+    exchange.start(status, this.secrets.maskAll(endToEnd(response.headers)));
+    exchange.end(exchange.call.error);
+  }
+}
+
+function send({ url, headers, body }: Outgoing, signal: AbortSignal): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const { request } = url.protocol === 'https:' ? https : http;
+    request(url, { method: 'POST', headers, signal }, resolve).on('error', reject).end(body);
+  });
+}
+
+function relay(
+  exchange: Exchange,
+  response: http.IncomingMessage,
+  { addedUsage, body }: Outgoing,
+): Promise<void> {
+  let whole = '';
+  let unsent = '';
+  exchange.start(response.statusCode ?? 200, endToEnd(response.headers));
+
+  response.setEncoding('utf8').on('data', (text: string) => {
+    whole += text;
+    if (!addedUsage) return exchange.write(text);
+    const events = (unsent + text).split(/(?<=\n\r?\n)/);
+    unsent = /\n\r?\n$/.test(events.at(-1) ?? '') ? '' : (events.pop() ?? '');
+    exchange.write(events.filter((event) => !/"choices":\s*\[\]/.test(event)).join(''));
+  });
+
+  return new Promise((resolve) => {
+    response.on('error', () => undefined);
+    response.once('close', () => {
+      // An answer that was cut off has cost tokens too.
+      exchange.record(withUsage(exchange.codec.decode(payloadsOf(whole)), body.length));
+      if (response.complete) exchange.end(unsent);
+      else exchange.hangUp();
+      resolve();
+    });
+  });
+}
+
+/** The JSON of a body, or of each of its server-sent events. */
+function payloadsOf(text: string): JsonObject[] {
+  const json = /^\s*[[{]/.test(text)
+    ? parseJson(text)
+    : [...text.matchAll(/^data:(.*)$/gm)].map(([, data = '']) => parseJson(data));
+  return asObjects([json].flat());
+}
+
+/** A budget must hold on a server that reports no usage, so what is missing is estimated. */
+function withUsage(reply: Reply, requestBytes: number): Reply {
+  const written = JSON.stringify([reply.content, reply.reasoning, reply.toolCalls]).length;
+  const { input, output } = reply.usage;
+  const content = reply.content.filter(Boolean);
+  return {
+    ...reply,
+    content,
+    usage: {
+      ...reply.usage,
+      input: input || estimateTokens(requestBytes),
+      output: output || estimateTokens(written),
+    },
+  };
+}
