@@ -8,13 +8,6 @@ import { locateCli } from '../providers/locate.js';
 import type { Provider, ProviderCli } from '../providers/provider.js';
 import { type AgentTerminal, waitUntilReady, withAgentControls } from './terminal.js';
 
-declare module '../providers/provider.js' {
-  interface ProviderCli {
-    /** For a CLI that would alter a prompt in its arguments: `headless` leaves it out, and it is piped in. */
-    promptOnStdin?: boolean;
-  }
-}
-
 export interface AgentOptions {
   /** More arguments for the CLI, such as `['--plugin-dir', dir]`. */
   args?: string[];

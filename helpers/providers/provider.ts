@@ -23,6 +23,8 @@ export interface ProviderCli {
   install: string;
   /** The arguments that answer one prompt with no terminal and no questions. `extra` are the test's own. */
   headless(prompt: string, extra: string[]): string[];
+  /** A headless run gets its prompt on standard input, for a CLI that would change it as an argument. */
+  promptOnStdin?: boolean;
   /** The arguments that start it in a terminal, asking for permission if it can. */
   interactive?: string[];
   /** On the screen once it takes input. */
