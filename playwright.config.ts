@@ -15,7 +15,8 @@ export default defineConfig<FleetwrightOptions>({
   ],
   use: { trace: 'retain-on-failure' },
   projects: [
-...providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
-...providerProjects(['pi', 'codex', 'gemini', 'opencode'], { testMatch: 'agents/*.spec.ts' }),
-],
+    ...providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
+    ...providerProjects(['pi'], { testMatch: '{agents,minions}/*.spec.ts' }),
+    ...providerProjects(['codex', 'gemini', 'opencode'], { testMatch: 'agents/*.spec.ts' }),
+  ],
 });

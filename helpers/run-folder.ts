@@ -42,7 +42,8 @@ export async function oncePerRun(name: string, check: () => Promise<boolean>): P
   return verdict;
 }
 
-function claim(file: string): boolean {
+/** Makes a file that was not there. Of all who try at once, one succeeds. */
+export function claim(file: string): boolean {
   try {
     fs.writeFileSync(file, '', { flag: 'wx' });
     return true;

@@ -1,0 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { exampleSubject, markdownCases, readSettings, test } from 'fleetwright';
+import { LOG_DIR_VARIABLE, VALUES } from './contract.js';
+
+const here = fileURLToPath(new URL('.', import.meta.url));
+
+test.beforeEach(({ workspace }) => {
+  fs.cpSync(path.join(here, 'agents'), workspace.file('.pi/agents').path, { recursive: true });
+});
+
+const cases = markdownCases(here, (workspace) => {
+  const settings = readSettings();
+  const extension =
+    settings.pathIn('E2E_MINIONS_EXTENSION') ?? exampleSubject('minions', path.join(here, '../..'));
+  if (!fs.existsSync(extension))
+    throw new Error(`E2E_MINIONS_EXTENSION is ${extension}, and there is no such file.`);
+  const logs = settings.pathIn('E2E_MINIONS_LOG_DIR') ?? path.join(workspace.artifactsDir, 'logs');
+  return {
+    args: ['-e', extension, '--no-session'],
+    env: { [LOG_DIR_VARIABLE]: logs },
+    values: { ...VALUES, logs },
+  };
+});
+
+// eslint-disable-next-line playwright/valid-title, playwright/expect-expect -- each case holds its own conditions
+for (const { name, run } of cases) test(name, run);

@@ -1,0 +1,190 @@
+import { expect, tool } from 'fleetwright';
+import { checkFor } from '../helpers/cases/checks.js';
+import { parseCase } from '../helpers/cases/parse.js';
+import { config, spec, test } from './support/inline-project.js';
+import { cloud } from './support/live.js';
+
+const FENCE = '```';
+
+const UNTIDY = `\uFEFF---
+owner: nobody
+---
+# TEST: untidy
+
+## SET-UP
+
+${FENCE}bash
+# Test: not a title
+## Action
+${FENCE}
+
+Action
+------
+
+Do it.
+
+### In detail
+
+Twice.
+
+${FENCE}model
+- say: ok
+${FENCE}
+
+## Notes
+
+- not a condition
+
+## expected:
+
+* First (PASS/FAIL)
+* The log:
+    1. has a
+       header
+    2. [ ] Exit code is 0
+`.replaceAll('\n', '\r\n');
+
+test('an untidy file is ordinary', async ({ workspace }) => {
+  await workspace.write({ 'untidy.md': UNTIDY });
+
+  expect(parseCase(workspace.file('untidy.md').path)).toMatchObject({
+    setup: [{ text: '# Test: not a title\n## Action', line: 8 }],
+    prompt: 'Do it.\n\n### In detail\n\nTwice.',
+    scripts: [{ text: '- say: ok' }],
+    expected: [
+      { text: 'First', line: 32 },
+      { text: 'has a header', line: 34, context: 'The log:' },
+      { text: 'Exit code is 0', line: 36 },
+    ],
+    cleanup: [],
+  });
+});
+
+test('each checked form passes and fails', async ({ workspace }) => {
+  await workspace.write({ 'a.txt': 'one\r\ntwo\r\none\r\n' });
+  const exchange = {
+    role: 'user',
+    text: 'task',
+    toolCalls: [{ id: '1', name: 'look' }],
+    toolResults: [{ callId: '1', text: 'seen' }],
+  };
+  const outcome = {
+    workspace,
+    result: { exitCode: 3, stdout: 'out', stderr: '' },
+    requests: [{ tools: ['look'], messages: [exchange] }],
+  };
+  const verdicts = {
+    'File `a.txt` exists.': true,
+    'The file `a.txt` does not exist': false,
+    'File `a.txt` contains `one` 2 times': true,
+    'File `a.txt` contains `one` at most 1 time': false,
+    'File `a.txt` contains `two` before `one`': true,
+    'File `a.txt` contains `two` before `one` before `two`': false,
+    'File `a.txt` matches `/^TWO$/i`': true,
+    'File `a.txt` contains `t.o`': false,
+    'File `b.txt` lacks `x`': false,
+    'Output does not contain `error`': true,
+    'Output contains `out` and `error`': false,
+    'A tool result contains `seen`': true,
+    'The `other` result lacks `seen`': false,
+    'Tool `look` is called 1 time': true,
+    'Tools offered for `task` lack `look`': false,
+    'Exit code is 0': false,
+    'Exit code is not 0': true,
+    'File `a.txt` exists and is lovely': undefined,
+  };
+
+  const actual = Object.keys(verdicts).map((bullet) => [
+    bullet,
+    checkFor(bullet)?.(outcome, (text) => text).passed,
+  ]);
+
+  expect(Object.fromEntries(actual)).toStrictEqual(verdicts);
+});
+
+const caseOf = (name, expected, rest = '') => ({
+  [`cases/${name}.md`]: `# Test: ${name}\n\n## Action\n\nMake a file.\n\n## Expected\n\n${expected}\n\n${rest}`,
+});
+const PROJECT = {
+  'playwright.config.ts': config(`workers: 2, fullyParallel: true, projects: providerProjects(['claude'])`),
+  'a.spec.ts': spec(
+    `import { markdownCases } from 'fleetwright';\nfor (const c of markdownCases('cases')) test(c.name, c.run);`,
+  ),
+};
+
+test('cases pass, fail, skip and break one by one, and the report has them all', async ({
+  inner,
+  workspace,
+}) => {
+  test.slow();
+  const script = `${FENCE}values\nword: /made (\\w+)/\n${FENCE}\n${FENCE}model\n- shell: echo made $((6*7))\n- shell: touch {{word}}.txt\n- say: ok\n${FENCE}\n`;
+  const cleanup = `## Cleanup\n${FENCE}sh\ntouch '${workspace.projectDir}/cleaned'\n${FENCE}`;
+
+  const { tests, byTitle } = await inner.run({
+    ...PROJECT,
+    ...caseOf('a-good', '- File `42.txt` exists', script),
+    ...caseOf('b-bad', '- File `43.txt` exists\n- Exit code is 0', script + cleanup),
+    ...caseOf('c-prose', '- It looks fine'),
+    ...caseOf('d-empty', 'None.'),
+    'cases/e-renamed.md': '\n# Test: other',
+    'cases/README.md': '# About these cases',
+  });
+
+  expect(tests.map(({ status }) => status)).toEqual(['passed', 'failed', 'skipped', 'failed', 'failed']);
+  expect(byTitle['b-bad'].error).toContain('cases/b-bad.md:9: File `43.txt` exists\n  43.txt does not exist');
+  expect(byTitle['c-prose'].annotations.skip).toContain('c-prose.md:9 is prose');
+  expect(byTitle['d-empty'].error).toContain('cases/d-empty.md:7: there are no conditions');
+  expect(byTitle['e-renamed'].error).toContain('cases/e-renamed.md:2: the title is "Test: other"');
+  await expect(workspace.file('cleaned')).toExist();
+  const report = JSON.parse(workspace.file('test-results/e2e-results.json').text());
+  expect(report.summary).toEqual({ total: 5, passed: 1, failed: 3, skipped: 1 });
+  expect(report.tests[1].conditions.map(({ passed }) => passed)).toEqual([false, true]);
+  await expect(workspace.file('test-results/e2e-progress.log')).toHaveContent(
+    /RUNNING b-bad\n[\s\S]*FAIL b-bad\n/,
+  );
+});
+
+test('the judge is believed only with a quote that is there', async ({ inner, model, workspace }) => {
+  const verdict = (quote) => `Sure:\n${JSON.stringify({ passed: true, quote, reason: 'It says so.' })}`;
+  model.when({ user: 'Condition: honest' }).say(verdict('the answer is 42'));
+  model.when({ user: 'Condition: invented' }).say(verdict('all tests passed'));
+  model.when({ user: 'Condition: echoed' }).say(verdict('Make a file.'));
+  model.when({ user: 'Condition: silent' }).say('');
+  model
+    .when({ user: 'Make a file' })
+    .call(tool.named('Bash', { command: 'echo the answer is $((6*7))' }))
+    .say('ok');
+
+  const { tests } = await inner.run(
+    { ...PROJECT, ...caseOf('prose', '- honest\n- invented\n- echoed\n- silent') },
+    { env: cloud('anthropic', model.url) },
+  );
+
+  expect(tests[0].status).toBe('failed');
+  expect(JSON.parse(workspace.file('test-results/e2e-results.json').text()).tests[0].conditions).toEqual([
+    {
+      description: 'honest',
+      passed: true,
+      modelJudged: true,
+      reason: "It says so. Evidence: 'the answer is 42'",
+    },
+    {
+      description: 'invented',
+      passed: false,
+      modelJudged: true,
+      reason: expect.stringContaining('not in the evidence'),
+    },
+    {
+      description: 'echoed',
+      passed: false,
+      modelJudged: true,
+      reason: expect.stringContaining('not in the evidence'),
+    },
+    {
+      description: 'silent',
+      passed: false,
+      modelJudged: true,
+      reason: expect.stringContaining('no verdict'),
+    },
+  ]);
+});
