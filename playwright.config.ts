@@ -1,5 +1,6 @@
 import { defineConfig } from '@playwright/test';
 import { type FleetwrightOptions, providerProjects } from 'fleetwright';
+import { engine } from './e2e/engine/contract.js';
 
 export default defineConfig<FleetwrightOptions>({
   testDir: 'e2e',
@@ -15,8 +16,10 @@ export default defineConfig<FleetwrightOptions>({
   ],
   use: { trace: 'retain-on-failure' },
   projects: [
-    ...providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet}/*.spec.ts' }),
+    ...providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet,inbox}/*.spec.ts' }),
     ...providerProjects(['pi'], { testMatch: '{agents,minions}/*.spec.ts' }),
-    ...providerProjects(['codex', 'gemini', 'opencode'], { testMatch: 'agents/*.spec.ts' }),
+    ...providerProjects(['codex', 'gemini'], { testMatch: 'agents/*.spec.ts' }),
+    ...providerProjects(['opencode'], { testMatch: 'e2e/{agents,opencode}/*.spec.ts' }),
+    ...providerProjects([engine], { testMatch: 'engine/*.spec.ts' }),
   ],
 });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Launcher, LaunchOptions, RunOptions, RunResult, Subject } from './launcher.js';
 import { commandLine } from './process/command.js';
 import { type Program, resolveProgram } from './process/program.js';
-import { sdkConnection } from './providers/connection.js';
+import { programConnection } from './providers/connection.js';
 import type { Provider } from './providers/provider.js';
 import type { Terminal } from './terminal/terminal.js';
 
@@ -41,10 +41,7 @@ export class Cli {
         const resolved = resolveProgram(program, this.#launcher.context.rootDir);
         return { file: resolved.file, args: [...resolved.args, ...flags, ...args] };
       },
-      connect: (endpoint) => {
-        const own = provider?.connect(endpoint);
-        return { ...own, env: { ...sdkConnection(endpoint).env, ...own?.env } };
-      },
+      connect: programConnection(provider),
     };
   }
 }

@@ -37,3 +37,7 @@ export {
 } from './fleet/run.js';
 export { type TempProject, type TempProjectOptions, withTempProject } from './fleet/temp-project.js';
 export type { TokenBudget } from './tokens/budget.js';
+export type { Member, MemberOptions, Team } from './agent/team.js';
+export type { EventClient, EventMatch, ServiceEvent } from './service/events.js';
+export type { Readiness, ServiceOptions } from './service/process.js';
+export type { Service } from './service/service.js';

@@ -3,7 +3,7 @@ import type { Access } from './model/access.js';
 import { shorten } from './pattern.js';
 import { type Command, commandLine, resolveCommand } from './process/command.js';
 import type { Exit } from './process/exit.js';
-import { type Start, startPiped } from './process/piped.js';
+import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from './process/piped.js';
 import { MARKER } from './process/process-table.js';
 import { RunError, type RunErrorCode } from './process/run-error.js';
 import type { ProcessTree } from './process/tree.js';
@@ -98,7 +98,7 @@ const TERMINAL_DEFAULTS: TerminalOptions = {
   enterDelayMs: 150,
 };
 
-/** Starts programs. Runs and terminals both come through here, so they are isolated and recorded alike. */
+/** Starts programs. Runs, terminals and services all come through here, so they are isolated and recorded alike. */
 export class Launcher {
   constructor(readonly context: LauncherContext) {}
 
@@ -160,6 +160,25 @@ export class Launcher {
     });
   }
 
+  /** Starts a program that is meant to keep running. `ready` is part of the start, and gets its key to the gateway. */
+  serve<T>(
+    subject: Subject,
+    options: StartOptions,
+    ready: (start: Start, piped: PipedProcess, key: string) => Promise<T>,
+  ): Promise<T> {
+    const { timeline } = this.context;
+    return this.#act('Start', subject, async (action) => {
+      const { start, settle, key } = this.#prepare(subject, options, action, TRANSCRIPT_LIMIT);
+      // Some servers take the end of their input as the order to stop.
+      const piped = startPiped(start, KEEP_OPEN);
+      if (!piped.pid) await piped.exited;
+      void piped.exited.then(() => {
+        for (const { message } of settle().faults) timeline.addProblem(message);
+      });
+      return ready(start, piped, key);
+    });
+  }
+
   async #act<T>(verb: string, subject: Subject, body: (action: Action) => Promise<T>): Promise<T> {
     const { timeline } = this.context;
     const label = timeline.secrets.mask(subject.label ?? describe(subject));
@@ -172,7 +191,7 @@ export class Launcher {
     options: StartOptions,
     action: Action,
     limit: number,
-  ): { start: Start; settle: () => Settlement } {
+  ): { start: Start; settle: () => Settlement; key: string } {
     const { settings, folders, rootDir, timeline, meter, usageFiles, access, gatewayUrl } = this.context;
     if (timeline.ended)
       throw new RunError(
@@ -221,7 +240,11 @@ export class Launcher {
       if (malformed) faults.push({ code: 'usage-file-malformed', message: malformed });
       return { tokens, faults };
     };
-    return { start: { command, cwd, env, tree, record, places: placesOf(folders, gatewayUrl) }, settle };
+    return {
+      start: { command, cwd, env, tree, record, places: placesOf(folders, gatewayUrl) },
+      settle,
+      key: account.key,
+    };
   }
 }
 

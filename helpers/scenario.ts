@@ -1,18 +1,18 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { Agent } from './agent/agent.js';
 import { Cli } from './cli.js';
-import { Launcher, type LauncherContext } from './launcher.js';
+import type { Launcher } from './launcher.js';
 import type { Access } from './model/access.js';
-import { backendFor } from './model/backend.js';
-import { dispatcher } from './model/dispatch.js';
-import type { Backend } from './model/exchange.js';
-import { type Gateway, startGateway } from './model/gateway.js';
-import { Model } from './model/model.js';
+import type { Model } from './model/model.js';
 import { Script } from './model/script.js';
 import type { Program } from './process/program.js';
 import { ProcessTree } from './process/tree.js';
 import type { Provider } from './providers/provider.js';
 import { providerOf } from './providers/registry.js';
+import { type OpenRow, openRow, type RowPlan } from './row.js';
+import { type ServiceOptions, startService } from './service/process.js';
+import { Service } from './service/service.js';
 import { readSettings, type Settings } from './settings.js';
 import { Secrets } from './timeline/secrets.js';
 import { type ActionRunner, Timeline } from './timeline/timeline.js';
@@ -22,7 +22,7 @@ import { RunBudget } from './tokens/run-budget.js';
 import { UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
 import { removeFolder } from './workspace/cleanup.js';
-import { createFolders, placesOf } from './workspace/folders.js';
+import { createFolders, createHome } from './workspace/folders.js';
 import { Workspace } from './workspace/workspace.js';
 
 export interface ScenarioOptions {
@@ -43,51 +43,33 @@ export interface ScenarioOptions {
   skip?: (reason: string) => void;
 }
 
-/** What is settled about a test on one provider before it starts. */
-export interface RowPlan {
-  provider: Provider | undefined;
-  budget: Budget;
-  access: Access;
-}
-
-interface OpenRow {
-  launcher: Launcher;
-  gateway: Gateway;
-  backend: Backend;
-}
-
-type SharedContext = Omit<LauncherContext, 'meter' | 'access' | 'gatewayUrl'>;
-
 const LAST_OUTPUT_MS = 2000;
 
 export function cannotSkip(reason: string): never {
   throw new Error(`This test cannot run here: ${reason}`);
 }
 
-async function openRow(shared: SharedContext, script: Script, plan: RowPlan): Promise<OpenRow> {
-  const { provider, budget, access } = plan;
-  const { timeline } = shared;
-  if (access.kind === 'direct') for (const token of Object.values(access.env)) timeline.secrets.add(token);
-  const { settings, folders, rootDir } = shared;
-  const meter = new Meter(budget, settings.runCap === undefined ? undefined : new RunBudget(settings.runCap));
-  const places = (): Record<string, string> => placesOf(folders, gateway.url);
-  const backend = backendFor(access, { script, provider, secrets: timeline.secrets, rootDir, places });
-  const gateway = await startGateway(dispatcher({ backend, meter, provider, timeline }));
-  return { gateway, backend, launcher: new Launcher({ ...shared, meter, access, gatewayUrl: gateway.url }) };
+function meterFor(budget: Budget, { runCap }: Settings): Meter {
+  return new Meter(budget, runCap === undefined ? undefined : new RunBudget(runCap));
 }
 
 /** Everything that one test owns, for any runner. End it with `stop`, then `remove`. */
 export class Scenario {
   readonly workspace: Workspace;
+  readonly model: Model;
+  /** @internal */
+  readonly launcher: Launcher;
+  readonly #rows: OpenRow[];
 
   private constructor(
-    readonly launcher: Launcher,
-    readonly model: Model,
+    /** @internal */
+    readonly row: OpenRow,
     readonly provider: Provider | undefined,
-    private readonly script: Script,
-    private readonly rows: OpenRow[],
   ) {
-    this.workspace = new Workspace(launcher);
+    this.workspace = new Workspace(row.launcher);
+    this.model = row.model;
+    this.launcher = row.launcher;
+    this.#rows = [row];
   }
 
   static async open(options: ScenarioOptions): Promise<Scenario> {
@@ -100,18 +82,46 @@ export class Scenario {
     const folders = createFolders(settings.runsDir ?? path.join(rootDir, '.e2e-runs'), name);
     const script = new Script({ provider, projectDir: folders.projectDir });
     const tree = new ProcessTree(settings.inherited);
-    const shared = { settings, folders, rootDir, timeline, tree, usageFiles: new UsageFiles(folders), skip };
+    const context = { settings, folders, rootDir, timeline, tree, usageFiles: new UsageFiles(folders), skip };
     const { budget = [], access = { kind: 'script' } } = options;
-    const row = await openRow(shared, script, { provider, budget, access });
-    const model = new Model(row.gateway.url, script, row.launcher.context.meter, timeline);
-    return new Scenario(row.launcher, model, provider, script, [row]);
+    const row = await openRow(
+      { provider, budget, access },
+      { context, script, meter: meterFor(budget, settings) },
+    );
+    return new Scenario(row, provider);
   }
 
   /** Another provider in the same workspace and on the same script, with a budget of its own. @internal */
   async addRow(plan: RowPlan): Promise<Launcher> {
-    const row = await openRow(this.launcher.context, this.script.forProvider(plan.provider), plan);
-    this.rows.push(row);
+    const { context } = this.launcher;
+    const script = this.row.script.forProvider(plan.provider);
+    const row = await openRow(plan, { context, script, meter: meterFor(plan.budget, context.settings) });
+    this.#rows.push(row);
     return row.launcher;
+  }
+
+  /** An agent of a team: its own home, script and processes, in the same project and under the same budget. @internal */
+  async addMember(agent: string, plan: RowPlan): Promise<OpenRow> {
+    const { folders: common, tree, meter } = this.launcher.context;
+    const home = createHome(path.join(common.root, 'homes', agent));
+    const folders = { ...common, ...home, artifactsDir: path.join(common.artifactsDir, agent) };
+    fs.mkdirSync(folders.artifactsDir, { recursive: true });
+    const context = {
+      ...this.launcher.context,
+      folders,
+      tree: tree.branch(),
+      usageFiles: new UsageFiles(folders),
+    };
+    const script = new Script({ provider: plan.provider, projectDir: folders.projectDir });
+    const row = await openRow(plan, { context, script, meter: meter.branch(), agent });
+    this.#rows.push(row);
+    return row;
+  }
+
+  /** Starts a server in the workspace, and resolves when it is ready. `stop` ends it with the rest. */
+  async serve(options: ServiceOptions, onDeath?: (message: string) => void): Promise<Service> {
+    const process = await startService(this.launcher, this.provider, options);
+    return new Service(process, process.record, this.timeline, this.workspace, onDeath);
   }
 
   get timeline(): Timeline {
@@ -131,29 +141,31 @@ export class Scenario {
   /** Ends every process and the gateway. The timeline then holds all that happened. */
   async stop(): Promise<void> {
     const { timeline, tree } = this.launcher.context;
+    for (const undo of timeline.beforeEnd.splice(0).reverse()) await undo();
     timeline.end();
     await tree.end();
-    await Promise.all(this.rows.map(({ gateway }) => gateway.close()));
+    await Promise.all(this.#rows.map(({ gateway }) => gateway.close()));
     const allExited = (): boolean => timeline.programs.every((program) => program.exit ?? !program.terminal);
     await waitUntil({ holds: allExited, wakeOn: [timeline.changed], timeout: LAST_OUTPUT_MS });
-    for (const { launcher, backend } of this.rows) {
+    for (const { launcher, backend } of this.#rows) {
       const overrun = launcher.context.meter.untoldOverrun();
       if (overrun) timeline.addProblem(overrun);
       // A program that the end of the test cut short may not have come to its last request.
-      const unplayed = timeline.programs.every((program) => !program.cutShort) && backend.unplayed?.();
+      const unplayed =
+        timeline.programs.every((program) => !program.cutShort || program.shared) && backend.unplayed?.();
       if (unplayed) timeline.addProblem(unplayed);
     }
   }
 
   /** Under `record`, stores the conversations. Call it after `stop`, when the test has passed. */
   keepRecordings(): void {
-    for (const { backend } of this.rows) backend.keep?.();
+    for (const { backend } of this.#rows) backend.keep?.();
   }
 
   /** Deletes the workspace unless it is to be kept, and says whether it is still there. */
-  async remove(): Promise<{ kept: boolean }> {
+  async remove({ keep = false }: { keep?: boolean } = {}): Promise<{ kept: boolean }> {
     const { folders, settings } = this.launcher.context;
     await removeFolder(folders.tempDir);
-    return { kept: settings.keepArtifacts || !(await removeFolder(folders.root)) };
+    return { kept: keep || settings.keepArtifacts || !(await removeFolder(folders.root)) };
   }
 }

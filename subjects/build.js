@@ -1,15 +1,18 @@
 // Builds a subject when its source is newer than its dist folder: `node subjects/build.js <name or folder>`.
 // Several workers may call this at once, so each file is put in place by a rename.
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const script = fileURLToPath(import.meta.url);
 const dir = path.resolve(path.dirname(script), process.argv[2] ?? '');
-/** @type {{ entries?: string[], external?: string[] }} */
-const { entries = ['index'], external = [] } = JSON.parse(
-  fs.readFileSync(path.join(dir, 'package.json'), 'utf8'),
-).build;
+/** @type {{ entries?: string[], external?: string[], copy?: string[] }} */
+const {
+  entries = ['index'],
+  external = [],
+  copy = [],
+} = JSON.parse(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')).build;
 
 /** @param {string} file */
 const changedAt = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -32,13 +35,17 @@ if (inputs.some((file) => changedAt(file) > builtAt)) {
     format: 'esm',
     target: 'node20',
     write: false,
-    // Bundled CommonJS libraries call require for Node's own modules.
+    // Bundled CommonJS libraries call require for Node's own modules, and look for their files beside them.
     banner: {
-      js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
+      js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url); const __dirname = require('node:url').fileURLToPath(new URL('.', import.meta.url));",
     },
   });
   fs.mkdirSync(path.join(dir, 'dist'), { recursive: true });
-  for (const file of outputFiles) {
+  const copies = copy.map((name) => ({
+    path: path.join(dir, 'dist', path.basename(name)),
+    contents: fs.readFileSync(createRequire(script).resolve(name)),
+  }));
+  for (const file of [...copies, ...outputFiles]) {
     fs.writeFileSync(`${file.path}.${process.pid}`, file.contents);
     fs.renameSync(`${file.path}.${process.pid}`, file.path);
   }

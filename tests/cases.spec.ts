@@ -126,7 +126,7 @@ test('cases pass, fail, skip and break one by one, and the report has them all',
     ...caseOf('b-bad', '- File `43.txt` exists\n- Exit code is 0', script + cleanup),
     ...caseOf('c-prose', '- It looks fine'),
     ...caseOf('d-empty', 'None.'),
-    'cases/e-renamed.md': '\n# Test: other',
+    'cases/e-renamed.md': '\n#\u00a0Test: other',
     'cases/README.md': '# About these cases',
   });
 

@@ -76,6 +76,8 @@ function readText(file: string): string {
     new TextDecoder(utf16 ?? 'utf-8')
       .decode(bytes)
       .replace(/\r\n?/g, '\n')
+      // No-break spaces come with text that was copied from a web page.
+      .replaceAll('\u00a0', ' ')
       // Front matter gives way to as many empty lines, so that line numbers stay right.
       .replace(/^(---|\+\+\+)[ \t]*\n(?:[\s\S]*?\n)?\1[ \t]*$/my, (block) => block.replace(/[^\n]/g, ''))
   );
@@ -137,7 +139,7 @@ export function parseCase(file: string): Case {
     const prose = nodesOf(section).filter(
       (node) => !isFence(node, 'model', 'values', ...(section === 'setup' ? SHELLS : [])),
     );
-    return prose.map(sourceOf).join('\n\n').replace(NOTHING, '');
+    return prose.map(sourceOf).join('\n\n').trim().replace(NOTHING, '');
   };
 
   const conditionsIn = (list: List, context: string): Condition[] =>

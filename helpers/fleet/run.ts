@@ -6,7 +6,7 @@ import { describeOutput } from '../process/run-error.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
 import { rowLine } from '../row-line.js';
-import type { RowPlan } from '../scenario.js';
+import type { RowPlan } from '../row.js';
 import type { Tokens } from '../tokens/meter.js';
 import { type OpenProject, openProject, type RowOptions } from './temp-project.js';
 

@@ -76,6 +76,8 @@ export interface Reply {
 
 /** One HTTP exchange with the gateway, masked. */
 export interface ModelCall {
+  /** Who called, in a team. */
+  agent?: string;
   method: string;
   url: string;
   requestHeaders: Record<string, string>;

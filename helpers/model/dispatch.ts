@@ -16,6 +16,7 @@ export interface DispatchContext {
   meter: Meter;
   provider: Provider | undefined;
   timeline: Timeline;
+  agent: string | undefined;
 }
 
 /** The gateway's work for one test: read a request, meter it, and have the right party answer it. */
@@ -29,6 +30,7 @@ export function dispatcher(context: DispatchContext): Handler {
     const exchange = new Exchange(incoming, response, route.codec, timeline, (usage) =>
       meter.charge(account, usage),
     );
+    exchange.call.agent = context.agent;
     exchange.hasIssuedKey = account.key === key;
     serve(context, exchange, route, url, account).catch((error: unknown) => {
       if (error instanceof BadRequest) return exchange.refuse(error.status, error.message);

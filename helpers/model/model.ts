@@ -19,6 +19,8 @@ export class Model {
     script: Script,
     meter: Meter,
     timeline: Timeline,
+    /** The team's agent whose model this is. The test's own model sees them all. */
+    private readonly agent?: string,
   ) {
     this.#script = script;
     this.#meter = meter;
@@ -42,7 +44,8 @@ export class Model {
 
   /** What the subject has sent so far, without side requests such as titles. */
   get requests(): ModelRequest[] {
-    return this.#timeline.calls.flatMap(({ request, side }) => (request && !side ? [request] : []));
+    const own = this.#timeline.calls.filter(({ agent }) => !this.agent || agent === this.agent);
+    return own.flatMap(({ request, side }) => (request && !side ? [request] : []));
   }
 
   /** The tokens that went through the gateway in this test. */

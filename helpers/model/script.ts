@@ -37,6 +37,11 @@ export class Script implements Backend {
     return script;
   }
 
+  /** Has relative paths in tool calls start at another project. */
+  workIn(projectDir: string): void {
+    this.context.projectDir = projectDir;
+  }
+
   add(match: RequestMatch): Rule {
     const rule = new Rule(match);
     this.#rules.push(rule);

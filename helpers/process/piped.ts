@@ -21,6 +21,7 @@ export interface Start {
 }
 
 export interface PipedProcess {
+  pid: number;
   /** Fires on output and on exit. */
   changed: Signal;
   /** Resolves once the program has ended and all that it wrote has been read. */
@@ -30,8 +31,14 @@ export interface PipedProcess {
 /** More turns of the event loop than it takes to empty a full pipe. */
 const DRAIN_TURNS = 16;
 
+/** As `input`: nothing is sent, and the input never ends. */
+export const KEEP_OPEN = Symbol('keep open');
+
 /** Starts a program with pipes. Its standard input gets `input` and is then closed. */
-export function startPiped({ command, cwd, env, tree, record }: Start, input?: string): PipedProcess {
+export function startPiped(
+  { command, cwd, env, tree, record }: Start,
+  input?: string | typeof KEEP_OPEN,
+): PipedProcess {
   const child = spawn(command.file, command.args, {
     cwd,
     env,
@@ -41,7 +48,8 @@ export function startPiped({ command, cwd, env, tree, record }: Start, input?: s
   });
   if (child.pid) tree.adopt(child.pid);
   // A program may exit without reading its input.
-  child.stdin?.on('error', () => undefined).end(input);
+  child.stdin?.on('error', () => undefined);
+  if (input !== KEEP_OPEN) child.stdin?.end(input);
 
   const changed = new Signal();
   let reads = 0;
@@ -80,5 +88,5 @@ export function startPiped({ command, cwd, env, tree, record }: Start, input?: s
       });
     });
   });
-  return { changed, exited };
+  return { pid: child.pid ?? 0, changed, exited };
 }

@@ -99,6 +99,7 @@ export const claude = defineProvider({
       pressAgainMs: 300,
     },
     instructionsFile: 'CLAUDE.md',
+    skillsDir: '.claude/skills',
     interrupt: ['Escape'],
     quit: '/exit',
   },

@@ -136,6 +136,7 @@ export const codex = defineProvider({
     enterDelayMs: 0,
     permission: { question: /Would you like to [\s\S]*?1\. Yes/, approve: 'Enter', deny: 'Escape' },
     instructionsFile: 'AGENTS.md',
+    skillsDir: '.agents/skills',
     interrupt: ['Escape'],
     quit: '/quit',
   },

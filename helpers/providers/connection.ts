@@ -51,6 +51,16 @@ export function sdkConnection({ url, key }: Endpoint): Connection {
   };
 }
 
+/** For a program under test: the SDKs' variables, and on top of them its provider's connection. */
+export function programConnection(
+  provider: { connect(endpoint: Endpoint): Connection } | undefined,
+): (endpoint: Endpoint) => Connection {
+  return (endpoint) => {
+    const own = provider?.connect(endpoint);
+    return { ...own, env: { ...sdkConnection(endpoint).env, ...own?.env } };
+  };
+}
+
 /** Writes a connection's files and returns its variables. */
 export function applyConnection(
   { env = {}, files = {} }: Connection,

@@ -91,6 +91,7 @@ export const copilot = defineProvider({
     enterDelayMs: 0,
     permission: { question: /╭─[^╭]*Do you want to[\s\S]*?1\. Yes/, approve: 'Enter', deny: 'Escape' },
     instructionsFile: 'AGENTS.md',
+    skillsDir: '.copilot/skills',
     interrupt: ['Control+C'],
     quit: '/exit',
   },

@@ -69,6 +69,7 @@ export const gemini = defineProvider({
       deny: 'Escape',
     },
     instructionsFile: 'GEMINI.md',
+    skillsDir: '.gemini/skills',
     interrupt: ['Escape'],
     quit: '/quit',
   },

@@ -82,6 +82,7 @@ export const opencode = defineProvider({
     enterDelayMs: 0,
     permission: { question: /Permission required[\s\S]*?Allow once/, approve: 'Enter', deny: 'Escape' },
     instructionsFile: 'AGENTS.md',
+    skillsDir: '.config/opencode/skills',
     interrupt: ['Escape', 'Escape'],
     quit: '/exit',
   },

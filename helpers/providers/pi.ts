@@ -85,6 +85,7 @@ export const pi = defineProvider({
     busy: /[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] \S/,
     enterDelayMs: 0,
     instructionsFile: 'AGENTS.md',
+    skillsDir: '.pi/agent/skills',
     interrupt: ['Escape'],
     quit: '/quit',
   },

@@ -36,6 +36,8 @@ export interface ProviderCli {
   permission?: PermissionDialog;
   /** The file in a project that it reads instructions from. */
   instructionsFile?: string;
+  /** The folder in the home where it finds skills. */
+  skillsDir?: string;
   /** The keys that stop an answer. */
   interrupt: string[];
   /** What is submitted to leave. */

@@ -12,6 +12,8 @@ const JOIN_LENGTH = 1024;
 
 /** A stream of text that keeps its first and its last `limit` characters and counts what lay between. */
 export class Capture {
+  /** Gets all that is appended from now on, too. */
+  copy: Capture | undefined;
   readonly #head: Chunk[] = [];
   readonly #tail: Chunk[] = [];
   #headLength = 0;
@@ -25,6 +27,7 @@ export class Capture {
 
   append(text: string): void {
     if (!text) return;
+    this.copy?.append(text);
     const inHead = this.#headLength < this.limit;
     const chunks = inHead ? this.#head : this.#tail;
     const time = performance.now();

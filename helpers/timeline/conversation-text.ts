@@ -28,13 +28,14 @@ export function conversationText({ calls, startedAt, secrets }: Timeline): strin
   };
 
   const describe = (
-    { method, url, status, request, reply, side, error, aborted, ...times }: ModelCall,
+    { method, url, status, request, reply, side, error, aborted, ...rest }: ModelCall,
     index: number,
   ): string => {
     const facts = [
+      rest.agent,
       `${method} ${new URL(url).pathname}`,
       status ? `status ${status}` : 'no answer',
-      `at ${Math.round(times.startedAt - startedAt)} ms`,
+      `at ${Math.round(rest.startedAt - startedAt)} ms`,
       reply && `${reply.usage.input} tokens in, ${reply.usage.output} out`,
       side && 'side request',
       aborted && 'the client hung up',

@@ -18,6 +18,8 @@ export interface ProgramRecord {
   exit?: Exit;
   /** It was still running when the test ended, so its exit is our doing. */
   cutShort?: boolean;
+  /** A slice of a server that other tests use too. */
+  shared?: boolean;
   terminal?: {
     input: Capture;
     /** The size at launch, then each resize. */
@@ -57,6 +59,8 @@ export class Timeline {
   readonly problems: Problem[] = [];
   /** Fires on a model call, an exit and the end of the test. */
   readonly changed = new Signal();
+  /** What was started and must be wound down in good order, before the rest is killed. The last comes first. */
+  readonly beforeEnd: (() => unknown)[] = [];
   ended = false;
 
   constructor(

@@ -55,11 +55,20 @@ export class Meter {
   /** Takes the requests that the test makes itself. */
   readonly #own: Account = { key: `fw-0-${this.#keyEnding}`, running: false };
   readonly #accounts: Account[] = [this.#own];
+  readonly #branches: Meter[] = [];
 
   constructor(
     private readonly budget: Budget,
     private readonly runBudget?: RunBudget,
-  ) {}
+    private readonly parent?: Meter,
+  ) {
+    if (parent) parent.#branches.push(this);
+  }
+
+  /** A meter for one agent of a team. It counts towards this one, and shares its budget. */
+  branch(): Meter {
+    return new Meter(this.budget, this.runBudget, this);
+  }
 
   get ownKey(): string {
     return this.#own.key;
@@ -67,7 +76,7 @@ export class Meter {
 
   /** The whole test, as the budget sees it. The source is the one that accounts for most of it. */
   get spent(): Tokens {
-    const held = this.#accounts.map(heldTo);
+    const held = (this.parent ?? this).#withBranches().map(heldTo);
     const totalOf = (source: UsageSource): number =>
       toCounts(addUsage(held.map((report) => (report.source === source ? report.usage : undefined))))
         .totalTokens;
@@ -78,11 +87,11 @@ export class Meter {
 
   /** The whole test, as the gateway counted it. */
   get metered(): TokenCounts {
-    return toCounts(addUsage(this.#accounts.map((account) => account.metered)));
+    return toCounts(addUsage(this.#withBranches().map((account) => account.metered)));
   }
 
-  open(stop: () => void): Account {
-    const account = { key: `fw-${this.#accounts.length}-${this.#keyEnding}`, running: true, stop };
+  open(stop: () => void, key = `fw-${this.#accounts.length}-${this.#keyEnding}`): Account {
+    const account = { key, running: true, stop };
     this.#accounts.push(account);
     return account;
   }
@@ -130,6 +139,10 @@ export class Meter {
   /** Why a program that goes past the gateway may not start. */
   exhausted(): string | undefined {
     return this.#overrun();
+  }
+
+  #withBranches(): Account[] {
+    return [this, ...this.#branches].flatMap((meter) => meter.#accounts);
   }
 
   #overrun(): string | undefined {

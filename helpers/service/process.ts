@@ -1,0 +1,189 @@
+import stripAnsi from 'strip-ansi';
+import { messageOf, parseJson } from '../json.js';
+import type { Launcher, StartOptions, Subject } from '../launcher.js';
+import { shorten } from '../pattern.js';
+import { describeExit } from '../process/exit.js';
+import { resolveProgram } from '../process/program.js';
+import { RunError } from '../process/run-error.js';
+import type { ProcessTree } from '../process/tree.js';
+import { programConnection } from '../providers/connection.js';
+import { locateCli } from '../providers/locate.js';
+import type { Provider } from '../providers/provider.js';
+import type { ProgramRecord } from '../timeline/timeline.js';
+import { type Signal, waitUntil } from '../wait.js';
+import { Workspace } from '../workspace/workspace.js';
+
+/** How a server is known to be ready: first its port, then an answer on it. */
+export interface Readiness {
+  /** A RegExp whose first group is the port in the server's output, or a fixed port. */
+  port: RegExp | number;
+  /** Polled until it answers with a 2xx. */
+  path?: string;
+  /** A further condition on that answer's body, which is parsed if it is JSON. */
+  until?(body: unknown): boolean;
+  /** For the whole chain; 30 seconds by default. */
+  timeoutMs?: number;
+}
+
+export interface ServiceOptions extends StartOptions {
+  /** As in the `program` option. Without it, the provider's own CLI is started. */
+  command?: string;
+  args?: string[];
+  name?: string;
+  /** Written to the workspace first. */
+  files?: Record<string, string>;
+  ready: Readiness;
+  /** How long it has to exit after SIGTERM; 5 seconds by default. */
+  stopTimeoutMs?: number;
+}
+
+/** A server that has become ready. */
+export interface ServiceProcess {
+  url: string;
+  pid: number;
+  /** Its key to the gateway. */
+  key: string;
+  record: ProgramRecord;
+  tree: ProcessTree;
+  /** Fires on output and on exit. */
+  changed: Signal;
+  /** Its exit was asked for, and is no failure. */
+  stopping: boolean;
+  /** SIGTERM, a wait, then the whole tree. */
+  stop(): Promise<void>;
+}
+
+const READY_TIMEOUT_MS = 30_000;
+const STOP_TIMEOUT_MS = 5000;
+const POLL_MS = 20;
+/** A server may accept a connection while it starts, and never answer on it. */
+const PROBE_TIMEOUT_MS = 2000;
+
+function subjectOf(
+  { command, args = [], name }: ServiceOptions,
+  { context }: Launcher,
+  provider: Provider | undefined,
+): Subject {
+  if (command !== undefined) {
+    return {
+      name,
+      command: () => resolveProgram({ command, args }, context.rootDir),
+      connect: programConnection(provider),
+    };
+  }
+  if (!provider) throw new Error('A service needs a command, or a provider whose own CLI is the server.');
+  const located = locateCli(provider, context.rootDir, context.settings);
+  if ('file' in located)
+    return {
+      name,
+      command: () => ({ file: located.file, args }),
+      connect: (endpoint) => provider.connect(endpoint),
+    };
+  context.skip(located.missing);
+  throw new RunError('command-not-found', located.missing);
+}
+
+/** Starts a server and waits until it is ready. One that exits first fails at once, with its output. */
+export async function startService(
+  launcher: Launcher,
+  provider: Provider | undefined,
+  options: ServiceOptions,
+): Promise<ServiceProcess> {
+  const { ready, stopTimeoutMs = STOP_TIMEOUT_MS } = options;
+  if (!(ready?.port instanceof RegExp) && !Number.isInteger(ready?.port)) {
+    throw new TypeError(
+      'A service needs ready.port: a RegExp such as /listening on port (\\d+)/, or a number.',
+    );
+  }
+  const { timeoutMs = READY_TIMEOUT_MS } = ready;
+  const subject = subjectOf(options, launcher, provider);
+  await new Workspace(launcher).write(options.files ?? {});
+
+  return launcher.serve(subject, options, async ({ record, tree }, { changed, pid }, key) => {
+    const deadline = performance.now() + timeoutMs;
+    const output = (): { stdout: string; stderr: string } => ({
+      stdout: record.stdout.text(),
+      stderr: record.stderr.text(),
+    });
+    const until = (holds: () => boolean, timeout: number): Promise<unknown> =>
+      waitUntil({ holds, wakeOn: [changed], isOver: () => !!record.exit, timeout: Math.max(1, timeout) });
+    const giveUp = async (lacking: string): Promise<RunError> => {
+      const how = record.exit ? `it ${describeExit(record.exit)}` : `timed out after ${timeoutMs} ms`;
+      const error = new RunError(
+        record.exit ? 'start-failed' : 'timeout',
+        `${record.name} did not get ready: ${how}, and ${lacking}.`,
+        output(),
+      );
+      await tree.end();
+      return error;
+    };
+
+    const port = (): number | undefined => {
+      if (typeof ready.port === 'number') return ready.port;
+      const pattern = new RegExp(ready.port, ready.port.flags.replace('g', ''));
+      for (const text of Object.values(output()).map(stripAnsi)) {
+        const found = pattern.exec(text);
+        // Digits at the very end may be only the first of the port's.
+        if (found && !(found.index + found[0].length === text.length && /\d$/.test(text)))
+          return Number(found[1] ?? found[0]);
+      }
+      return undefined;
+    };
+    await until(() => port() !== undefined, timeoutMs);
+    if (!port() || record.exit)
+      throw await giveUp(
+        port() ? 'no longer listens' : `its output has no port that matches ${String(ready.port)}`,
+      );
+
+    const url = `http://127.0.0.1:${port()}`;
+    for (
+      let lacking = await probe(url, ready, changed, record);
+      lacking;
+      lacking = await probe(url, ready, changed, record)
+    ) {
+      await until(() => !!record.exit, POLL_MS);
+      if (record.exit || performance.now() > deadline) throw await giveUp(lacking);
+    }
+
+    const service: ServiceProcess = {
+      ...{ url, pid, key, record, tree, changed, stopping: false },
+      async stop() {
+        service.stopping = true;
+        record.cutShort ??= !record.exit;
+        if (!record.exit) tree.signal('SIGTERM');
+        await until(() => !!record.exit, stopTimeoutMs);
+        await tree.end();
+        await until(() => !!record.exit, STOP_TIMEOUT_MS);
+      },
+    };
+    launcher.context.timeline.beforeEnd.push(() => service.stop());
+    return service;
+  });
+}
+
+/** What is still lacking, or nothing when the server is ready. */
+async function probe(
+  url: string,
+  ready: Readiness,
+  changed: Signal,
+  record: ProgramRecord,
+): Promise<string | undefined> {
+  const path = ready.path ?? (ready.until || typeof ready.port === 'number' ? '/' : undefined);
+  if (path === undefined) return undefined;
+  const abort = new AbortController();
+  const timer = setTimeout(() => abort.abort(), PROBE_TIMEOUT_MS);
+  const stopWatching = changed.on(() => record.exit && abort.abort());
+  try {
+    const response = await fetch(new URL(path, url), { signal: abort.signal });
+    const text = await response.text();
+    // With no path of the test's own, any answer shows that it listens.
+    const answered = response.ok || ready.path === undefined;
+    if (answered && (ready.until?.(parseJson(text) ?? text) ?? true)) return undefined;
+    return `GET ${path} last answered ${response.status} ${shorten(text, 300)}`;
+  } catch (error) {
+    return `GET ${path} last failed with: ${messageOf((error as Error).cause ?? error)}`;
+  } finally {
+    clearTimeout(timer);
+    stopWatching();
+  }
+}

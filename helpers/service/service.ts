@@ -1,0 +1,86 @@
+import { describeExit, type Exit } from '../process/exit.js';
+import { describeOutput } from '../process/run-error.js';
+import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { type ConnectOptions, connectSse, connectWebSocket } from './connect.js';
+import type { EventClient } from './events.js';
+import type { ServiceProcess } from './process.js';
+
+/** A running server, as one test sees it. */
+export class Service {
+  /** Its origin, with no path. */
+  readonly url: string;
+  readonly pid: number;
+
+  readonly #process: ServiceProcess;
+  readonly #record: ProgramRecord;
+  readonly #timeline: Timeline;
+
+  /** `record` is the test's own slice of the output. `onDeath` gets the message when the server ends unasked. */
+  constructor(
+    process: ServiceProcess,
+    record: ProgramRecord,
+    timeline: Timeline,
+    /** Where the server runs. A shared one has a workspace of its own. */
+    readonly workspace: Workspace,
+    onDeath?: (message: string) => void,
+  ) {
+    this.url = process.url;
+    this.pid = process.pid;
+    this.#process = process;
+    this.#record = record;
+    this.#timeline = timeline;
+
+    const stopWatching = process.changed.on(() => {
+      const { exit } = process.record;
+      if (!exit || timeline.ended) return;
+      stopWatching();
+      Object.assign(record, { exit, cutShort: process.stopping });
+      if (process.stopping) return;
+      const output = describeOutput({ stdout: record.stdout.text(), stderr: record.stderr.text() });
+      const { message } = timeline.addProblem(
+        `The service ${record.name} ${describeExit(exit)}, in the middle of the test.\n\n${output}`.trim(),
+      );
+      onDeath?.(message);
+    });
+    timeline.beforeEnd.push(stopWatching);
+  }
+
+  /** How it ended; `undefined` while it runs. */
+  get exit(): Exit | undefined {
+    return this.#process.record.exit;
+  }
+
+  /** What it has printed during this test: stdout, then stderr. */
+  log(): string {
+    return this.#record.stdout.text() + this.#record.stderr.text();
+  }
+
+  /** Connects a WebSocket client, which buffers from now on and closes with the test. */
+  websocket(path: string, options: ConnectOptions = {}): Promise<EventClient> {
+    return this.#connect(path, (url) => connectWebSocket(url, options, this.#timeline));
+  }
+
+  /** Connects to a stream of server-sent events, which is buffered from now on and closes with the test. */
+  sse(path: string, options: ConnectOptions = {}): Promise<EventClient> {
+    return this.#connect(path, (url) => connectSse(url, options, this.#timeline));
+  }
+
+  /** From now on the server may exit without failing the test. */
+  allowExit(): void {
+    this.#process.stopping = true;
+  }
+
+  /** SIGTERM, a wait, then SIGKILL for the whole tree. After a shared one is stopped, the next test gets a new one. */
+  stop(): Promise<void> {
+    return this.#timeline.act({ title: `Stop ${this.#record.name}`, program: this.#record }, () =>
+      this.#process.stop(),
+    );
+  }
+
+  #connect(path: string, connect: (url: URL) => Promise<EventClient>): Promise<EventClient> {
+    return this.#timeline.act({ title: `Connect to ${path}`, program: this.#record }, () =>
+      connect(new URL(path, this.url)),
+    );
+  }
+}
