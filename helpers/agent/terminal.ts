@@ -46,6 +46,9 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
   const press = (title: string, key: string): void =>
     terminal.send(title, encodeKey(key, terminal.screen.modes));
 
+  const calledSince = (count: number): boolean =>
+    terminal.timeline.calls.slice(count).some((call) => call.request && !call.side);
+
   const permission = (): PermissionDialog => {
     if (cli.permission) return cli.permission;
     const reason = provider.lacks?.['permissions'] ?? `the provider ${provider.name} describes none`;
@@ -65,7 +68,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
 
       // The next question may follow with no frame in between, and may read the same after a model call.
       const [asked, calls] = [question.text(), terminal.timeline.calls.length];
-      const taken = (): boolean => question.text() !== asked || terminal.timeline.calls.length > calls;
+      const taken = (): boolean => question.text() !== asked || calledSince(calls);
       const deadline = performance.now() + timeout;
       press(title, dialog[choice]);
       while (dialog.pressAgainMs && performance.now() < deadline) {
@@ -79,9 +82,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
   // Right after Enter the screen still looks idle, so idle() first waits for the CLI to take up the prompt.
   let callsAtPrompt: number | undefined;
   const submit = terminal.submit.bind(terminal);
-  const takenUp = (): boolean =>
-    callsAtPrompt === undefined ||
-    terminal.timeline.calls.slice(callsAtPrompt).some((call) => call.request && !call.side);
+  const takenUp = (): boolean => callsAtPrompt === undefined || calledSince(callsAtPrompt);
 
   const controls: Omit<AgentTerminal, Exclude<keyof Terminal, 'submit'>> = {
     submit: (text) => {
@@ -109,7 +110,13 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
         callsAtPrompt = undefined;
         await waitUntilReady(terminal, cli, timeout);
       }),
-    quit: () => terminal.submit(cli.quit),
+    quit: () => {
+      const { quit } = cli;
+      if (typeof quit === 'string') return terminal.submit(quit);
+      return terminal.act('Quit', () => {
+        for (const key of quit) press('Quit', key);
+      });
+    },
   };
   return Object.assign(terminal, controls);
 }

@@ -134,7 +134,12 @@ export const codex = defineProvider({
     ready: /^› .*\n+ +\S+ \w+ ·[\s\S]*\? for shortcuts/m,
     busy: /esc to interrupt/,
     enterDelayMs: 0,
-    permission: { question: /Would you like to [\s\S]*?1\. Yes/, approve: 'Enter', deny: 'Escape' },
+    permission: {
+      question: /Would you like to [\s\S]*?1\. Yes/,
+      approve: 'Enter',
+      deny: 'Escape',
+      pressAgainMs: 500,
+    },
     instructionsFile: 'AGENTS.md',
     skillsDir: '.agents/skills',
     interrupt: ['Escape'],

@@ -71,6 +71,7 @@ export const gemini = defineProvider({
     instructionsFile: 'GEMINI.md',
     skillsDir: '.gemini/skills',
     interrupt: ['Escape'],
-    quit: '/quit',
+    // Just after the start, Enter on a slash command can pick an unrelated suggestion.
+    quit: ['Control+C', 'Control+C'],
   },
 });

@@ -40,8 +40,8 @@ export interface ProviderCli {
   skillsDir?: string;
   /** The keys that stop an answer. */
   interrupt: string[];
-  /** What is submitted to leave. */
-  quit: string;
+  /** What is submitted to leave, or the keys that do it. */
+  quit: string | string[];
 }
 
 /** A command on the runner's PATH, then its arguments. */
