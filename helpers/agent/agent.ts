@@ -6,7 +6,7 @@ import { RunError } from '../process/run-error.js';
 import type { Extensions } from '../providers/connection.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider, ProviderCli } from '../providers/provider.js';
-import { type AgentTerminal, waitUntilReady, withAgentControls } from './terminal.js';
+import { type AgentTerminal, waitUntilStarted, withAgentControls } from './terminal.js';
 
 export interface AgentOptions {
   /** More arguments for the CLI, such as `['--plugin-dir', dir]`. */
@@ -73,7 +73,7 @@ export class Agent {
     const terminal = await this.#launcher.launch(
       subject,
       { enterDelayMs: cli.enterDelayMs, ...options },
-      (started) => waitUntilReady(started, cli),
+      (started) => waitUntilStarted(started, cli),
     );
     return withAgentControls(terminal, this.provider, cli);
   }

@@ -31,15 +31,23 @@ async function need(terminal: Terminal, what: string, holds: () => boolean, time
   if (outcome !== 'held') throw new Error(terminal.failure(what, terminal.reason(outcome, timeout)));
 }
 
-export function waitUntilReady(
-  terminal: Terminal,
-  cli: ProviderCli,
-  timeout = READY_TIMEOUT_MS,
-): Promise<void> {
+function waitUntilReady(terminal: Terminal, cli: ProviderCli, timeout = READY_TIMEOUT_MS): Promise<void> {
   const shows = (pattern: RegExp | undefined): boolean =>
     !!pattern && terminal.getByText(pattern).count() > 0;
   const what = `Waiting for ${terminal.record.name} to take input`;
   return need(terminal, what, () => shows(cli.ready) && !shows(cli.busy), timeout);
+}
+
+export async function waitUntilStarted(terminal: Terminal, cli: ProviderCli): Promise<void> {
+  await waitUntilReady(terminal, cli);
+  if (!cli.probe) return;
+  const what = `Waiting for ${terminal.record.name} to finish loading`;
+  const answer = terminal.getByText(cli.probe.shows);
+  terminal.send(what, cli.probe.key);
+  await need(terminal, what, () => answer.count() > 0, READY_TIMEOUT_MS);
+  terminal.send(what, encodeKey('Backspace', terminal.screen.modes));
+  await need(terminal, what, () => answer.count() === 0, READY_TIMEOUT_MS);
+  await waitUntilReady(terminal, cli);
 }
 
 export function withAgentControls(terminal: Terminal, provider: Provider, cli: ProviderCli): AgentTerminal {

@@ -71,7 +71,9 @@ export const gemini = defineProvider({
     instructionsFile: 'GEMINI.md',
     skillsDir: '.gemini/skills',
     interrupt: ['Escape'],
-    // Just after the start, Enter on a slash command can pick an unrelated suggestion.
+    // Its slash commands load later, with no sign but that they are suggested. Until then it cannot even quit.
+    probe: { key: '/', shows: /Exit the cli|Clear the screen|Show version info/ },
+    // Enter on /quit can pick a suggestion from before the list has been filtered.
     quit: ['Control+C', 'Control+C'],
   },
 });

@@ -29,6 +29,8 @@ export interface ProviderCli {
   interactive?: string[];
   /** On the screen once it takes input. */
   ready: RegExp;
+  /** For a CLI that looks ready before it is: at launch `key` is typed, `shows` awaited, and the key erased. */
+  probe?: { key: string; shows: RegExp };
   /** On the screen while it is still working on a prompt. */
   busy?: RegExp;
   /** How long `submit` waits between the text's echo and Enter. */
