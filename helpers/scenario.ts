@@ -23,6 +23,7 @@ import { UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
 import { removeFolder } from './workspace/cleanup.js';
 import { createFolders, createHome } from './workspace/folders.js';
+import { writeOwner } from './workspace/owner.js';
 import { Workspace } from './workspace/workspace.js';
 
 export interface ScenarioOptions {
@@ -166,6 +167,8 @@ export class Scenario {
   async remove({ keep = false }: { keep?: boolean } = {}): Promise<{ kept: boolean }> {
     const { folders, settings } = this.launcher.context;
     await removeFolder(folders.tempDir);
-    return { kept: keep || settings.keepArtifacts || !(await removeFolder(folders.root)) };
+    if (!keep && !settings.keepArtifacts) return { kept: !(await removeFolder(folders.root)) };
+    writeOwner(folders, true);
+    return { kept: true };
   }
 }

@@ -167,6 +167,11 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   };
 }
 
+/** The settings as if none of our variables were set. */
+export function defaultSettings(): Settings {
+  return readSettings(Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])));
+}
+
 /** Ollama's own variable may leave out the scheme and the port. */
 function withOllamaDefaults(host: string): string {
   if (host.includes('://')) return host;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import which from 'which';
+import { shimTarget } from './cmd-shim.js';
 import { RunError } from './run-error.js';
 
 /** What is handed to the operating system. No shell ever sees it. */
@@ -46,6 +47,10 @@ export function resolveCommand({ file, args }: Command, cwd: string, searchPath:
       ? 'No shell is used: give the command alone, and its arguments as an array.'
       : 'Install it, or give its full path.';
     throw new RunError('command-not-found', `Command not found: ${file} (${where}). ${fix}`);
+  }
+  if (/\.(cmd|bat)$/i.test(found)) {
+    const { file: target, isNodeScript } = shimTarget(found);
+    return isNodeScript ? { file: process.execPath, args: [target, ...args] } : { file: target, args };
   }
   if (NODE_SCRIPT.test(found)) return { file: process.execPath, args: [found, ...args] };
   try {

@@ -63,14 +63,20 @@ export class ProcessTree {
 
   /** Takes note of what an ended program left in its session, while that is still certain to be ours. */
   adoptOrphansOf(pid: number): void {
+    const isWindows = process.platform === 'win32';
     try {
-      process.kill(-pid, 0);
+      if (!isWindows) process.kill(-pid, 0);
     } catch {
       return;
     }
     const all = processTable.list();
     if (all.some((entry) => entry.pid === pid)) return;
-    for (const entry of all) if (entry.group === pid) this.#remember(entry);
+    // Windows has no sessions, but an orphan there keeps its parent's pid, which an older process may have had too.
+    const since = Number(this.#known.find((known) => known.pid === pid)?.started);
+    for (const entry of all) {
+      if (isWindows ? entry.parent === pid && Number(entry.started) >= since : entry.group === pid)
+        this.#remember(entry);
+    }
   }
 
   /** Signals the program itself, not its children. */

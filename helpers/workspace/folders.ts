@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { initRepository, writeIdentity } from './git.js';
+import { writeOwner } from './owner.js';
 
 /** The folders of one test. All are absolute and free of links. */
 export interface Folders {
@@ -38,6 +39,7 @@ export function createFolders(runsDir: string, scenario: string): Folders {
   const projectDir = path.join(root, 'project');
   const artifactsDir = path.join(root, 'artifacts');
   const tempDir = createTempDir();
+  writeOwner({ root, tempDir });
 
   // git stops searching upward at a .git file, even one that leads nowhere. Without it, git run in the home
   // folder, or in a project whose .git was removed, would work on the repository that holds the workspace.

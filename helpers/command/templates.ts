@@ -1,0 +1,89 @@
+// The files that `init` writes.
+
+/** The program's name and its built file. */
+export interface Bin {
+  name: string;
+  file: string;
+}
+
+export function configFile(bin: Bin | undefined, testDir: string): string {
+  const subject = bin
+    ? `use: {
+    program: { name: ${JSON.stringify(bin.name)}, command: ${JSON.stringify(bin.file)} },
+    trace: 'retain-on-failure',
+  },`
+    : `use: { trace: 'retain-on-failure' },
+  // A test that uses \`agent\` is skipped until that CLI is installed.
+  projects: providerProjects(['claude']),`;
+  return `import { defineConfig } from '@playwright/test';
+import { type FleetwrightOptions${bin ? '' : ', providerProjects'} } from 'fleetwright';
+
+export default defineConfig<FleetwrightOptions>({
+  testDir: '${testDir}',
+  fullyParallel: true,
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  reporter: [['list'], ['html', { open: 'never' }], ['fleetwright/reporter']],
+  ${subject}
+});
+`;
+}
+
+export const PROGRAM_TEST = `import { expect, test } from 'fleetwright';
+
+test('starts without crashing', async ({ cli, model }) => {
+  // The official SDKs are pointed at this script, so no key is needed and no token is spent.
+  model.when({}).say('Hello from the script.');
+
+  const { stdout, stderr } = await cli.run(['--help']);
+
+  expect(stdout + stderr).toMatch(/\\S/);
+  expect(stderr).not.toMatch(/^\\s+at .+:\\d+:\\d+/m);
+});
+`;
+
+export const AGENT_TEST = `import { expect, test, tool } from 'fleetwright';
+
+test('has a git project of its own', async ({ workspace }) => {
+  const { stdout } = await workspace.run('git', ['log', '--oneline']);
+
+  expect(stdout).toContain('Initial commit');
+});
+
+test('the agent writes a file', async ({ agent, model, workspace }) => {
+  model.when({ user: /greeting/ }).call(tool.write('hello.txt', 'hi\\n')).say('Written.');
+
+  await agent.ask('add a greeting');
+
+  await expect(workspace.file('hello.txt')).toHaveContent('hi\\n');
+});
+`;
+
+export const IGNORED = ['.e2e-runs/', 'test-results/', 'playwright-report/', 'blob-report/'];
+
+export function workflowFile(testCommand: string, hasLockfile: boolean): string {
+  return `name: e2e
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  e2e:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ${hasLockfile ? 'ci' : 'install'}
+      - run: npm run build --if-present
+      - run: ${testCommand}
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: playwright-report
+          path: playwright-report
+`;
+}

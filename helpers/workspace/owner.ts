@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { isObject, parseJson } from '../json.js';
+import { processTable } from '../process/process-table.js';
+import type { Folders } from './folders.js';
+
+/** Who made a workspace, so that `fleetwright clean` can tell a killed run's from a live one's. */
+export interface Owner {
+  pid: number;
+  started: string | undefined;
+  /** The machine or container in which that pid means something. */
+  place: string;
+  tempDir: string;
+  /** It was left on purpose. */
+  kept: boolean;
+}
+
+const FILE = '.owner.json';
+
+let self: Pick<Owner, 'pid' | 'started' | 'place'> | undefined;
+
+export function thisProcess(): Pick<Owner, 'pid' | 'started' | 'place'> {
+  const pidNamespace = (): string =>
+    process.platform === 'linux' ? fs.readlinkSync('/proc/self/ns/pid') : '';
+  return (self ??= {
+    pid: process.pid,
+    started: processTable.startOf(process.pid),
+    place: os.hostname() + pidNamespace(),
+  });
+}
+
+export function writeOwner({ root, tempDir }: Pick<Folders, 'root' | 'tempDir'>, kept = false): void {
+  fs.writeFileSync(
+    path.join(root, FILE),
+    JSON.stringify({ ...thisProcess(), tempDir, kept } satisfies Owner),
+  );
+}
+
+export function readOwner(root: string): Owner | undefined {
+  const file = path.join(root, FILE);
+  const owner = fs.existsSync(file) ? parseJson(fs.readFileSync(file, 'utf8')) : undefined;
+  return isObject(owner) && typeof owner['pid'] === 'number' ? (owner as unknown as Owner) : undefined;
+}

@@ -1,0 +1,109 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'fleetwright';
+import { Scenario } from 'fleetwright/core';
+import { clean } from '../helpers/command/clean.js';
+import { describeChecks, doctor } from '../helpers/command/doctor.js';
+import { init } from '../helpers/command/init.js';
+import { resolveCommand } from '../helpers/process/command.js';
+import { readOwner } from '../helpers/workspace/owner.js';
+import { isAlive, node, STAY } from './support/programs.js';
+
+test('init overwrites nothing, and leaves another Playwright config in charge of its own tests', async ({
+  workspace,
+}) => {
+  await workspace.write({
+    'package.json': JSON.stringify({ name: '@scope/tool', bin: { helper: 'h.js', tool: 'dist/cli.js' } }),
+    'playwright.config.js': '// mine',
+    'e2e-cli/first.spec.ts': '// mine too',
+    '.gitignore': '/test-results\r\nnode_modules',
+  });
+
+  const said = init(workspace.projectDir);
+  const once = await workspace.diff();
+  init(workspace.projectDir);
+
+  expect(await workspace.diff()).toBe(once);
+  expect(said.slice(-2)).toEqual([
+    './dist/cli.js does not exist yet. Build it first.',
+    'Next: npx playwright test -c fleetwright.config.ts',
+  ]);
+  await expect(workspace.file('playwright.config.js')).toHaveContent('// mine');
+  await expect(workspace.file('e2e-cli/first.spec.ts')).toHaveContent('// mine too');
+  await expect(workspace.file('fleetwright.config.ts')).toHaveContent(/command: "\.\/dist\/cli\.js"/);
+  expect(workspace.file('.gitignore').text()).toBe(
+    '/test-results\r\nnode_modules\r\n.e2e-runs/\r\nplaywright-report/\r\nblob-report/\r\n',
+  );
+  expect(() => init(workspace.homeDir)).toThrow('There is no package.json');
+});
+
+test('doctor gives a fix for each problem', async ({ workspace }) => {
+  const before = { ...process.env };
+  // With this PATH and this folder, no agent CLI and no git can be found.
+  Object.assign(process.env, { E2E_LLM: 'mokc', PATH: workspace.artifactsDir });
+  const checks = await doctor(path.parse(workspace.root).root).finally(() => {
+    delete process.env.E2E_LLM;
+    Object.assign(process.env, before);
+  });
+  const byName = Object.fromEntries(checks.map((check) => [check.name, check]));
+
+  expect([byName.Node.status, byName.pty.status, byName.Playwright.status]).toEqual(['ok', 'ok', 'error']);
+  expect(byName['environment variables']).toMatchObject({
+    status: 'error',
+    detail: expect.stringContaining('E2E_LLM is "mokc"'),
+  });
+  expect(describeChecks([byName['codex CLI']])).toMatch(
+    /^warning +codex CLI +not installed.*\n +Fix: Run `npm install -D @openai\/codex`/,
+  );
+  expect(checks.filter(({ status, fix }) => status !== 'ok' && !fix)).toEqual([]);
+});
+
+test("clean removes a dead run's workspace and processes, and nothing else", async ({ workspace }) => {
+  const open = (name) => Scenario.open({ name, rootDir: workspace.projectDir });
+  const [live, dead, kept] = [await open('live'), await open('dead'), await open('kept')];
+  const terminal = await live.workspace.launch(...node(STAY));
+  await Promise.all([dead.stop(), kept.stop()]);
+  await kept.remove({ keep: true });
+  const deadPid = Number((await workspace.run('sh', ['-c', 'echo $$'])).stdout);
+  const owner = { ...readOwner(dead.workspace.root), pid: deadPid };
+  fs.writeFileSync(path.join(dead.workspace.root, '.owner.json'), JSON.stringify(owner));
+  const orphan = spawn(...node('setTimeout(() => {}, 60_000)'), {
+    detached: true,
+    env: { FLEETWRIGHT_OWNER: `${deadPid}-0123456789abcdef.1.` },
+  });
+  await workspace.write({ '.e2e-runs/notes/mine.txt': 'x' });
+
+  const said = await clean(workspace.projectDir, false);
+
+  expect(said).toContain(`ended process ${orphan.pid}`);
+  expect([isAlive(orphan.pid), fs.existsSync(owner.tempDir), terminal.exit]).toEqual([
+    false,
+    false,
+    undefined,
+  ]);
+  const left = () => fs.readdirSync(workspace.file('.e2e-runs').path).map((name) => name.split('-')[0]);
+  expect(left()).toEqual(['kept', 'live', 'notes']);
+  await clean(workspace.projectDir, true);
+  expect(left()).toEqual(['live', 'notes']);
+  await live.stop();
+  await live.remove();
+});
+
+test("npm's Windows shim is stepped over, so that no shell sees the arguments", async ({ workspace }) => {
+  await workspace.write({
+    '.bin/tool.cmd':
+      'IF EXIST "%dp0%\\node.exe" (\r\n)\r\nendLocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%_prog%"  "%dp0%\\..\\tool\\cli" %*\r\n',
+    '.bin/native.cmd': '"%dp0%\\..\\native\\a.exe"   %*\r\n',
+    '.bin/other.bat': 'echo %1',
+  });
+  const resolve = (name) =>
+    resolveCommand({ file: `.bin/${name}`, args: ['a & b'] }, workspace.projectDir, '');
+
+  expect(resolve('tool.cmd')).toEqual({
+    file: process.execPath,
+    args: [workspace.file('tool/cli').path, 'a & b'],
+  });
+  expect(resolve('native.cmd')).toEqual({ file: workspace.file('native/a.exe').path, args: ['a & b'] });
+  expect(() => resolve('other.bat')).toThrow('only a shell runs a batch file');
+});
