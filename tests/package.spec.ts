@@ -32,8 +32,9 @@ function runtimePackages() {
 
 test('the tarball is sound, and works after init in an ESM and a CommonJS project', async ({ workspace }) => {
   test.setTimeout(240_000);
+  const env = { npm_config_update_notifier: 'false' };
   const succeeds = async (cwd, command, ...args) => {
-    const { exitCode, stdout, stderr } = await workspace.run(command, args, { cwd });
+    const { exitCode, stdout, stderr } = await workspace.run(command, args, { cwd, env });
     expect(exitCode, stdout + stderr).toBe(0);
     return stdout;
   };
@@ -56,7 +57,9 @@ test('the tarball is sound, and works after init in an ESM and a CommonJS projec
         JSON.stringify({ name: 'shout', type, bin: 'cli.js', devDependencies: { '@playwright/test': '*' } }),
       );
       fs.writeFileSync(path.join(dir, 'cli.js'), CLI);
-      await succeeds(dir, 'npm', 'install', '--offline', '--legacy-peer-deps', '--save-dev', tarball);
+      // Links their commands, without which npm would fetch them again.
+      await succeeds(dir, 'npm', 'rebuild', '--ignore-scripts');
+      await succeeds(dir, 'npm', 'install', '--offline', '--save-dev', tarball);
       await succeeds(dir, 'node_modules/.bin/fleetwright', 'init');
       fs.writeFileSync(path.join(dir, 'e2e/own.spec.ts'), OWN_TEST);
 
