@@ -59,7 +59,8 @@ test('the tarball is sound, and works after init in an ESM and a CommonJS projec
       fs.writeFileSync(path.join(dir, 'cli.js'), CLI);
       // Links their commands, without which npm would fetch them again.
       await succeeds(dir, 'npm', 'rebuild', '--ignore-scripts');
-      await succeeds(dir, 'npm', 'install', '--offline', '--save-dev', tarball);
+      // npm asks the registry about a peer even when it is installed.
+      await succeeds(dir, 'npm', 'install', '--offline', '--legacy-peer-deps', '--save-dev', tarball);
       await succeeds(dir, 'node_modules/.bin/fleetwright', 'init');
       fs.writeFileSync(path.join(dir, 'e2e/own.spec.ts'), OWN_TEST);
 
