@@ -6,6 +6,7 @@ import type { Launcher } from './launcher.js';
 import type { Access } from './model/access.js';
 import type { Model } from './model/model.js';
 import { Script } from './model/script.js';
+import { atExit } from './process/at-exit.js';
 import type { Program } from './process/program.js';
 import { ProcessTree } from './process/tree.js';
 import type { Provider } from './providers/provider.js';
@@ -21,7 +22,7 @@ import { Meter } from './tokens/meter.js';
 import { RunBudget } from './tokens/run-budget.js';
 import { UsageFiles } from './tokens/usage-files.js';
 import { waitUntil } from './wait.js';
-import { removeFolder } from './workspace/cleanup.js';
+import { removeFolder, removeFolderNow } from './workspace/cleanup.js';
 import { createFolders, createHome } from './workspace/folders.js';
 import { writeOwner } from './workspace/owner.js';
 import { Workspace } from './workspace/workspace.js';
@@ -66,6 +67,7 @@ export class Scenario {
     /** @internal */
     readonly row: OpenRow,
     readonly provider: Provider | undefined,
+    private readonly cancelLastResort: () => void,
   ) {
     this.workspace = new Workspace(row.launcher);
     this.model = row.model;
@@ -83,13 +85,18 @@ export class Scenario {
     const folders = createFolders(settings.runsDir ?? path.join(rootDir, '.e2e-runs'), name);
     const script = new Script({ provider, projectDir: folders.projectDir });
     const tree = new ProcessTree(settings.inherited);
+    const cancelLastResort = atExit(() => {
+      tree.killNow();
+      removeFolderNow(folders.tempDir);
+      if (!settings.keepArtifacts) removeFolderNow(folders.root);
+    });
     const context = { settings, folders, rootDir, timeline, tree, usageFiles: new UsageFiles(folders), skip };
     const { budget = [], access = { kind: 'script' } } = options;
     const row = await openRow(
       { provider, budget, access },
       { context, script, meter: meterFor(budget, settings) },
     );
-    return new Scenario(row, provider);
+    return new Scenario(row, provider, cancelLastResort);
   }
 
   /** Another provider in the same workspace and on the same script, with a budget of its own. @internal */
@@ -167,8 +174,10 @@ export class Scenario {
   async remove({ keep = false }: { keep?: boolean } = {}): Promise<{ kept: boolean }> {
     const { folders, settings } = this.launcher.context;
     await removeFolder(folders.tempDir);
-    if (!keep && !settings.keepArtifacts) return { kept: !(await removeFolder(folders.root)) };
-    writeOwner(folders, true);
-    return { kept: true };
+    const wanted = keep || settings.keepArtifacts;
+    if (wanted) writeOwner(folders, true);
+    const kept = wanted || !(await removeFolder(folders.root));
+    this.cancelLastResort();
+    return { kept };
   }
 }

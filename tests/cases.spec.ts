@@ -45,8 +45,9 @@ ${FENCE}
 `.replaceAll('\n', '\r\n');
 
 test('an untidy file is ordinary', async ({ workspace }) => {
-  await workspace.write({ 'untidy.md': UNTIDY });
+  await workspace.write({ 'untidy.md': UNTIDY, 'newer.md': '---\nfleetwright: 2\n---\n# Test: newer' });
 
+  expect(() => parseCase(workspace.file('newer.md').path)).toThrow('version 2, and this fleetwright reads 1');
   expect(parseCase(workspace.file('untidy.md').path)).toMatchObject({
     setup: [{ text: '# Test: not a title\n## Action', line: 8 }],
     prompt: 'Do it.\n\n### In detail\n\nTwice.',

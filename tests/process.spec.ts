@@ -135,3 +135,10 @@ test('program paths start at the config, and an unbuilt one says so', async ({ i
   expect(byTitle.built.status).toBe('passed');
   expect(byTitle.unbuilt.error).toMatch(/not built: .*dist\/other\.js does not exist\. Build it first/);
 });
+
+test('a worker that exits in mid-test leaves no workspace', async ({ inner, workspace }) => {
+  await inner.run({ 'a.spec.ts': leaving('process.exit(1);') });
+
+  expect(inner.leftovers()).toEqual([]);
+  await expect.poll(() => isAlive(Number(workspace.file('pid').text()))).toBe(false);
+});

@@ -37,6 +37,17 @@ const REPORTS = {
           .map(({ message }) => message.usage.totalTokens),
       ),
   },
+  codex: {
+    args: ['--json'],
+    total: ({ stdout }) => {
+      const { usage } = jsonLines(stdout).at(-1);
+      return usage.input_tokens + usage.output_tokens;
+    },
+  },
+  gemini: {
+    args: ['--output-format', 'stream-json'],
+    total: ({ stdout }) => jsonLines(stdout).at(-1).stats.total_tokens,
+  },
   opencode: {
     args: ['--format', 'json'],
     total: ({ stdout }) =>
@@ -52,12 +63,16 @@ for (const [name, { args, total }] of Object.entries(REPORTS)) {
   const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
 
   onProvider(`${name} reports the total that the gateway counts`, async ({ agent, model, workspace }) => {
-    model.when({}).call(tool.write('hello.txt', 'hi\n')).say('Written.');
+    // Some providers write through a shell, so the name and the text are awkward ones.
+    const [file, text] = ["it's a.txt", `it's "$HOME" 100%s\nEOF\n`];
+    model
+      .when({})
+      .call(tool.write(file, text), { usage: { input: 100, output: 30 } })
+      .say('Written.', { usage: { input: 200, output: 50, cached: 80, reasoning: 20 } });
 
-    const result = await agent.ask('Create hello.txt', { args });
+    const result = await agent.ask('Create a file', { args });
 
-    expect(model.requests).toHaveLength(2);
-    expect(result.tokens.totalTokens).toBeGreaterThan(0);
-    expect(total(result, workspace)).toBe(result.tokens.totalTokens);
+    await expect(workspace.file(file)).toHaveContent(text);
+    expect([result.tokens.totalTokens, total(result, workspace)]).toEqual([380, 380]);
   });
 }

@@ -21,7 +21,7 @@ test('readiness is a port and then a condition, and stop escalates', async ({ se
   const stubborn = `process.on('SIGTERM', () => console.log('asked to stop')); ${SERVER}`;
   const service = await services.start({
     ...serving(stubborn, { path: '/', until: ({ polls }) => polls === 3 }),
-    stopTimeoutMs: 500,
+    stopTimeoutMs: 2000,
   });
   expect(await (await service.request.get('/')).json()).toEqual({ polls: 4 });
 

@@ -2,9 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
 import { Scenario } from 'fleetwright/core';
+import { locateCli } from '../helpers/providers/locate.js';
+import { providerOf } from '../helpers/providers/registry.js';
 import { readSettings } from '../helpers/settings.js';
 import { removeFolder } from '../helpers/workspace/cleanup.js';
-import { config, spec, test } from './support/inline-project.js';
+import { repo } from './support/inline-project.js';
+import { test } from './support/live.js';
 import { errorOf, node } from './support/programs.js';
 
 test('the project is a clean repository with one commit and an identity', async ({ workspace }) => {
@@ -63,25 +66,28 @@ test('git never finds the repository above the workspace', async ({ workspace })
 });
 
 for (const name of ['claude', 'copilot', 'pi', 'codex', 'gemini', 'opencode']) {
-  test(`instruction files above the workspace do not reach the model of ${name}`, async ({ inner }) => {
-    const { tests } = await inner.run({
-      'CLAUDE.md': 'OUTER-RULE',
-      'AGENTS.md': 'OUTER-RULE',
-      'GEMINI.md': 'OUTER-RULE',
-      '.claude/rules/a.md': 'OUTER-RULE',
-      '.github/copilot-instructions.md': 'OUTER-RULE',
-      'playwright.config.ts': config(`projects: providerProjects(['${name}'])`),
-      'a.spec.ts': spec(`test('asks', async ({ agent, model, workspace }) => {
-      await workspace.write({ [agent.provider.cli.instructionsFile]: 'INNER-RULE' });
-      model.when({}).say('ok');
-      await agent.ask('hello');
-      await expect(model).toHaveReceived({ text: 'INNER-RULE' });
-      await expect(model).not.toHaveReceived({ text: 'OUTER-RULE' });
-    });`),
-    });
+  test(`instruction files above the workspace do not reach the model of ${name}`, async ({
+    under,
+    workspace,
+  }) => {
+    const located = locateCli(providerOf(name), repo, readSettings());
+    test.skip('missing' in located, located.missing);
+    const outer = [
+      'CLAUDE.md',
+      'AGENTS.md',
+      'GEMINI.md',
+      '.claude/rules/a.md',
+      '.github/copilot-instructions.md',
+    ];
+    await workspace.write(Object.fromEntries(outer.map((file) => [file, 'OUTER-RULE'])));
+    const inner = await under({ E2E_RUNS_DIR: workspace.file('.e2e-runs').path }, name);
+    await inner.workspace.write({ [inner.provider.cli.instructionsFile]: 'INNER-RULE' });
+    inner.model.when({}).say('ok');
 
-    test.skip(tests[0]?.status === 'skipped', tests[0]?.annotations.skip);
-    expect(tests.map((entry) => entry.error || entry.status)).toEqual(['passed']);
+    await inner.agent().ask('hello');
+
+    await expect(inner.model).toHaveReceived({ text: 'INNER-RULE' });
+    await expect(inner.model).not.toHaveReceived({ text: 'OUTER-RULE' });
   });
 }
 

@@ -24,5 +24,4 @@ const cases = markdownCases(here, (workspace) => {
   };
 });
 
-// eslint-disable-next-line playwright/valid-title, playwright/expect-expect -- each case holds its own conditions
 for (const { name, run } of cases) test(name, run);

@@ -42,6 +42,8 @@ export class CaseError extends Error {
   }
 }
 
+const VERSION = 1;
+
 const SECTIONS = new Map([
   ['setup', 'setup'],
   ['action', 'action'],
@@ -72,15 +74,23 @@ function readText(file: string): string {
   const utf16 = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
   if (!utf16 && (!isUtf8(bytes) || bytes.includes(0)))
     throw new CaseError(file, 1, 'the file is not UTF-8. Save it as UTF-8.');
-  return (
-    new TextDecoder(utf16 ?? 'utf-8')
-      .decode(bytes)
-      .replace(/\r\n?/g, '\n')
-      // No-break spaces come with text that was copied from a web page.
-      .replaceAll('\u00a0', ' ')
-      // Front matter gives way to as many empty lines, so that line numbers stay right.
-      .replace(/^(---|\+\+\+)[ \t]*\n(?:[\s\S]*?\n)?\1[ \t]*$/my, (block) => block.replace(/[^\n]/g, ''))
-  );
+  // No-break spaces come with text that was copied from a web page.
+  return new TextDecoder(utf16 ?? 'utf-8').decode(bytes).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+}
+
+/** Front matter gives way to as many empty lines, so that line numbers stay right. It may name the format's version. */
+function withoutFrontMatter(text: string, file: string): string {
+  return text.replace(/^(---|\+\+\+)[ \t]*\n(?:[\s\S]*?\n)?\1[ \t]*$/my, (block) => {
+    const version = Number(/^fleetwright\s*[:=]\s*(\d+)/m.exec(block)?.[1] ?? VERSION);
+    if (version > VERSION) {
+      throw new CaseError(
+        file,
+        1,
+        `the case is of version ${version}, and this fleetwright reads ${VERSION}. Upgrade it.`,
+      );
+    }
+    return block.replace(/[^\n]/g, '');
+  });
 }
 
 function descendants(nodes: RootContent[]): RootContent[] {
@@ -111,7 +121,7 @@ function sectionsOf(nodes: RootContent[]): Map<string, { line: number; nodes: Ro
 
 /** Reads a case. Throws a `CaseError` when it cannot be run as written. */
 export function parseCase(file: string): Case {
-  const source = readText(file);
+  const source = withoutFrontMatter(readText(file), file);
   const { children } = (require('mdast-util-from-markdown') as typeof FromMarkdown).fromMarkdown(source);
   const sourceOf = ({ position }: RootContent): string =>
     source.slice(position?.start.offset, position?.end.offset);

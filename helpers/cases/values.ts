@@ -13,17 +13,20 @@ export function toRegExp(text: string): RegExp | undefined {
 }
 
 export function valuesIn({ file, values }: Case): Values {
-  return Object.fromEntries(
+  return Object.fromEntries<Pattern>(
     values.flatMap((block) => {
       const given = parseBlock(file, block);
       try {
         if (!isObject(given)) throw new Error('it must be lines such as `id: /id (\\w+)/`');
-        return Object.entries(given).map(([name, value]) => [name, toRegExp(String(value)) ?? String(value)]);
+        return Object.entries(given).map(([name, value]): [string, Pattern] => [
+          name,
+          toRegExp(String(value)) ?? String(value),
+        ]);
       } catch (error) {
         throw new CaseError(file, block.line, `the values block is wrong: ${messageOf(error)}.`);
       }
     }),
-  ) as Values;
+  );
 }
 
 /** Fills in each `{{name}}` that `values` has. Throws when no tool result holds one. */

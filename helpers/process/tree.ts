@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import os from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { processTable } from './process-table.js';
-import { type KnownProcess, signalIfSame, sweep } from './sweep.js';
+import { findOwned, type KnownProcess, signalIfSame, sweep } from './sweep.js';
 
 /** Starts every marker that this worker gives out. The pid lets `clean` tell a dead worker's leftovers. */
 const workerMarker = `${process.pid}-${randomBytes(8).toString('hex')}.`;
@@ -92,6 +92,11 @@ export class ProcessTree {
     if (survivors.length > 0)
       console.warn(`fleetwright: could not end the processes ${survivors.join(', ')}`);
     if (!this.parent) openTrees--;
+  }
+
+  /** One pass of `end`, for when there is no time to wait. The watchdog gets what it misses. */
+  killNow(): void {
+    if (this.#open) for (const entry of findOwned(this.marker, this.#known)) signalIfSame(entry, 'SIGKILL');
   }
 
   #remember(known: KnownProcess): void {

@@ -81,7 +81,7 @@ export function applyConnection(
 }
 
 /** Objects are merged and lists joined; anywhere else `over` wins. */
-export function mergeJson(under: unknown, over: unknown): unknown {
+function mergeJson(under: unknown, over: unknown): unknown {
   if (Array.isArray(under) && Array.isArray(over)) {
     // A list may repeat an item on purpose, as the arguments of a command do.
     const present = new Set(over.map((item) => JSON.stringify(item)));

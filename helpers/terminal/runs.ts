@@ -1,5 +1,5 @@
 import type { Frame, Position } from './frame.js';
-import { colorHex, DEFAULT_COLORS, type Style } from './style.js';
+import { colorHex, DEFAULT_COLORS, describeStyle, type Style } from './style.js';
 
 /** Neighbouring cells that are drawn alike. */
 export interface Run {
@@ -31,7 +31,7 @@ export function runsOf(frame: Frame, row: number, highlight: Position[] = []): R
     const [fg, bg] = style.inverse ? [behind ?? defaults.bg, own] : [own, behind];
     const highlighted = lit.has(col);
     const isCursor = cursor.visible && cursor.row === row && cursor.col === col;
-    const look = NARROW.test(text) ? [...Object.values(style), highlighted, isCursor].join() : '';
+    const look = NARROW.test(text) ? [describeStyle(style), highlighted, isCursor].join() : '';
     const last = runs.at(-1);
     if (last && look && look === lastLook)
       Object.assign(last, { text: last.text + text, width: last.width + width });

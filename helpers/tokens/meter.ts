@@ -37,7 +37,7 @@ export interface Account {
   stop?: () => void;
 }
 
-export function toCounts({ input, output }: Usage): TokenCounts {
+function toCounts({ input, output }: Usage): TokenCounts {
   return { inputTokens: input, outputTokens: output, totalTokens: input + output };
 }
 

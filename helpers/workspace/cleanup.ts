@@ -18,13 +18,26 @@ export async function removeFolder(dir: string): Promise<boolean> {
     } catch (error) {
       const pause = RETRY_DELAYS_MS[attempt];
       if (pause === undefined) {
-        console.warn(`cleanup-retained-locked-files: ${dir} (${messageOf(error)})`);
+        warnOf(dir, error);
         return false;
       }
       makeWritable(dir);
       await delay(pause);
     }
   }
+}
+
+/** One try, for when there is no time to wait. What it leaves is for `fleetwright clean`. */
+export function removeFolderNow(dir: string): void {
+  try {
+    fs.rmSync(dir, { recursive: true, force: true });
+  } catch (error) {
+    warnOf(dir, error);
+  }
+}
+
+function warnOf(dir: string, error: unknown): void {
+  console.warn(`cleanup-retained-locked-files: ${dir} (${messageOf(error)})`);
 }
 
 function makeWritable(entry: string): void {

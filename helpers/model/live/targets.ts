@@ -50,7 +50,7 @@ export async function ollamaTargets(provider: Provider | undefined, { ollama }: 
   if (provider && !OLLAMA_PROTOCOLS.includes(provider.protocol))
     return cannotSpeak(provider, 'Ollama', OLLAMA_PROTOCOLS);
 
-  const tags = await fetch(`${host}/api/tags`, { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) })
+  const tags: unknown = await fetch(`${host}/api/tags`, { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) })
     .then((response) => (response.ok ? response.json() : undefined))
     .catch(() => undefined);
   if (tags === undefined)
