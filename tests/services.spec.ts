@@ -1,5 +1,6 @@
 import { expect, tool } from 'fleetwright';
 import { config, spec, test } from './support/inline-project.js';
+import { cloud } from './support/live.js';
 import { ASK, errorOf, isAlive, STAY } from './support/programs.js';
 
 const SERVER = `${ASK}
@@ -10,6 +11,10 @@ const SERVER = `${ASK}
     if (url === '/ask') return response.end((await (await ask('x')).json()).choices[0].message.content);
     response.end(JSON.stringify({ polls: ++polls }));
   }).listen(0, '127.0.0.1', () => console.log('on port ' + server.address().port));`;
+
+const SHARING = config(
+  `use: { sharedService: { command: 'node', args: ['-e', ${JSON.stringify(SERVER)}], ready: { port: /on port (\\d+)/ } } }`,
+);
 
 const serving = (code, ready = {}) => ({
   command: 'node',
@@ -59,9 +64,7 @@ test('each test has its slice of a shared server, and a killed one fails only it
   inner,
 }) => {
   const { tests } = await inner.run({
-    'playwright.config.ts': config(
-      `use: { sharedService: { command: 'node', args: ['-e', ${JSON.stringify(SERVER)}], ready: { port: /on port (\\d+)/ } } }`,
-    ),
+    'playwright.config.ts': SHARING,
     'a.spec.ts': spec(`
       test.beforeEach(({ service }, info) => info.annotations.push({ type: 'pid', description: String(service.pid) }));
       const asks = (word, input) => async ({ service, model }) => {
@@ -88,6 +91,25 @@ test('each test has its slice of a shared server, and a killed one fails only it
   const pids = tests.map(({ annotations }) => Number(annotations.pid));
   expect(pids.map((pid) => pids.indexOf(pid))).toEqual([0, 0, 0, 3, 4]);
   expect([pids.filter(isAlive), inner.leftovers()]).toEqual([[], []]);
+});
+
+test('a shared server is recorded and replayed test by test', async ({ inner, model }) => {
+  model.when({}).say('from the upstream');
+  const files = {
+    'playwright.config.ts': SHARING,
+    'a.spec.ts': spec(
+      `test('asks', async ({ service }) => expect(await (await service.request.get('/ask')).text()).toBe('from the upstream'));`,
+    ),
+  };
+
+  const recorded = await inner.run(files, { env: { ...cloud('openai', model.url), E2E_LLM: 'record' } });
+  const replayed = await inner.run(files, { env: { E2E_LLM: 'replay' } });
+
+  expect([recorded, replayed].map(({ tests }) => tests[0].error || tests[0].status)).toEqual([
+    'passed',
+    'passed',
+  ]);
+  expect(model.requests).toHaveLength(1);
 });
 
 test('members of a team have their own home, script, tokens and skill', async ({
