@@ -1,5 +1,6 @@
 import { expect, test } from 'fleetwright';
 import which from 'which';
+import { BUILT_IN_PROVIDERS } from '../helpers/providers/registry.js';
 
 const LINES = Array.from(
   { length: 200 },
@@ -62,7 +63,7 @@ test('less looks as it does in tmux, and leaves the screen as it found it', asyn
   expect(terminal.text()).toBe('before');
 });
 
-for (const name of ['claude', 'copilot']) {
+for (const { name } of BUILT_IN_PROVIDERS) {
   const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
 
   onProvider(`${name} looks as it does in tmux`, async ({ agent, model, workspace }) => {
