@@ -61,12 +61,14 @@ export function resolveCommand({ file, args }: Command, cwd: string, searchPath:
   return { file: found, args };
 }
 
-/** In single quotes a shell expands nothing, so a command that is copied from a message does what it says. */
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''").replaceAll('\n', '\\n')}'`;
+/** One word for a POSIX shell, in single quotes, where it expands nothing. */
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** The command as a person would type it, for titles and messages. */
 export function commandLine(name: string, args: string[]): string {
-  return [name, ...args].map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word))).join(' ');
+  return [name, ...args]
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellWord(word).replaceAll('\n', '\\n')))
+    .join(' ');
 }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { asObject, asString, type JsonObject, parseJson } from '../json.js';
 import type { ModelRequest } from '../model/conversation.js';
 import type { NamedCall } from '../model/tool.js';
+import { shellWord } from '../process/command.js';
 import type { Endpoint } from './connection.js';
 import { defineProvider } from './provider.js';
 import { nodeCommand } from './shell-hook.js';
@@ -11,8 +12,6 @@ const MODEL = 'mock-model';
 const KEY_VARIABLE = 'FLEETWRIGHT_GATEWAY_KEY';
 const SPAWN = 'multi_agent_v1.spawn_agent';
 const LONGEST_WAIT_MS = 600_000;
-
-const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** JSON's strings, numbers, booleans and lists of them are TOML too. */
 function table(keys: string[], values: JsonObject): string {

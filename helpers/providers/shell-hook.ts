@@ -1,6 +1,8 @@
+import { shellWord } from '../process/command.js';
+
 /** The POSIX shell command that runs a Node script. Every character of both paths stays text. */
 export function nodeCommand(script: string): string {
-  return [process.execPath, script].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  return [process.execPath, script].map(shellWord).join(' ');
 }
 
 /**

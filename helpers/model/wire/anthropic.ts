@@ -8,8 +8,8 @@ import {
   type Reply,
   type StopReason,
   textOf,
+  type ToolCall,
 } from '../conversation.js';
-import type { ToolCall } from '../conversation.js';
 import type { Gate } from '../gate.js';
 import {
   type Codec,

@@ -8,8 +8,8 @@ import {
   type Reply,
   type StopReason,
   textOf,
+  type ToolCall,
 } from '../conversation.js';
-import type { ToolCall } from '../conversation.js';
 import { type Codec, contentText, joinAnswers, joinTexts, requiredList, schemaFields, sse } from './codec.js';
 
 type Chunk = Pick<GenerateContentResponse, 'modelVersion' | 'responseId' | 'usageMetadata'> & {
