@@ -231,6 +231,7 @@ export class Launcher {
       stderr: new Capture(limit, timeline.secrets),
     });
     action.program = record;
+    account.program = record.name;
 
     const settle = (): Settlement => {
       const { report, malformed } = usageFiles.read(usageFile);

@@ -2,6 +2,7 @@ import type { PermissionDialog, Provider, ProviderCli } from '../providers/provi
 import { encodeKey } from '../terminal/keys.js';
 import type { TerminalLocator } from '../terminal/locator.js';
 import type { Terminal } from '../terminal/terminal.js';
+import { Progress } from './progress.js';
 
 /** The terminal of an agent CLI, with the things that each CLI spells in its own way. */
 export interface AgentTerminal extends Terminal {
@@ -23,19 +24,52 @@ export interface AgentTerminal extends Terminal {
 const READY_TIMEOUT_MS = 45_000;
 const STEP_TIMEOUT_MS = 20_000;
 const NEXT_KEY_TIMEOUT_MS = 3000;
-/** How long a prompt may take to show any effect. One that a hook swallows never does. */
-const TAKE_UP_TIMEOUT_MS = 5000;
+/** A hook can swallow a prompt or end a turn, so a screen that stays idle this long outweighs the model calls. */
+const STAYED_IDLE_MS = 5000;
 
 async function need(terminal: Terminal, what: string, holds: () => boolean, timeout: number): Promise<void> {
   const outcome = await terminal.until({ holds, timeout });
   if (outcome !== 'held') throw new Error(terminal.failure(what, terminal.reason(outcome, timeout)));
 }
 
-function waitUntilReady(terminal: Terminal, cli: ProviderCli, timeout = READY_TIMEOUT_MS): Promise<void> {
+function looksIdle(terminal: Terminal, cli: ProviderCli): boolean {
   const shows = (pattern: RegExp | undefined): boolean =>
     !!pattern && terminal.getByText(pattern).count() > 0;
+  return shows(cli.ready) && !shows(cli.busy);
+}
+
+function waitUntilReady(terminal: Terminal, cli: ProviderCli): Promise<void> {
   const what = `Waiting for ${terminal.record.name} to take input`;
-  return need(terminal, what, () => shows(cli.ready) && !shows(cli.busy), timeout);
+  return need(terminal, what, () => looksIdle(terminal, cli), READY_TIMEOUT_MS);
+}
+
+async function waitUntilIdle(
+  terminal: Terminal,
+  cli: ProviderCli,
+  progress: Progress,
+  timeout: number,
+): Promise<void> {
+  let calm: { since: number; calls: number } | undefined;
+  const holds = (): boolean => {
+    // Without a busy hint, the screen says nothing about a slow answer.
+    if (!looksIdle(terminal, cli) || (!cli.busy && progress.isAnswerUnderWay())) {
+      calm = undefined;
+      return false;
+    }
+    const calls = progress.calls().length;
+    if (calm?.calls !== calls) calm = { since: performance.now(), calls };
+    return !progress.outstanding() || performance.now() - calm.since >= STAYED_IDLE_MS;
+  };
+  const outcome = await terminal.until({ holds, timeout, pollMs: STAYED_IDLE_MS / 10 });
+  if (outcome === 'held') return progress.drop();
+  const outstanding = looksIdle(terminal, cli) && progress.outstanding();
+  throw new Error(
+    terminal.failure(
+      `Waiting for ${terminal.record.name} to be idle`,
+      terminal.reason(outcome, timeout),
+      outstanding ? `It looks idle, but ${outstanding}.` : '',
+    ),
+  );
 }
 
 export async function waitUntilStarted(terminal: Terminal, cli: ProviderCli): Promise<void> {
@@ -54,8 +88,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
   const press = (title: string, key: string): void =>
     terminal.send(title, encodeKey(key, terminal.screen.modes));
 
-  const calledSince = (count: number): boolean =>
-    terminal.timeline.calls.slice(count).some((call) => call.request && !call.side);
+  const progress = new Progress(terminal, cli.busy);
 
   const permission = (): PermissionDialog => {
     if (cli.permission) return cli.permission;
@@ -75,9 +108,10 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       );
 
       // The next question may follow with no frame in between, and may read the same after a model call.
-      const [asked, calls] = [question.text(), terminal.timeline.calls.length];
-      const taken = (): boolean => question.text() !== asked || calledSince(calls);
+      const [asked, calls] = [question.text(), progress.calls().length];
+      const taken = (): boolean => question.text() !== asked || progress.calls().length > calls;
       const deadline = performance.now() + timeout;
+      if (choice === 'deny') progress.drop();
       press(title, dialog[choice]);
       while (dialog.pressAgainMs && performance.now() < deadline) {
         if ((await terminal.until({ holds: taken, timeout: dialog.pressAgainMs })) !== 'timeout') break;
@@ -87,14 +121,12 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       await need(terminal, `${choice}(), waiting for the answer to be taken,`, taken, left);
     });
 
-  // Right after Enter the screen still looks idle, so idle() first waits for the CLI to take up the prompt.
-  let callsAtPrompt: number | undefined;
   const submit = terminal.submit.bind(terminal);
-  const takenUp = (): boolean => callsAtPrompt === undefined || calledSince(callsAtPrompt);
 
   const controls: Omit<AgentTerminal, Exclude<keyof Terminal, 'submit'>> = {
     submit: (text) => {
-      callsAtPrompt = /^\s*([/!]|$)/.test(text) ? undefined : terminal.timeline.calls.length;
+      // A slash command or a shell escape need not reach the model.
+      if (!/^\s*([/!]|$)/.test(text)) progress.begin();
       return submit(text);
     },
     question: () => terminal.getByText(permission().question).last(),
@@ -102,6 +134,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
     deny: (options) => answer('Deny', 'deny', options?.timeout),
     interrupt: () =>
       terminal.act('Interrupt', async () => {
+        progress.drop();
         // Two Escapes in one read are one other key, so each waits for the hint to react to the one before.
         const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
         for (const [index, key] of cli.interrupt.entries()) {
@@ -112,12 +145,9 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
         }
       }),
     idle: (options) =>
-      terminal.act('Wait until idle', async () => {
-        const timeout = options?.timeout ?? STEP_TIMEOUT_MS;
-        await terminal.until({ holds: takenUp, timeout: Math.min(timeout || Infinity, TAKE_UP_TIMEOUT_MS) });
-        callsAtPrompt = undefined;
-        await waitUntilReady(terminal, cli, timeout);
-      }),
+      terminal.act('Wait until idle', () =>
+        waitUntilIdle(terminal, cli, progress, options?.timeout ?? STEP_TIMEOUT_MS),
+      ),
     quit: () => {
       const { quit } = cli;
       if (typeof quit === 'string') return terminal.submit(quit);

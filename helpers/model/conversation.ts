@@ -78,6 +78,8 @@ export interface Reply {
 export interface ModelCall {
   /** Who called, in a team. */
   agent?: string;
+  /** The name of the started program that called. */
+  program?: string;
   method: string;
   url: string;
   requestHeaders: Record<string, string>;

@@ -31,6 +31,7 @@ export function dispatcher(context: DispatchContext): Handler {
       meter.charge(account, usage),
     );
     exchange.call.agent = context.agent;
+    exchange.call.program = account.program;
     exchange.hasIssuedKey = account.key === key;
     serve(context, exchange, route, url, account).catch((error: unknown) => {
       if (error instanceof BadRequest) return exchange.refuse(error.status, error.message);

@@ -90,7 +90,8 @@ export const claude = defineProvider({
     ],
     interactive: ['--permission-mode', 'default'],
     ready: /^❯\s[\s\S]*(mode on|for shortcuts|edits on)/,
-    busy: /esc to interrupt/,
+    // The spinner's line is drawn a frame before the hint.
+    busy: /esc to interrupt|^[·✢✳✶✻✽*] \S+…/m,
     enterDelayMs: 0,
     permission: {
       question: /^─+\n(?:(?!─{20}).*\n)*.*Do you want to[\s\S]*?1\. Yes/,

@@ -26,6 +26,8 @@ export interface Tokens extends TokenCounts {
 /** What one started program has spent. The gateway knows the program by its key. */
 export interface Account {
   key: string;
+  /** Its name on the timeline. */
+  program?: string;
   running: boolean;
   /** `undefined` until the gateway has answered it. */
   metered?: Usage;

@@ -1,0 +1,70 @@
+import type { ModelCall } from '../model/conversation.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+/**
+ * How far an agent CLI is with its last prompt, as its model calls tell. The screen alone cannot: it lags behind
+ * the work, so a CLI may look idle after it has sent its first request.
+ */
+export class Progress {
+  readonly #terminal: Terminal;
+  readonly #busy: RegExp | undefined;
+  /** How many of its calls came before the last prompt, denial or interrupt. */
+  #earlier = 0;
+  #prompted = false;
+  /** Set from a prompt until the screen has looked busy. */
+  #stopWatching: (() => void) | undefined;
+
+  constructor(terminal: Terminal, busy: RegExp | undefined) {
+    this.#terminal = terminal;
+    this.#busy = busy;
+  }
+
+  /** This CLI's requests for an answer. */
+  calls(): ModelCall[] {
+    const { timeline, record } = this.#terminal;
+    return timeline.calls.filter((call) => call.program === record.name && !call.side);
+  }
+
+  isAnswerUnderWay(): boolean {
+    return this.calls().some((call) => call.endedAt === undefined);
+  }
+
+  /** A prompt is about to be entered. */
+  begin(): void {
+    this.drop();
+    this.#prompted = true;
+    if (!this.#busy) return;
+    const hint = this.#terminal.getByText(this.#busy);
+    this.#stopWatching = this.#terminal.screen.changed.on(() => {
+      if (hint.count() > 0) this.#unwatch();
+    });
+  }
+
+  /** Nothing more is expected of the calls so far. */
+  drop(): void {
+    this.#earlier = this.calls().length;
+    this.#prompted = false;
+    this.#unwatch();
+  }
+
+  /** Why there is more to come, or `undefined` when the work is done. */
+  outstanding(): string | undefined {
+    if (this.isAnswerUnderWay()) return "the model's answer is still under way";
+    const last = this.calls().slice(this.#earlier).at(-1);
+    if (!last) return this.#prompted ? 'it has not called the model since the prompt' : undefined;
+    const tools = last.reply?.toolCalls.map(({ name }) => name) ?? [];
+    if (tools.length > 0) return `it has not sent the result of ${tools.join(' and ')}`;
+    if (last.error && isRetried(last)) return 'it has not tried its failed model call again';
+    return this.#stopWatching && 'it has not looked busy since the prompt';
+  }
+
+  #unwatch(): void {
+    this.#stopWatching?.();
+    this.#stopWatching = undefined;
+  }
+}
+
+/** Clients give up on a 4xx, except for a timeout, a conflict and a rate limit. */
+function isRetried({ status }: ModelCall): boolean {
+  return status < 400 || status >= 500 || [408, 409, 429].includes(status);
+}
