@@ -7,8 +7,9 @@ export default defineConfig<FleetwrightOptions>({
   outputDir: 'test-results/runs',
   fullyParallel: true,
   workers: '100%',
-  timeout: 60_000,
-  expect: { timeout: 15_000 },
+  // opencode alone computes for 6 s before its first answer, and several times that on shared cores.
+  timeout: 120_000,
+  expect: { timeout: 40_000 },
   reporter: [
     ['list'],
     ['html', { outputFolder: 'test-results/report', open: 'never' }],

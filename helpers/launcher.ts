@@ -44,6 +44,8 @@ export interface LaunchOptions extends StartOptions {
   colorScheme?: ColorScheme;
   /** How long `submit` waits between the text's echo and Enter; 150 by default. */
   enterDelayMs?: number;
+  /** Keys that `submit` presses after that wait, awaiting a redraw for each. For a paste guard that ends late. */
+  keysBeforeEnter?: string[];
 }
 
 /** How a run ended. A non-zero exit is a result, not an error. */
@@ -96,6 +98,7 @@ const TERMINAL_DEFAULTS: TerminalOptions = {
   scrollback: 5000,
   colorScheme: 'dark',
   enterDelayMs: 150,
+  keysBeforeEnter: [],
 };
 
 /** Starts programs. Runs, terminals and services all come through here, so they are isolated and recorded alike. */

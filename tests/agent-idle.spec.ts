@@ -113,7 +113,10 @@ test('after an interrupt no tool result is expected', async ({ agent, model }) =
   await terminal.idle(AT_ONCE);
 });
 
-test("another terminal's calls neither hold this one up nor stand in for its own", async ({ agent, model }) => {
+test("another terminal's calls neither hold this one up nor stand in for its own", async ({
+  agent,
+  model,
+}) => {
   const gate = model.gate();
   model.when({ user: 'go' }).say([gate, 'Done.']);
   const [first, second, third] = [await agent.launch(), await agent.launch(), await agent.launch()];

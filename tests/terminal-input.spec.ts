@@ -81,6 +81,24 @@ test('submit is not taken for a paste', async ({ workspace }) => {
   await expect(terminal).toShow('a prompt submitted');
 });
 
+test('submit waits for a redraw after each of keysBeforeEnter', async ({ workspace }) => {
+  // Like a slow UI, it hides the cursor at once and draws later. Until then Enter is a line break.
+  const terminal = await workspace.launch(
+    ...node(`let drawing = 0; process.stdin.setRawMode(true).on('data', (text) => {
+      if (String(text).includes('\\r')) return console.log(drawing || text.length > 1 ? ' newline' : ' submitted');
+      drawing++;
+      process.stdout.write('\\x1b[?25l');
+      setTimeout(() => { drawing--; process.stdout.write(String(text).replace('\\x1b[', ' key ')); }, 30);
+    }); console.log('ready');`),
+    { enterDelayMs: 0, keysBeforeEnter: ['ArrowLeft', 'ArrowRight'] },
+  );
+  await expect(terminal).toShow('ready');
+
+  await terminal.submit('a prompt');
+
+  await expect(terminal).toShow('a prompt key D key C submitted');
+});
+
 test('a paste larger than the pty arrives whole', async ({ workspace }) => {
   const terminal = await workspace.launch('sh', ['-c', 'stty raw -echo; echo ready; head -c 300000 | wc -c']);
   await expect(terminal).toShow('ready');

@@ -72,7 +72,7 @@ export class Agent {
     const subject = this.#subject([...(cli.interactive ?? []), ...(options.args ?? [])], this.name);
     const terminal = await this.#launcher.launch(
       subject,
-      { enterDelayMs: cli.enterDelayMs, ...options },
+      { enterDelayMs: cli.enterDelayMs, keysBeforeEnter: cli.keysBeforeEnter, ...options },
       (started) => waitUntilStarted(started, cli),
     );
     return withAgentControls(terminal, this.provider, cli);

@@ -62,7 +62,10 @@ export const gemini = defineProvider({
     // The input shows while it is still starting. Nothing is printed above it until that is over.
     ready: /^\s*\S.*\n[\s\S]*\? for shortcuts[\s\S]*Type your message/,
     busy: /esc to cancel|Queued \(press/,
-    enterDelayMs: 100,
+    // Enter is a line break until 40 ms after a paste and the render that follows, which takes long on a busy machine.
+    // Two redraws after that time show that the render is over.
+    enterDelayMs: 50,
+    keysBeforeEnter: ['ArrowLeft', 'ArrowRight'],
     permission: {
       question: /╭─[^╭]*(Apply this change|Allow execution of)[\s\S]*?1\. Allow once/,
       approve: 'Enter',

@@ -35,6 +35,8 @@ export interface ProviderCli {
   busy?: RegExp;
   /** How long `submit` waits between the text's echo and Enter. */
   enterDelayMs?: number;
+  /** Keys that `submit` presses after that wait, awaiting a redraw for each. For a paste guard that ends late. */
+  keysBeforeEnter?: string[];
   permission?: PermissionDialog;
   /** The file in a project that it reads instructions from. */
   instructionsFile?: string;

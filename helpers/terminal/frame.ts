@@ -65,6 +65,13 @@ export class Frame {
       .trimEnd();
   }
 
+  /** Whether nothing has been drawn since `earlier`. A line that has not changed is shared between frames. */
+  looksLike(earlier: Frame): boolean {
+    const [now, then] = [this.state, earlier.state];
+    const sameCursor = now.cursor.row === then.cursor.row && now.cursor.col === then.cursor.col;
+    return sameCursor && now.lines.every((line, index) => line === then.lines[index]);
+  }
+
   /** Every cell of `lines[index]`, the empty ones as spaces. */
   cells(index: number): Cell[] {
     const line = this.state.lines[index];

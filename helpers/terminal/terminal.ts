@@ -19,6 +19,8 @@ import type { Match } from './search.js';
 export interface TerminalOptions extends ScreenOptions {
   /** How long `submit` waits between the text's echo and Enter. */
   enterDelayMs: number;
+  /** Pressed after that wait, each followed by a wait for the screen to change. */
+  keysBeforeEnter: string[];
 }
 
 /** Characters kept from each end of a terminal's output, and of its input. */
@@ -28,6 +30,7 @@ export const TRANSCRIPT_LIMIT = 1_000_000;
 const WAIT_TIMEOUT_MS = 15_000;
 /** A prompt for a password echoes nothing, so `submit` goes on after this long. */
 const ECHO_TIMEOUT_MS = 1000;
+const REDRAW_TIMEOUT_MS = 3000;
 const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
 
 /** A program running in a real terminal. */
@@ -36,14 +39,14 @@ export class Terminal {
   readonly #timeline: Timeline;
   readonly #pty: Pty;
   readonly #screen: Screen;
-  readonly #enterDelayMs: number;
+  readonly #options: TerminalOptions;
 
   constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
     const { record } = start;
     const size = checkSize(options);
     this.#start = start;
     this.#timeline = timeline;
-    this.#enterDelayMs = options.enterDelayMs;
+    this.#options = options;
     this.#pty = openPty(start, size, {
       onOutput: (text) => {
         record.stdout.append(text);
@@ -122,7 +125,9 @@ export class Terminal {
         const echo = ending ? this.getByText(ending, { after: this.mark() }) : undefined;
         this.send(title, this.#pasted(text));
         if (echo) await this.until({ holds: () => echo.count() > 0, timeout: ECHO_TIMEOUT_MS });
-        if (this.#enterDelayMs > 0) await delay(this.#enterDelayMs);
+        const { enterDelayMs, keysBeforeEnter } = this.#options;
+        if (enterDelayMs > 0) await delay(enterDelayMs);
+        for (const key of keysBeforeEnter) await this.#pressAndSee(title, key);
         // A program that acts on single keys may be done already.
         if (this.exit) return;
       }
@@ -285,6 +290,12 @@ export class Terminal {
     const outcome = await this.until({ holds: () => locator.count() > 0, timeout });
     if (outcome !== 'held')
       throw new Error(this.failure(title, this.reason(outcome, timeout), this.hint(locator)));
+  }
+
+  async #pressAndSee(title: string, key: string): Promise<void> {
+    const before = this.#screen.frame();
+    this.send(title, encodeKey(key, this.#screen.modes));
+    await this.until({ holds: () => !this.#screen.frame().looksLike(before), timeout: REDRAW_TIMEOUT_MS });
   }
 
   /** A terminal pastes line ends as carriage returns, and lets no text close the brackets early. */
