@@ -13,44 +13,35 @@ const KEY_VARIABLE = 'FLEETWRIGHT_GATEWAY_KEY';
 const SPAWN = 'multi_agent_v1.spawn_agent';
 const LONGEST_WAIT_MS = 600_000;
 
-/** JSON's strings, numbers, booleans and lists of them are TOML too. */
-function table(keys: string[], values: JsonObject): string {
-  const header = keys.length > 0 ? [`[${keys.map((key) => JSON.stringify(key)).join('.')}]`] : [];
-  const lines = Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
-  return [...header, ...lines, ''].join('\n');
-}
-
-function config({ url, projectDir, extensions }: Endpoint): string {
-  return [
-    table([], {
-      model: MODEL,
-      model_provider: 'gateway',
-      check_for_update_on_startup: false,
-      web_search: 'disabled',
-    }),
-    table(['model_providers', 'gateway'], {
-      name: 'gateway',
-      base_url: `${url}/v1`,
-      env_key: KEY_VARIABLE,
-      wire_api: 'responses',
-    }),
-    table(['projects', projectDir], { trust_level: 'trusted' }),
+function config({ url, projectDir, extensions }: Endpoint): JsonObject {
+  return {
+    model: MODEL,
+    model_provider: 'gateway',
+    check_for_update_on_startup: false,
+    web_search: 'disabled',
+    model_providers: {
+      gateway: { name: 'gateway', base_url: `${url}/v1`, env_key: KEY_VARIABLE, wire_api: 'responses' },
+    },
+    projects: { [projectDir]: { trust_level: 'trusted' } },
     // Left on, it holds every exit for five seconds when there is no network.
-    table(['analytics'], { enabled: false }),
-    table(['feedback'], { enabled: false }),
-    // The daemon is a 400 MB copy of the CLI in the home, which outlives it.
-    table(['features'], {
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    features: {
+      // The daemon is a 400 MB copy of the CLI in the home, which outlives it.
       daemon_auto_start: false,
       apps: false,
       plugins: false,
       remote_plugin: false,
       shell_snapshot: false,
-    }),
-    table(['tui'], { animations: false, show_tooltips: false }),
-    ...Object.entries(extensions?.mcpServers ?? {}).map(([name, { command, args = [] }]) =>
-      table(['mcp_servers', name], { command, args, required: true, default_tools_approval_mode: 'approve' }),
+    },
+    tui: { animations: false, show_tooltips: false },
+    mcp_servers: Object.fromEntries(
+      Object.entries(extensions?.mcpServers ?? {}).map(([name, { command, args = [] }]) => [
+        name,
+        { command, args, required: true, default_tools_approval_mode: 'approve' },
+      ]),
     ),
-  ].join('\n');
+  };
 }
 
 function hooks(script: string): JsonObject {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { isObject, type JsonObject, parseJson } from '../json.js';
+import * as TOML from 'smol-toml';
+import { isObject, type JsonObject } from '../json.js';
 import type { Folders } from '../workspace/folders.js';
 
 /** What a provider needs to know to point its runtime at the gateway. */
@@ -31,8 +32,8 @@ export interface Extensions {
 export interface Connection {
   env?: Record<string, string>;
   /**
-   * Files by their path in the home. An object is JSON, merged under what the test has put there; text is
-   * written only where there is no file yet.
+   * Files by their path in the home. An object is JSON, or TOML by the file's name, and is merged under what
+   * the test has put there. Text is written only where there is no file yet.
    */
   files?: Record<string, string | JsonObject>;
 }
@@ -68,16 +69,35 @@ export function applyConnection(
 ): Record<string, string> {
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(homeDir, name);
+    const format = name.endsWith('.toml') ? TOML : INDENTED_JSON;
     if (!fs.existsSync(file)) {
-      fs.outputFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+      fs.outputFileSync(file, typeof content === 'string' ? content : format.stringify(content));
     } else if (typeof content !== 'string') {
-      // A file that is no longer plain JSON is the CLI's own rewrite, or broken by the test on purpose.
-      const existing = parseJson(fs.readFileSync(file, 'utf8'));
-      const merged = JSON.stringify(mergeJson(content, existing), null, 2);
-      if (isObject(existing) && merged !== JSON.stringify(existing, null, 2)) fs.writeFileSync(file, merged);
+      mergeUnder(file, content, format);
     }
   }
   return env;
+}
+
+interface Format {
+  parse(text: string): unknown;
+  stringify(value: unknown): string;
+}
+
+const INDENTED_JSON: Format = { parse: JSON.parse, stringify: (value) => JSON.stringify(value, null, 2) };
+
+function mergeUnder(file: string, content: JsonObject, format: Format): void {
+  const text = fs.readFileSync(file, 'utf8');
+  let existing: unknown;
+  try {
+    existing = format.parse(text);
+  } catch {
+    // It is the CLI's own rewrite, with comments, or the test broke it on purpose.
+    return;
+  }
+  if (!isObject(existing)) return;
+  const merged = format.stringify(mergeJson(content, existing));
+  if (merged !== format.stringify(existing)) fs.writeFileSync(file, merged);
 }
 
 /** Objects are merged and lists joined; anywhere else `over` wins. */
