@@ -145,6 +145,19 @@ test('cases pass, fail, skip and break one by one, and the report has them all',
   );
 });
 
+test('a case that cannot reach its model is in the report as skipped', async ({ inner, workspace }) => {
+  await inner.run(
+    { ...PROJECT, ...caseOf('keyless', '- Exit code is 0') },
+    { env: { E2E_LLM: 'cloud', E2E_PROVIDER: 'anthropic' } },
+  );
+
+  await expect(workspace.file('test-results/e2e-progress.log')).toHaveContent('SKIP keyless\n');
+  expect(JSON.parse(workspace.file('test-results/e2e-results.json').text())).toMatchObject({
+    tests: [{ name: 'keyless', passed: false, skipped: true, reason: 'ANTHROPIC_API_KEY is not set.' }],
+    summary: { total: 1, passed: 0, failed: 0, skipped: 1 },
+  });
+});
+
 test('the judge is believed only with a quote that is there', async ({ inner, model, workspace }) => {
   const verdict = (quote) => `Sure:\n${JSON.stringify({ passed: true, quote, reason: 'It says so.' })}`;
   model.when({ user: 'Condition: honest' }).say(verdict('the answer is 42'));
