@@ -214,7 +214,14 @@ export class Launcher {
     const account = meter.open(() => void tree.end());
     const usageFile = usageFiles.open();
     const cacheDir = path.join(rootDir, 'node_modules', '.cache', 'fleetwright');
-    const connection = subject.connect({ ...folders, url: gatewayUrl, key: account.key, cwd, cacheDir });
+    const connection = subject.connect({
+      ...folders,
+      url: gatewayUrl,
+      key: account.key,
+      cwd,
+      cacheDir,
+      vendor: settings.cloud.vendor,
+    });
     const all = {
       ...base,
       [USAGE_FILE_VARIABLE]: usageFile,

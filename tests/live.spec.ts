@@ -131,6 +131,12 @@ test('a row says why it cannot go live', async ({ serve }) => {
   expect(await reason(cloud('google', 'http://127.0.0.1:1'), 'claude')).toContain(
     'claude speaks anthropic, and E2E_PROVIDER=google',
   );
+  expect(await reason(cloud('google', 'http://127.0.0.1:1'), 'copilot')).toContain(
+    'speaks openai-chat or anthropic',
+  );
+  expect(await reason({ E2E_LLM: 'cloud', ANTHROPIC_API_KEY: REAL_KEY }, 'pi')).toBe(
+    'OPENAI_API_KEY is not set.',
+  );
   expect(await reason({ E2E_LLM: 'ollama', OLLAMA_HOST: host }, 'pi')).toContain(
     'Run `ollama pull llama3.2`',
   );

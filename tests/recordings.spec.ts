@@ -7,8 +7,12 @@ import { repo, spec } from './support/inline-project.js';
 import { cloud, REAL_KEY, test } from './support/live.js';
 import { SDKS } from './support/sdks.js';
 
-for (const provider of BUILT_IN_PROVIDERS) {
-  test(`a recording made through ${provider.name} replays in a new workspace with the upstream stopped`, async ({
+const ROUTES = BUILT_IN_PROVIDERS.flatMap((provider) =>
+  [provider.protocol, ...(provider.otherProtocols ?? [])].map((protocol) => ({ provider, protocol })),
+);
+
+for (const { provider, protocol } of ROUTES) {
+  test(`a recording made through ${provider.name} in ${protocol} replays in a new workspace with the upstream stopped`, async ({
     under,
     workspace,
   }) => {
@@ -16,7 +20,7 @@ for (const provider of BUILT_IN_PROVIDERS) {
     test.skip('missing' in located, located.missing);
     const upstream = await Scenario.open({ name: 'upstream', provider, rootDir: workspace.projectDir });
     const recording = await under(
-      { ...cloud(SDKS[provider.protocol].vendor, upstream.model.url), E2E_LLM: 'record' },
+      { ...cloud(SDKS[protocol].vendor, upstream.model.url), E2E_LLM: 'record' },
       provider,
     );
     const inProject = (name) => recording.workspace.file(name).path;
@@ -35,6 +39,11 @@ for (const provider of BUILT_IN_PROVIDERS) {
     const replayed = await replay.agent().ask('Make two files');
     await replay.stop();
 
+    expect(upstream.model.requests.map((request) => request.protocol)).toEqual([
+      protocol,
+      protocol,
+      protocol,
+    ]);
     expect(replay.timeline.openProblems()).toEqual([]);
     expect(replay.workspace.file('b.txt').text()).toBe('hi\n');
     expect(replayed.tokens).toEqual(live.tokens);

@@ -2,6 +2,7 @@ import path from 'node:path';
 import fs from 'fs-extra';
 import * as TOML from 'smol-toml';
 import { isObject, type JsonObject } from '../json.js';
+import type { VendorName } from '../model/live/vendors.js';
 import type { Folders } from '../workspace/folders.js';
 
 /** What a provider needs to know to point its runtime at the gateway. */
@@ -14,6 +15,8 @@ export interface Endpoint extends Folders {
   cwd: string;
   /** Shared by all tests, for what a CLI unpacks on its first start. */
   cacheDir: string;
+  /** The upstream that `E2E_PROVIDER` names, for a runtime with `otherProtocols`. */
+  vendor?: VendorName;
   /** What the test has added with `agent.configure`. */
   extensions?: Extensions;
 }

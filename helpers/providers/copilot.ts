@@ -23,6 +23,7 @@ if (reason) console.log(JSON.stringify({ permissionDecision: 'deny', permissionD
 export const copilot = defineProvider({
   name: 'copilot',
   protocol: 'openai-chat',
+  otherProtocols: ['anthropic'],
   model: MODEL,
 
   connect: ({
@@ -31,12 +32,14 @@ export const copilot = defineProvider({
     projectDir,
     homeDir,
     cacheDir,
+    vendor,
     extensions: { shellHook, mcpServers = {} } = {},
   }) => ({
     env: {
       COPILOT_OFFLINE: 'true',
       COPILOT_AUTO_UPDATE: 'false',
-      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_TYPE: vendor === 'anthropic' ? 'anthropic' : 'openai',
+      COPILOT_PROVIDER_BASE_URL: vendor === 'anthropic' ? url : `${url}/v1`,
       COPILOT_PROVIDER_API_KEY: key,
       COPILOT_MODEL: MODEL,
       // It unpacks 235 MB of its own code on the first start in a home.

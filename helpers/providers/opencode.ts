@@ -10,6 +10,13 @@ const NOTHING_TO_INSTALL = {
   [`${CONFIG}/package-lock.json`]: { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
 };
 
+/** The client packages that are built into it. */
+const CLIENTS = {
+  openai: { npm: '@ai-sdk/openai-compatible', path: '/v1' },
+  anthropic: { npm: '@ai-sdk/anthropic', path: '/v1' },
+  google: { npm: '@ai-sdk/google', path: '/v1beta' },
+};
+
 function hookPlugin(shellHook: string): string {
   return `${refusalSource(shellHook)}
 export const ShellHook = async () => ({
@@ -25,9 +32,10 @@ export const ShellHook = async () => ({
 export const opencode = defineProvider({
   name: 'opencode',
   protocol: 'openai-chat',
+  otherProtocols: ['anthropic', 'gemini'],
   model: MODEL,
 
-  connect: ({ url, key, extensions: { shellHook, mcpServers = {} } = {} }) => ({
+  connect: ({ url, key, vendor = 'openai', extensions: { shellHook, mcpServers = {} } = {} }) => ({
     env: {
       FLEETWRIGHT_GATEWAY_KEY: key,
       OPENCODE_DISABLE_AUTOUPDATE: '1',
@@ -40,8 +48,8 @@ export const opencode = defineProvider({
         enabled_providers: ['gateway'],
         provider: {
           gateway: {
-            npm: '@ai-sdk/openai-compatible',
-            options: { baseURL: `${url}/v1`, apiKey: '{env:FLEETWRIGHT_GATEWAY_KEY}' },
+            npm: CLIENTS[vendor].npm,
+            options: { baseURL: url + CLIENTS[vendor].path, apiKey: '{env:FLEETWRIGHT_GATEWAY_KEY}' },
             models: { [MODEL]: {} },
           },
         },

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { JsonObject } from '../json.js';
 import { selfAndAncestors } from '../process/command.js';
+import type { Endpoint } from './connection.js';
 import { defineProvider } from './provider.js';
 import { refusalSource } from './shell-hook.js';
 
@@ -33,10 +34,14 @@ export default (pi) => {
 `;
 }
 
-function modelsAt(url: string): JsonObject {
+function modelsAt(url: string, vendor: Endpoint['vendor'] = 'openai'): JsonObject {
+  const apis = {
+    openai: { api: 'openai-completions', baseUrl: `${url}/v1` },
+    anthropic: { api: 'anthropic-messages', baseUrl: url },
+    google: { api: 'google-generative-ai', baseUrl: `${url}/v1beta` },
+  };
   return {
-    baseUrl: `${url}/v1`,
-    api: 'openai-completions',
+    ...apis[vendor],
     apiKey: 'FLEETWRIGHT_GATEWAY_KEY',
     models: [{ id: MODEL }],
   };
@@ -46,14 +51,15 @@ function modelsAt(url: string): JsonObject {
 export const pi = defineProvider({
   name: 'pi',
   protocol: 'openai-chat',
+  otherProtocols: ['anthropic', 'gemini'],
   model: MODEL,
 
-  connect: ({ url, key, root, extensions: { shellHook } = {} }) => ({
+  connect: ({ url, key, root, vendor, extensions: { shellHook } = {} }) => ({
     env: { PI_OFFLINE: '1', FLEETWRIGHT_GATEWAY_KEY: key },
     files: {
       '.pi/agent/models.json': {
         // The second one is for `ready`.
-        providers: { gateway: modelsAt(url), spare: modelsAt(url) },
+        providers: { gateway: modelsAt(url, vendor), spare: modelsAt(url, vendor) },
       },
       '.pi/agent/settings.json': { defaultProvider: 'gateway', defaultModel: MODEL },
       '.pi/agent/extensions/fleetwright-workspace.js': withoutInstructionsAbove(root),

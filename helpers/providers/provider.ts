@@ -75,6 +75,8 @@ export interface ProviderAuth {
 export interface Provider {
   name: string;
   protocol: Protocol;
+  /** What it speaks instead when `connect` is given a `vendor` that takes only that. */
+  otherProtocols?: Protocol[];
   /** The variables and files that point the runtime at the gateway. */
   connect(endpoint: Endpoint): Connection;
   /** What its tools are called. */
@@ -93,15 +95,16 @@ export interface Provider {
 
 /** Checks a provider of your own. Pass the result to `providerProjects`, or as the `provider` option. */
 export function defineProvider(provider: Provider): Provider {
-  const { name, protocol } = provider;
+  const { name, protocol, otherProtocols = [] } = provider;
   if (typeof name !== 'string' || !/^[\w-]+$/.test(name)) {
     throw new Error(
       `A provider needs a name of letters, digits and dashes, but it is ${JSON.stringify(name)}.`,
     );
   }
-  if (!Object.hasOwn(CODECS, protocol)) {
+  for (const spoken of [protocol, ...otherProtocols]) {
+    if (Object.hasOwn(CODECS, spoken)) continue;
     throw new Error(
-      `The provider ${name} has the protocol "${protocol}". Use one of: ${Object.keys(CODECS).join(', ')}.`,
+      `The provider ${name} has the protocol "${spoken}". Use one of: ${Object.keys(CODECS).join(', ')}.`,
     );
   }
   if (typeof provider.connect !== 'function') {

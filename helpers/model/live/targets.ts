@@ -18,16 +18,20 @@ export type Targets = { targets: Target[] } | { missing: string };
 const OLLAMA_PROTOCOLS: Protocol[] = ['openai-chat', 'openai-responses', 'anthropic'];
 const OLLAMA_TIMEOUT_MS = 3000;
 
-const cannotSpeak = ({ name, protocol }: Provider, upstream: string, protocols: Protocol[]): Targets => ({
-  missing: `${name} speaks ${protocol}, and ${upstream} takes only ${protocols.join(', ')}.`,
+const cannotSpeak = (name: string, spoken: Protocol[], upstream: string, taken: Protocol[]): Targets => ({
+  missing: `${name} speaks ${spoken.join(' or ')}, and ${upstream} takes only ${taken.join(', ')}.`,
 });
 
 /** `E2E_PROVIDER`'s API, or without it the one that speaks the row's protocol. A row with no provider gets all that have a key. */
 export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv }: Settings): Targets {
   const chosen: Vendor[] = cloud.vendor ? [VENDORS[cloud.vendor]] : Object.values(VENDORS);
-  const vendors = chosen.filter(({ protocols }) => !provider || protocols.includes(provider.protocol));
+  const others = (cloud.vendor && provider?.otherProtocols) ?? [];
+  const spoken = provider ? [provider.protocol, ...others] : [];
+  const vendors = chosen.filter(
+    ({ protocols }) => !provider || protocols.some((one) => spoken.includes(one)),
+  );
   if (provider && vendors.length === 0)
-    return cannotSpeak(provider, `E2E_PROVIDER=${cloud.vendor}`, chosen[0]?.protocols ?? []);
+    return cannotSpeak(provider.name, spoken, `E2E_PROVIDER=${cloud.vendor}`, chosen[0]?.protocols ?? []);
 
   const targets = vendors.flatMap(({ protocols, keyVariable, baseUrl, model }) => {
     const key = runnerEnv[keyVariable]?.trim();
@@ -48,7 +52,7 @@ export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv 
 export async function ollamaTargets(provider: Provider | undefined, { ollama }: Settings): Promise<Targets> {
   const { host, model } = ollama;
   if (provider && !OLLAMA_PROTOCOLS.includes(provider.protocol))
-    return cannotSpeak(provider, 'Ollama', OLLAMA_PROTOCOLS);
+    return cannotSpeak(provider.name, [provider.protocol], 'Ollama', OLLAMA_PROTOCOLS);
 
   const tags: unknown = await fetch(`${host}/api/tags`, { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) })
     .then((response) => (response.ok ? response.json() : undefined))

@@ -56,8 +56,9 @@ function parseContents(contents: JsonObject[]): Message[] {
     const toolResults = objectsAt(parts, 'functionResponse').map(({ id, name, response }) => {
       const call = open.find((entry) => entry.id === id) ?? open.find((entry) => entry.name === name);
       open = open.filter((entry) => entry !== call);
-      const { output, error } = asObject(response);
-      const text = asString(error ?? output) || JSON.stringify(response ?? '');
+      // Google's own clients send `output` or `error`, and the AI SDK sends `content`.
+      const { output, error, content: result } = asObject(response);
+      const text = asString(error ?? output ?? result) || JSON.stringify(response ?? '');
       return { callId: call?.id ?? asString(id ?? name), text, isError: error !== undefined };
     });
     const role = content['role'] === 'model' ? 'assistant' : 'user';

@@ -14,6 +14,7 @@ function wishOf(request: PermissionRequest): Wish {
 export async function startCopilot(): Promise<Runtime> {
   const { CopilotClient } = await import('@github/copilot-sdk');
   const { COPILOT_PROVIDER_BASE_URL: baseUrl, COPILOT_PROVIDER_API_KEY: apiKey } = process.env;
+  const type = process.env['COPILOT_PROVIDER_TYPE'] === 'anthropic' ? 'anthropic' : 'openai';
   const gitHubToken = process.env['COPILOT_GITHUB_TOKEN'];
   const client = new CopilotClient({ gitHubToken, useLoggedInUser: !baseUrl && !gitHubToken });
   await client.start();
@@ -23,7 +24,7 @@ export async function startCopilot(): Promise<Runtime> {
     client.createSession({
       model: model ?? process.env['COPILOT_MODEL'],
       reasoningEffort: effort,
-      provider: baseUrl ? { type: 'openai', baseUrl, apiKey } : undefined,
+      provider: baseUrl ? { type, baseUrl, apiKey } : undefined,
       systemMessage: { mode: 'append', content: system },
       mcpServers: Object.fromEntries(
         Object.entries(mcpServers).map(([name, server]) => [name, { ...server, tools: ['*'] }]),
