@@ -74,7 +74,7 @@ async function floods() {
   };
   const names = ['node-pty into xterm', 'fleetwright', ...Object.keys(PEERS)];
   const times = await race(
-    5,
+    21,
     Object.fromEntries(names.map((name) => [name, async () => (await run(name, 'lines', '20')).ms])),
   );
   show('Last line of 20 MB of coloured output', times);
