@@ -1,5 +1,4 @@
 import type { PermissionDialog, Provider, ProviderCli } from '../providers/provider.js';
-import { encodeKey } from '../terminal/keys.js';
 import type { TerminalLocator } from '../terminal/locator.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Progress } from './progress.js';
@@ -79,15 +78,12 @@ export async function waitUntilStarted(terminal: Terminal, cli: ProviderCli): Pr
   const answer = terminal.getByText(cli.probe.shows);
   terminal.send(what, cli.probe.key);
   await need(terminal, what, () => answer.count() > 0, READY_TIMEOUT_MS);
-  terminal.send(what, encodeKey('Backspace', terminal.screen.modes));
+  terminal.sendKey(what, 'Backspace');
   await need(terminal, what, () => answer.count() === 0, READY_TIMEOUT_MS);
   await waitUntilReady(terminal, cli);
 }
 
 export function withAgentControls(terminal: Terminal, provider: Provider, cli: ProviderCli): AgentTerminal {
-  const press = (title: string, key: string): void =>
-    terminal.send(title, encodeKey(key, terminal.screen.modes));
-
   const progress = new Progress(terminal, cli.busy);
 
   const permission = (): PermissionDialog => {
@@ -112,10 +108,10 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       const taken = (): boolean => question.text() !== asked || progress.calls().length > calls;
       const deadline = performance.now() + timeout;
       if (choice === 'deny') progress.drop();
-      press(title, dialog[choice]);
+      terminal.sendKey(title, dialog[choice]);
       while (dialog.pressAgainMs && performance.now() < deadline) {
         if ((await terminal.until({ holds: taken, timeout: dialog.pressAgainMs })) !== 'timeout') break;
-        press(title, dialog[choice]);
+        terminal.sendKey(title, dialog[choice]);
       }
       const left = Math.max(1, Math.round(deadline - performance.now()));
       await need(terminal, `${choice}(), waiting for the answer to be taken,`, taken, left);
@@ -139,7 +135,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
         const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
         for (const [index, key] of cli.interrupt.entries()) {
           const before = hint();
-          press('Interrupt', key);
+          terminal.sendKey('Interrupt', key);
           if (index === cli.interrupt.length - 1) break;
           await terminal.until({ holds: () => hint() !== before, timeout: NEXT_KEY_TIMEOUT_MS });
         }
@@ -152,7 +148,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       const { quit } = cli;
       if (typeof quit === 'string') return terminal.submit(quit);
       return terminal.act('Quit', () => {
-        for (const key of quit) press('Quit', key);
+        for (const key of quit) terminal.sendKey('Quit', key);
       });
     },
   };

@@ -131,7 +131,7 @@ export class Terminal {
         // A program that acts on single keys may be done already.
         if (this.exit) return;
       }
-      this.send(title, encodeKey('Enter', this.#screen.modes));
+      this.sendKey(title, 'Enter');
     });
   }
 
@@ -271,6 +271,11 @@ export class Terminal {
     this.#pty.write(input);
   }
 
+  /** @internal */
+  sendKey(title: string, key: string): void {
+    this.send(title, encodeKey(key, this.#screen.modes));
+  }
+
   #input(title: string, encode: () => string): Promise<void> {
     return this.#whileAlive(title, () => this.send(title, encode()));
   }
@@ -294,7 +299,7 @@ export class Terminal {
 
   async #pressAndSee(title: string, key: string): Promise<void> {
     const before = this.#screen.frame();
-    this.send(title, encodeKey(key, this.#screen.modes));
+    this.sendKey(title, key);
     await this.until({ holds: () => !this.#screen.frame().looksLike(before), timeout: REDRAW_TIMEOUT_MS });
   }
 
