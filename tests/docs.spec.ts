@@ -47,7 +47,7 @@ test('every link between pages leads somewhere, and every variable is in the tab
     [...read(page).matchAll(/]\((?!http)([^)#]+)/g)].map(([, to]) => path.join(path.dirname(page), to)),
   );
   const sources = [
-    'helpers/settings.ts',
+    'helpers/settings/settings.ts',
     'e2e/minions/minions.spec.ts',
     'e2e/engine/session.ts',
     'e2e/inbox/inbox.ts',

@@ -1,5 +1,5 @@
 import { expect, test } from 'fleetwright';
-import { encodeKey } from '../helpers/terminal/keys.js';
+import { encodeKey } from '../helpers/screen/keys.js';
 import { listening, node } from './support/programs.js';
 
 const got = (input) => `got ${JSON.stringify(input)}`;

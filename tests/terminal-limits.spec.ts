@@ -1,6 +1,6 @@
 import net from 'node:net';
 import { expect, test } from 'fleetwright';
-import { transcriptText } from '../helpers/timeline/transcript-text.js';
+import { transcriptText } from '../helpers/evidence/transcript-text.js';
 import { node } from './support/programs.js';
 
 test('a flood keeps its head and tail, and says what was dropped', async ({ workspace, model }) => {

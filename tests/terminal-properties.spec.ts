@@ -1,10 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import fc from 'fast-check';
 import { expect, test } from 'fleetwright';
-import { Screen } from '../helpers/terminal/screen.js';
-import { search } from '../helpers/terminal/search.js';
+import { Screen } from '../helpers/screen/screen.js';
+import { search } from '../helpers/screen/search.js';
 import { renderSnapshot } from '../helpers/terminal/snapshot.js';
-import { Secrets } from '../helpers/timeline/secrets.js';
+import { Secrets } from '../helpers/text/secrets.js';
 
 const RUNS = { seed: 20_260_101, numRuns: 200 };
 const CHARACTERS = ['a', 'b', 'Z', ' ', '漢', 'ü', 'e\u0301', '✅', '👍🏽', '👨‍👩‍👧', '🇵🇱', '❤️'];

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'fleetwright';
-import { Secrets } from '../helpers/timeline/secrets.js';
+import { Secrets } from '../helpers/text/secrets.js';
 import { config, spec, test } from './support/inline-project.js';
 import { allTexts, traceEvents } from './support/zips.js';
 

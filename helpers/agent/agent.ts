@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Launcher, LaunchOptions, RunOptions, RunResult, Subject } from '../launcher.js';
-import { quote } from '../pattern.js';
+import type { Launcher, LaunchOptions, RunOptions, RunResult, Subject } from '../launch/launcher.js';
+import { quote } from '../text/pattern.js';
 import { RunError } from '../process/run-error.js';
 import type { Extensions } from '../providers/connection.js';
 import { locateCli } from '../providers/locate.js';

@@ -1,4 +1,4 @@
-import type { ModelCall } from '../model/conversation.js';
+import type { ModelCall } from '../protocols/conversation.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /**

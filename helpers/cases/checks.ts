@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import type { RunResult } from '../launcher.js';
-import type { ModelRequest } from '../model/conversation.js';
-import { typedText } from '../model/request.js';
-import { escapeRegExp, quote, shorten } from '../pattern.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { RunResult } from '../launch/launcher.js';
+import type { ModelRequest } from '../protocols/conversation.js';
+import { typedText } from '../protocols/request.js';
+import { escapeRegExp, quote, shorten } from '../text/pattern.js';
+import type { Workspace } from '../launch/workspace.js';
 import { toRegExp } from './values.js';
 
 /** What a case's run left behind. */

@@ -1,9 +1,9 @@
-import { asObject, asString, type JsonObject, parseJson } from '../json.js';
-import { type Protocol, textOf } from '../model/conversation.js';
+import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
+import { type Protocol, textOf } from '../protocols/conversation.js';
 import type { Model } from '../model/model.js';
-import { CODECS } from '../model/wire/codecs.js';
-import { quote, shorten } from '../pattern.js';
-import { collectFiles } from '../workspace/collect.js';
+import { CODECS } from '../protocols/codecs.js';
+import { quote, shorten } from '../text/pattern.js';
+import { collectFiles } from '../evidence/collect.js';
 import { type Outcome, toolExchanges, type Verdict } from './checks.js';
 
 const INSTRUCTIONS = `You grade one condition of a software test from the evidence of a run that has ended.

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { claim, runFolder } from '../run-folder.js';
-import { waitUntil } from '../wait.js';
+import { claim, runFolder } from '../settings/run-folder.js';
+import { waitUntil } from '../wait/wait.js';
 
 export interface ConditionResult {
   description: string;

@@ -1,9 +1,9 @@
-import { asObject, asString, isObject, type JsonObject } from '../json.js';
+import { asObject, asString, isObject, type JsonObject } from '../text/json.js';
 import type { Gate } from '../model/gate.js';
 import type { Model } from '../model/model.js';
 import type { Turn } from '../model/rule.js';
 import { type ScriptedCall, tool } from '../model/tool.js';
-import { nearestNames } from '../pattern.js';
+import { nearestNames } from '../text/pattern.js';
 import { type Case, CaseError } from './parse.js';
 import { fill, type Values } from './values.js';
 import { parseBlock } from './yaml.js';

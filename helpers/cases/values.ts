@@ -1,5 +1,5 @@
-import { isObject, mapStrings, messageOf } from '../json.js';
-import type { Pattern } from '../pattern.js';
+import { isObject, mapStrings, messageOf } from '../text/json.js';
+import type { Pattern } from '../text/pattern.js';
 import { type Case, CaseError } from './parse.js';
 import { parseBlock } from './yaml.js';
 

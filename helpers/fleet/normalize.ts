@@ -1,5 +1,5 @@
 import stripAnsi from 'strip-ansi';
-import { escapeRegExp } from '../pattern.js';
+import { escapeRegExp } from '../text/pattern.js';
 
 const ROOT = '<scenario-root>';
 

@@ -1,12 +1,12 @@
-import { Cli } from '../cli.js';
-import { messageOf } from '../json.js';
-import type { RunOptions, RunResult } from '../launcher.js';
+import { Cli } from '../launch/cli.js';
+import { messageOf } from '../text/json.js';
+import type { RunOptions, RunResult } from '../launch/launcher.js';
 import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
-import { rowLine } from '../row-line.js';
-import type { RowPlan } from '../row.js';
+import { rowLine } from '../scenario/summary-line.js';
+import type { RowPlan } from '../scenario/home.js';
 import type { Tokens } from '../tokens/meter.js';
 import { type OpenProject, openProject, type RowOptions } from './temp-project.js';
 

@@ -7,11 +7,11 @@ import { recordingFile } from '../model/recordings/place.js';
 import { type Program, programDirs } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
-import type { RowPlan } from '../row.js';
-import { cannotSkip, Scenario } from '../scenario.js';
-import { readSettings } from '../settings.js';
+import type { RowPlan } from '../scenario/home.js';
+import { cannotSkip, Scenario } from '../scenario/scenario.js';
+import { readSettings } from '../settings/settings.js';
 import { resolveBudget, type TokenBudget } from '../tokens/budget.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { Workspace } from '../launch/workspace.js';
 import { agentsFleetProgram } from './program.js';
 
 export interface RowOptions {

@@ -1,6 +1,6 @@
-import { findLogin } from '../auth/login.js';
+import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
-import { type Settings, spendsTokens } from '../settings.js';
+import { type Settings, spendsTokens } from '../settings/settings.js';
 import { cloudTargets, ollamaTargets, type Target } from './live/targets.js';
 import type { RecordingPlace } from './recordings/format.js';
 

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import type { Provider } from '../providers/provider.js';
-import type { Secrets } from '../timeline/secrets.js';
+import type { Secrets } from '../text/secrets.js';
 import type { Access } from './access.js';
 import type { Backend } from './exchange.js';
 import { Upstream } from './live/upstream.js';

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import zlib from 'node:zlib';
-import { isObject, type JsonObject, messageOf } from '../json.js';
+import { isObject, type JsonObject, messageOf } from '../text/json.js';
 
 /** Anthropic's own limit for a request. */
 const LARGEST_BODY = 32 * 2 ** 20;

@@ -1,15 +1,15 @@
 import type { IncomingMessage } from 'node:http';
-import { messageOf } from '../json.js';
+import { messageOf } from '../text/json.js';
 import type { Provider } from '../providers/provider.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Account, Meter } from '../tokens/meter.js';
 import { BadRequest, parseBody, readBody } from './body.js';
-import { freeReply, type ModelRequest } from './conversation.js';
+import { freeReply, type ModelRequest } from '../protocols/conversation.js';
 import { type Backend, Exchange } from './exchange.js';
 import type { Handler } from './gateway.js';
-import { toRequest } from './request.js';
+import { toRequest } from '../protocols/request.js';
 import { estimateTokens } from './script.js';
-import { type Route, routeOf } from './wire/codecs.js';
+import { type Route, routeOf } from '../protocols/codecs.js';
 
 export interface DispatchContext {
   backend: Backend;

@@ -1,9 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Timeline } from '../timeline/timeline.js';
-import { freeReply, type ModelCall, type ModelRequest, type Reply, type Usage } from './conversation.js';
+import {
+  freeReply,
+  type ModelCall,
+  type ModelRequest,
+  type Reply,
+  type Usage,
+} from '../protocols/conversation.js';
 import { Gate } from './gate.js';
 import type { Fault, LineFault } from './rule.js';
-import type { Codec } from './wire/codec.js';
+import type { Codec } from '../protocols/codec.js';
 
 /** What stands behind the gateway and answers requests. */
 export interface Backend {

@@ -1,5 +1,5 @@
 import type { Timeline } from '../timeline/timeline.js';
-import { Signal, waitUntil } from '../wait.js';
+import { Signal, waitUntil } from '../wait/wait.js';
 
 /** Long enough for an agent CLI to start and send its first request on a busy machine. */
 const WAIT_TIMEOUT_MS = 30_000;

@@ -1,5 +1,5 @@
-import { matches, nearestNames, type Pattern, quote, remoteness, shorten } from '../pattern.js';
-import type { ModelRequest } from './conversation.js';
+import { matches, nearestNames, type Pattern, quote, remoteness, shorten } from '../text/pattern.js';
+import type { ModelRequest } from '../protocols/conversation.js';
 
 /** Picks out requests. Every field that is given must hold; a string matches as a substring. */
 export interface RequestMatch {

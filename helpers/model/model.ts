@@ -1,7 +1,7 @@
-import type { Pattern } from '../pattern.js';
+import type { Pattern } from '../text/pattern.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Meter, TokenCounts } from '../tokens/meter.js';
-import type { ModelRequest } from './conversation.js';
+import type { ModelRequest } from '../protocols/conversation.js';
 import { Gate } from './gate.js';
 import { type RequestMatch, toMatch } from './match.js';
 import type { Rule } from './rule.js';

@@ -1,5 +1,5 @@
 import { type CallSite, callSite } from '../timeline/call-site.js';
-import type { ModelRequest, StopReason, Usage } from './conversation.js';
+import type { ModelRequest, StopReason, Usage } from '../protocols/conversation.js';
 import type { Gate } from './gate.js';
 import type { RequestMatch } from './match.js';
 import { ScriptedCall } from './tool.js';

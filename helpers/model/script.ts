@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf } from '../json.js';
-import { matches } from '../pattern.js';
+import { messageOf } from '../text/json.js';
+import { matches } from '../text/pattern.js';
 import { describeSite } from '../timeline/call-site.js';
-import type { Message, ModelRequest, Reply } from './conversation.js';
+import type { Message, ModelRequest, Reply } from '../protocols/conversation.js';
 import type { Backend, Exchange } from './exchange.js';
 import {
   describeMatch,
@@ -12,7 +12,7 @@ import {
   remotenessOf,
   type RequestMatch,
 } from './match.js';
-import { pairingFault } from './request.js';
+import { pairingFault } from '../protocols/request.js';
 import { Rule, type Turn } from './rule.js';
 import { tool, type ToolContext } from './tool.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { JsonObject } from '../json.js';
-import type { ModelRequest } from './conversation.js';
+import type { JsonObject } from '../text/json.js';
+import type { ModelRequest } from '../protocols/conversation.js';
 
 export interface NamedCall {
   name: string;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { asNumber, asObject, asString, parseJson } from '../json.js';
+import { asNumber, asObject, asString, parseJson } from '../text/json.js';
 import { selfAndAncestors } from '../process/command.js';
 import { defineProvider } from './provider.js';
 import { nodeCommand } from './shell-hook.js';

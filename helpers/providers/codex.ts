@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { asObject, asString, type JsonObject, parseJson } from '../json.js';
-import type { ModelRequest } from '../model/conversation.js';
+import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
+import type { ModelRequest } from '../protocols/conversation.js';
 import type { NamedCall } from '../model/tool.js';
 import { shellWord } from '../process/command.js';
 import type { Endpoint } from './connection.js';

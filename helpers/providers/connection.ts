@@ -1,8 +1,8 @@
 import path from 'node:path';
 import fs from 'fs-extra';
 import * as TOML from 'smol-toml';
-import { isObject, type JsonObject } from '../json.js';
-import type { VendorName } from '../model/live/vendors.js';
+import { isObject, type JsonObject } from '../text/json.js';
+import type { VendorName } from '../settings/vendors.js';
 import type { Folders } from '../workspace/folders.js';
 
 /** What a provider needs to know to point its runtime at the gateway. */

@@ -1,4 +1,4 @@
-import { type JsonObject, mapStrings } from '../json.js';
+import { type JsonObject, mapStrings } from '../text/json.js';
 import type { Extensions } from './connection.js';
 import { defineProvider } from './provider.js';
 import { nodeCommand } from './shell-hook.js';

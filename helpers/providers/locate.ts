@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { findInstalled, findOnPath } from '../process/command.js';
 import { RunError } from '../process/run-error.js';
-import { type Settings, variablePart } from '../settings.js';
+import { type Settings, variablePart } from '../settings/settings.js';
 import type { Provider } from './provider.js';
 
 export type Located = { file: string } | { missing: string };

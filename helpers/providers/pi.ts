@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../text/json.js';
 import { selfAndAncestors } from '../process/command.js';
 import type { Endpoint } from './connection.js';
 import { defineProvider } from './provider.js';

@@ -1,6 +1,6 @@
-import type { ModelRequest, Protocol } from '../model/conversation.js';
+import type { ModelRequest, Protocol } from '../protocols/conversation.js';
 import type { ProviderTools } from '../model/tool.js';
-import { CODECS } from '../model/wire/codecs.js';
+import { CODECS } from '../protocols/codecs.js';
 import type { Connection, Endpoint } from './connection.js';
 
 /** How a CLI asks for permission. */

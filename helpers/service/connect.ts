@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import { messageOf } from '../json.js';
+import { messageOf } from '../text/json.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { EventClient } from './events.js';
 

@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import { asObject, asString, isObject, type JsonObject, parseJson } from '../json.js';
-import { shorten } from '../pattern.js';
+import { asObject, asString, isObject, type JsonObject, parseJson } from '../text/json.js';
+import { shorten } from '../text/pattern.js';
 import { Capture } from '../timeline/capture.js';
 import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
-import { type Outcome, Signal, waitUntil } from '../wait.js';
+import { type Outcome, Signal, waitUntil } from '../wait/wait.js';
 
 /** A message's JSON object, with a `type`. Any other message is `{ type, data }`. */
 export type ServiceEvent = JsonObject & { type: string };

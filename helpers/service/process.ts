@@ -1,7 +1,7 @@
 import stripAnsi from 'strip-ansi';
-import { messageOf, parseJson } from '../json.js';
-import type { Launcher, StartOptions, Subject } from '../launcher.js';
-import { shorten } from '../pattern.js';
+import { messageOf, parseJson } from '../text/json.js';
+import type { Launcher, StartOptions, Subject } from '../launch/launcher.js';
+import { shorten } from '../text/pattern.js';
 import { describeExit } from '../process/exit.js';
 import { resolveProgram } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
@@ -10,8 +10,8 @@ import { programConnection } from '../providers/connection.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
 import type { ProgramRecord } from '../timeline/timeline.js';
-import { type Signal, waitUntil } from '../wait.js';
-import { Workspace } from '../workspace/workspace.js';
+import { type Signal, waitUntil } from '../wait/wait.js';
+import { Workspace } from '../launch/workspace.js';
 
 /** How a server is known to be ready: first its port, then an answer on it. */
 export interface Readiness {

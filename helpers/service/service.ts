@@ -1,7 +1,7 @@
 import { describeExit, type Exit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
 import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { Workspace } from '../launch/workspace.js';
 import { type ConnectOptions, connectSse, connectWebSocket } from './connect.js';
 import type { EventClient } from './events.js';
 import type { ServiceProcess } from './process.js';

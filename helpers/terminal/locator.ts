@@ -1,7 +1,7 @@
-import { type Pattern, quote } from '../pattern.js';
-import type { Cell, Position } from './frame.js';
+import { type Pattern, quote } from '../text/pattern.js';
+import type { Cell, Position } from '../screen/frame.js';
 import type { Mark } from './mark.js';
-import { checkPattern, type Match, type Region, search } from './search.js';
+import { checkPattern, type Match, type Region, search } from '../screen/search.js';
 import type { Terminal } from './terminal.js';
 
 export interface FindOptions {

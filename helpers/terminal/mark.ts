@@ -1,6 +1,6 @@
-import type { Pattern } from '../pattern.js';
-import type { Frame } from './frame.js';
-import { type Match, search } from './search.js';
+import type { Pattern } from '../text/pattern.js';
+import type { Frame } from '../screen/frame.js';
+import { type Match, search } from '../screen/search.js';
 
 /** A moment in a terminal. Give it as `after`, and only text that has appeared since will match. */
 export class Mark {

@@ -1,8 +1,8 @@
-import { escapeRegExp, type Pattern } from '../pattern.js';
-import type { Frame } from './frame.js';
+import { escapeRegExp, type Pattern } from '../text/pattern.js';
+import type { Frame } from '../screen/frame.js';
 import { TerminalLocator } from './locator.js';
-import { bounds, type Region, search } from './search.js';
-import { describeStyle } from './style.js';
+import { bounds, type Region, search } from '../screen/search.js';
+import { describeStyle } from '../screen/style.js';
 
 export interface SnapshotOptions {
   /** What changes from run to run, such as a clock or a spinner: text, a locator or a region. */

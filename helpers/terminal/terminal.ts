@@ -1,20 +1,20 @@
 import os from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Pattern, quote, shorten } from '../pattern.js';
+import { type Pattern, quote, shorten } from '../text/pattern.js';
 import { describeExit, type Exit } from '../process/exit.js';
-import type { Start } from '../process/piped.js';
+import type { Start } from '../spawn/piped.js';
 import { Capture } from '../timeline/capture.js';
 import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
-import { type Outcome, type Wait, waitUntil } from '../wait.js';
-import { boxedScreen, hintFor } from './describe.js';
-import type { Position } from './frame.js';
-import { encodeKey } from './keys.js';
+import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
+import { boxedScreen, hintFor } from '../screen/describe.js';
+import type { Position } from '../screen/frame.js';
+import { encodeKey } from '../screen/keys.js';
 import { type FindOptions, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';
-import { encodeClick, encodeWheel, type MouseButton } from './mouse.js';
-import { openPty, type Pty, type Size } from './pty.js';
-import { Screen, type ScreenOptions } from './screen.js';
-import type { Match } from './search.js';
+import { encodeClick, encodeWheel, type MouseButton } from '../screen/mouse.js';
+import { openPty, type Pty, type Size } from '../spawn/pty.js';
+import { Screen, type ScreenOptions } from '../screen/screen.js';
+import type { Match } from '../screen/search.js';
 
 export interface TerminalOptions extends ScreenOptions {
   /** How long `submit` waits between the text's echo and Enter. */

@@ -1,4 +1,4 @@
-import type { Secrets } from './secrets.js';
+import type { Secrets } from '../text/secrets.js';
 
 export interface Chunk {
   /** Milliseconds on the `performance.now()` clock. */

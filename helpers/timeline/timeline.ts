@@ -1,10 +1,10 @@
-import type { ModelCall } from '../model/conversation.js';
+import type { ModelCall } from '../protocols/conversation.js';
 import type { Exit } from '../process/exit.js';
-import type { Frame } from '../terminal/frame.js';
-import type { Match } from '../terminal/search.js';
-import { Signal } from '../wait.js';
+import type { Frame } from '../screen/frame.js';
+import type { Match } from '../screen/search.js';
+import { Signal } from '../wait/wait.js';
 import type { Capture } from './capture.js';
-import type { Secrets } from './secrets.js';
+import type { Secrets } from '../text/secrets.js';
 
 /** One started program. Times here and below are on the `performance.now()` clock. */
 export interface ProgramRecord {

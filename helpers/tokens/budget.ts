@@ -1,4 +1,4 @@
-import { type Settings, variablePart } from '../settings.js';
+import { type Settings, variablePart } from '../settings/settings.js';
 import type { Tokens } from './meter.js';
 
 const KINDS = ['total', 'input', 'output'] as const;

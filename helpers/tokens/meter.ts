@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Usage } from '../model/conversation.js';
+import type { Usage } from '../protocols/conversation.js';
 import { type Budget, describeOverrun } from './budget.js';
 import type { RunBudget } from './run-budget.js';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runFolder } from '../run-folder.js';
+import { runFolder } from '../settings/run-folder.js';
 
 /** A cap on the tokens of a whole run. Every worker appends what it spends to one file, and reads the sum. */
 export class RunBudget {

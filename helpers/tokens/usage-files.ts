@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isObject, messageOf, parseJson } from '../json.js';
-import type { Usage } from '../model/conversation.js';
-import { shorten } from '../pattern.js';
+import { isObject, messageOf, parseJson } from '../text/json.js';
+import type { Usage } from '../protocols/conversation.js';
+import { shorten } from '../text/pattern.js';
 import type { Folders } from '../workspace/folders.js';
 import { addUsage, type Report } from './meter.js';
 

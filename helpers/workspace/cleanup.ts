@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../json.js';
+import { messageOf } from '../text/json.js';
 
 /** The pause before each further try. Windows frees a file a moment after its process has gone. */
 const RETRY_DELAYS_MS = [0, 50, 200, 750];

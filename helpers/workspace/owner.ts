@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isObject, parseJson } from '../json.js';
+import { isObject, parseJson } from '../text/json.js';
 import { processTable } from '../process/process-table.js';
 import type { Folders } from './folders.js';
 

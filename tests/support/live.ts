@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readSettings, Scenario } from 'fleetwright/core';
 import { decideAccess } from '../../helpers/model/access.js';
-import { VENDORS } from '../../helpers/model/live/vendors.js';
+import { VENDORS } from '../../helpers/settings/vendors.js';
 import { providerOf } from '../../helpers/providers/registry.js';
 import { test as base } from './inline-project.js';
 

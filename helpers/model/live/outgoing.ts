@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { asObject } from '../../json.js';
+import { asObject } from '../../text/json.js';
 import { parseBody } from '../body.js';
-import type { ModelRequest, Protocol } from '../conversation.js';
+import type { ModelRequest, Protocol } from '../../protocols/conversation.js';
 import type { Exchange } from '../exchange.js';
 import type { Target } from './targets.js';
 

@@ -1,8 +1,8 @@
-import { asObject, asObjects, asString } from '../../json.js';
+import { asObject, asObjects, asString } from '../../text/json.js';
 import type { Provider } from '../../providers/provider.js';
-import type { Settings } from '../../settings.js';
-import type { Protocol } from '../conversation.js';
-import { type Vendor, VENDORS } from './vendors.js';
+import type { Settings } from '../../settings/settings.js';
+import type { Protocol } from '../../protocols/conversation.js';
+import { type Vendor, VENDORS } from '../../settings/vendors.js';
 
 /** Where the requests of some protocols are passed to. */
 export interface Target {

@@ -1,9 +1,9 @@
 import http from 'node:http';
 import https from 'node:https';
 import { text as readAll } from 'node:stream/consumers';
-import { asObjects, type JsonObject, messageOf, parseJson } from '../../json.js';
-import type { Secrets } from '../../timeline/secrets.js';
-import type { ModelRequest, Reply } from '../conversation.js';
+import { asObjects, type JsonObject, messageOf, parseJson } from '../../text/json.js';
+import type { Secrets } from '../../text/secrets.js';
+import type { ModelRequest, Reply } from '../../protocols/conversation.js';
 import type { Backend, Exchange } from '../exchange.js';
 import { estimateTokens } from '../script.js';
 import { endToEnd, type Outgoing, toOutgoing } from './outgoing.js';

@@ -1,4 +1,4 @@
-import { shorten } from '../../pattern.js';
+import { shorten } from '../../text/pattern.js';
 import type { Step } from './format.js';
 
 /** Ids that a tool makes up. A model may repeat one in a later call, so replay carries the new one over. */

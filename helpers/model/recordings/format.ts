@@ -1,7 +1,7 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { asObject, isObject, type JsonObject, mapStrings, parseJson } from '../../json.js';
-import { escapeRegExp } from '../../pattern.js';
+import { asObject, isObject, type JsonObject, mapStrings, parseJson } from '../../text/json.js';
+import { escapeRegExp } from '../../text/pattern.js';
 import {
   type ModelRequest,
   type Reply,
@@ -9,8 +9,8 @@ import {
   textOf,
   type ToolCall,
   type Usage,
-} from '../conversation.js';
-import { typedText } from '../request.js';
+} from '../../protocols/conversation.js';
+import { typedText } from '../../protocols/request.js';
 
 const FORMAT = 'fleetwright-recording';
 const VERSION = 1;

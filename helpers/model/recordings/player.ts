@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { messageOf } from '../../json.js';
-import type { ModelRequest } from '../conversation.js';
+import { messageOf } from '../../text/json.js';
+import type { ModelRequest } from '../../protocols/conversation.js';
 import type { Backend, Exchange } from '../exchange.js';
 import { labelled } from '../match.js';
 import { changedIds, StepComparer } from './compare.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import type { Secrets } from '../../timeline/secrets.js';
-import type { ModelRequest } from '../conversation.js';
+import type { Secrets } from '../../text/secrets.js';
+import type { ModelRequest } from '../../protocols/conversation.js';
 import type { Backend, Exchange } from '../exchange.js';
 import { StepComparer } from './compare.js';
 import {

@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { processTable } from '../process/process-table.js';
+import { findOwned, sweep } from '../process/sweep.js';
+import { readSettings } from '../settings/settings.js';
+import { removeFolder } from '../workspace/cleanup.js';
+import { readOwner, thisProcess } from '../workspace/owner.js';
+
+/** A workspace with no owner file is being made or removed right now, unless it is older than this. */
+const OWNERLESS_MS = 60_000;
+
+/** The markers of workers that are gone, while processes that they started are not. */
+function deadWorkers(): Set<string> {
+  const markers = processTable.list().flatMap((entry) => {
+    const [worker, pid] = /^(\d+)-[0-9a-f]{16}\./.exec(entry.marker() ?? '') ?? [];
+    if (!worker) return [];
+    const started = processTable.startOf(Number(pid));
+    // A worker is older than what it starts, so a younger process has only taken over its pid.
+    return started === undefined || Number(started) > Number(entry.started) ? worker : [];
+  });
+  return new Set(markers);
+}
+
+/** Why a folder among the workspaces stays, or nothing when it is a leftover. */
+function reasonToStay(root: string, alsoKept: boolean): string | undefined {
+  const owner = readOwner(root);
+  if (!owner) {
+    const looksLikeOurs =
+      /-\d{13}$/.test(root) && ['project', 'home'].some((part) => fs.existsSync(path.join(root, part)));
+    return looksLikeOurs && Date.now() - fs.statSync(root).mtimeMs > OWNERLESS_MS
+      ? undefined
+      : 'it is not known to be a leftover';
+  }
+  if (owner.kept) return alsoKept ? undefined : 'it was kept on purpose; --kept removes it';
+  if (owner.place !== thisProcess().place) return 'its run is on another machine or in another container';
+  const started = processTable.startOf(owner.pid);
+  return started !== undefined && started === owner.started
+    ? `its run is live, in process ${owner.pid}`
+    : undefined;
+}
+
+/** Ends the processes and removes the workspaces that killed runs left behind, and says what it did. */
+export async function clean(rootDir: string, alsoKept: boolean): Promise<string[]> {
+  const lines: string[] = [];
+  for (const worker of deadWorkers()) {
+    const pids = findOwned(worker, []).map((entry) => entry.pid);
+    const survivors = await sweep(worker, []);
+    lines.push(...pids.map((pid) => `${survivors.includes(pid) ? 'could not end' : 'ended'} process ${pid}`));
+  }
+
+  const runsDir = readSettings().runsDir ?? path.join(rootDir, '.e2e-runs');
+  const entries = fs.existsSync(runsDir) ? fs.readdirSync(runsDir, { withFileTypes: true }) : [];
+  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
+    const root = path.join(runsDir, name);
+    const reason = reasonToStay(root, alsoKept);
+    if (reason) {
+      lines.push(`left ${name}: ${reason}`);
+      continue;
+    }
+    const tempDir = readOwner(root)?.tempDir ?? '';
+    if (/^fw-[0-9a-f]{10}$/.test(path.basename(tempDir))) await removeFolder(tempDir);
+    lines.push(`${(await removeFolder(root)) ? 'removed' : 'could not remove'} ${name}`);
+  }
+  return lines.length > 0 ? lines : ['Nothing was left behind.'];
+}

@@ -1,0 +1,159 @@
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { findLogin } from '../providers/login.js';
+import { asObject, asString, messageOf } from '../text/json.js';
+import { cloudTargets, ollamaTargets } from '../model/live/targets.js';
+import { locateCli } from '../providers/locate.js';
+import type { Provider } from '../providers/provider.js';
+import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
+import { Scenario } from '../scenario/scenario.js';
+import { defaultSettings, readSettings, type Settings, spendsTokens } from '../settings/settings.js';
+
+/** `error` stops tests from running. `warning` only skips some rows. */
+export interface Check {
+  name: string;
+  status: 'ok' | 'warning' | 'error';
+  detail: string;
+  fix?: string;
+}
+
+const LEAST = { node: '20.19', playwright: '1.66' };
+const COMMAND_TIMEOUT_MS = 30_000;
+
+const isAtLeast = (version: string, least: string): boolean =>
+  version.localeCompare(least, 'en', { numeric: true }) >= 0;
+
+/** A check that passes with what `look` returns, and fails with what it throws. */
+async function check(name: string, fix: string, look: () => string | Promise<string>): Promise<Check> {
+  try {
+    return { name, status: 'ok', detail: await look() };
+  } catch (error) {
+    return { name, status: 'error', detail: messageOf(error).split('\n')[0] ?? '', fix };
+  }
+}
+
+function versionAtLeast(version: string, least: string): string {
+  if (!isAtLeast(version, least)) throw new Error(`${version} is older than ${least}`);
+  return version;
+}
+
+/** A CLI is asked for its version in a workspace, so that it writes nothing to the real home. */
+async function cliCheck(provider: Provider, scenario: Scenario, settings: Settings): Promise<Check> {
+  const { launcher } = scenario;
+  const name = `${provider.name} CLI`;
+  const install = provider.cli?.install ?? '';
+  let installed = true;
+  const result = await check(
+    name,
+    `Correct its E2E_*_BIN variable, or run \`${install}\` with its install script allowed.`,
+    async () => {
+      const located = locateCli(provider, launcher.context.rootDir, settings);
+      installed = 'file' in located;
+      if (!('file' in located)) return '';
+      const subject = {
+        command: () => ({ file: located.file, args: ['--version'] }),
+        connect: provider.connect.bind(provider),
+      };
+      const { exitCode, stdout, stderr } = await launcher.run(subject, { timeoutMs: COMMAND_TIMEOUT_MS });
+      const [said = ''] = (stdout.trim() || stderr.trim()).split('\n');
+      if (exitCode !== 0) throw new Error(`${located.file} --version exited with code ${exitCode}: ${said}`);
+      return `${said} (${located.file})`;
+    },
+  );
+  return installed
+    ? result
+    : {
+        name,
+        status: 'warning',
+        detail: 'not installed, so its rows are skipped',
+        fix: `Run \`${install}\`.`,
+      };
+}
+
+async function authCheck(provider: Provider, settings: Settings): Promise<Check> {
+  const name = `${provider.name} auth`;
+  const found =
+    settings.mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
+  if ('targets' in found)
+    return {
+      name,
+      status: 'ok',
+      detail: settings.mode === 'ollama' ? 'Ollama has the model' : 'an API key is set',
+    };
+  const login =
+    provider.auth && settings.mode !== 'ollama'
+      ? await findLogin(provider.name, provider.auth, [], settings)
+      : undefined;
+  if (login && 'env' in login) return { name, status: 'ok', detail: 'a login was found' };
+  const fix = [login?.missing, found.missing].filter(Boolean).join(' ');
+  if (spendsTokens(settings.mode))
+    return { name, status: 'warning', detail: 'none, so its rows are skipped', fix };
+  return { name, status: 'ok', detail: `none, and none is needed under E2E_LLM=${settings.mode}` };
+}
+
+/** Checks what the tests need. It calls no model. */
+export async function doctor(rootDir: string): Promise<Check[]> {
+  const variables = await check(
+    'environment variables',
+    'Correct that variable, or unset it.',
+    () => `E2E_LLM is ${readSettings().mode}`,
+  );
+  const settings = variables.status === 'ok' ? readSettings() : defaultSettings();
+  const checks = [
+    await check('Node', `Install Node ${LEAST.node} or later.`, () =>
+      versionAtLeast(process.versions.node, LEAST.node),
+    ),
+    await check('Playwright', 'Run `npm install -D @playwright/test@latest`.', () => {
+      const manifest: unknown = createRequire(path.join(rootDir, 'package.json'))(
+        '@playwright/test/package.json',
+      );
+      return versionAtLeast(asString(asObject(manifest)['version']), LEAST.playwright);
+    }),
+    variables,
+  ];
+
+  const scenario = await Scenario.open({
+    name: 'fleetwright-doctor',
+    rootDir,
+    settings: { ...settings, keepArtifacts: false, runsDir: os.tmpdir() },
+  });
+  const { workspace } = scenario;
+  try {
+    checks.push(
+      await check(
+        'pty',
+        'Run `npm rebuild node-pty`, with its install script allowed and a C++ compiler at hand.',
+        async () => {
+          const terminal = await workspace.launch(process.execPath, ['-p', '"tty " + process.stdout.isTTY']);
+          await terminal.waitFor('tty true');
+          return 'a program gets a terminal';
+        },
+      ),
+      await check('git', 'Install git, and put it on PATH.', async () => {
+        const { exitCode, stdout, stderr } = await workspace.run('git', ['--version'], {
+          timeoutMs: COMMAND_TIMEOUT_MS,
+        });
+        if (exitCode !== 0) throw new Error(stderr);
+        return stdout.trim();
+      }),
+    );
+    for (const provider of BUILT_IN_PROVIDERS) {
+      checks.push(await cliCheck(provider, scenario, settings), await authCheck(provider, settings));
+    }
+  } finally {
+    await scenario.stop();
+    await scenario.remove();
+  }
+  return scenario.timeline.secrets.maskAll(checks);
+}
+
+export function describeChecks(checks: Check[]): string {
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  return checks
+    .map(
+      ({ name, status, detail, fix }) =>
+        `${status.padEnd(7)}  ${name.padEnd(width)}  ${detail}${fix ? `\n${' '.repeat(width + 11)}Fix: ${fix}` : ''}`,
+    )
+    .join('\n');
+}

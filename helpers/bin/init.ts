@@ -1,0 +1,72 @@
+import path from 'node:path';
+import fs from 'fs-extra';
+import { asObject, asString, isObject, type JsonObject, parseJson } from '../text/json.js';
+import { AGENT_TEST, type Bin, configFile, IGNORED, PROGRAM_TEST, workflowFile } from './templates.js';
+
+/** Of several, the one named like the package, or else the first. */
+function binOf(manifest: JsonObject): Bin | undefined {
+  const own = asString(manifest['name']).replace(/^@[^/]+\//, '') || 'cli';
+  const bins = typeof manifest['bin'] === 'string' ? { [own]: manifest['bin'] } : asObject(manifest['bin']);
+  const name = own in bins ? own : Object.keys(bins)[0];
+  if (name === undefined || !asString(bins[name])) return undefined;
+  // A bare name would be looked for on PATH.
+  return { name, file: `./${path.posix.normalize(asString(bins[name]))}` };
+}
+
+function addIgnoreLines(file: string): string {
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  const bare = (line: string): string => line.trim().replace(/^\/|\/$/g, '');
+  const missing = IGNORED.filter((line) => !text.split('\n').map(bare).includes(bare(line)));
+  if (missing.length === 0) return 'kept     .gitignore';
+  const ending = text.includes('\r\n') ? '\r\n' : '\n';
+  fs.appendFileSync(
+    file,
+    (text && !text.endsWith('\n') ? ending : '') + missing.map((line) => line + ending).join(''),
+  );
+  return `added    ${missing.join(' ')} to .gitignore`;
+}
+
+/** Sets a project up, and says what it did. */
+export function init(rootDir: string): string[] {
+  const at = (name: string): string => path.join(rootDir, name);
+  if (!fs.existsSync(at('package.json'))) {
+    throw new Error(
+      `There is no package.json in ${rootDir}. Run this in your project's folder, or run npm init first.`,
+    );
+  }
+  const manifest = parseJson(fs.readFileSync(at('package.json'), 'utf8').replace(/^\uFEFF/, ''));
+  if (!isObject(manifest)) throw new Error('package.json is not valid JSON. Correct it, and run this again.');
+  const bin = binOf(manifest);
+
+  // A Playwright config for other tests stays in charge of those, and ours gets a name and a folder of its own.
+  const existing = fs.readdirSync(rootDir).find((name) => /^playwright\.config\.[cm]?[jt]s$/.test(name));
+  const isForeign = existing !== undefined && !fs.readFileSync(at(existing), 'utf8').includes('fleetwright');
+  const [config, testDir] = isForeign
+    ? ['fleetwright.config.ts', 'e2e-cli']
+    : [existing ?? 'playwright.config.ts', 'e2e'];
+  const testCommand = `npx playwright test${isForeign ? ` -c ${config}` : ''}`;
+
+  const files = {
+    [config]: configFile(bin, testDir),
+    [`${testDir}/first.spec.ts`]: bin ? PROGRAM_TEST : AGENT_TEST,
+    '.github/workflows/e2e.yml': workflowFile(testCommand, fs.existsSync(at('package-lock.json'))),
+  };
+  const written = Object.entries(files).map(([name, text]) => {
+    if (fs.lstatSync(at(name), { throwIfNoEntry: false })) return `kept     ${name}, which exists`;
+    fs.outputFileSync(at(name), text, { flag: 'wx' });
+    return `created  ${name}`;
+  });
+
+  const notes = [
+    !bin &&
+      'package.json has no bin, so the tests run on Claude Code. Install it: npm install -D @anthropic-ai/claude-code',
+    bin && !fs.existsSync(at(bin.file)) && `${bin.file} does not exist yet. Build it first.`,
+  ];
+  return [
+    ...written,
+    addIgnoreLines(at('.gitignore')),
+    '',
+    ...notes.filter((note) => !!note).map(String),
+    `Next: ${testCommand}`,
+  ];
+}

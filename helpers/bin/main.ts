@@ -1,0 +1,64 @@
+#!/usr/bin/env node
+import { parseArgs } from 'node:util';
+import { messageOf } from '../text/json.js';
+import { nearestNames } from '../text/pattern.js';
+import { clean } from './clean.js';
+import { describeChecks, doctor } from './doctor.js';
+import { init } from './init.js';
+
+const USAGE = `Usage: fleetwright <command>
+
+  init             write a config, a first test, ignore lines and a CI workflow; overwrites nothing
+  doctor [--json]  check Node, the pty, git, the agent CLIs and the environment variables
+  clean [--kept]   remove the workspaces and processes of killed runs; --kept: those kept on purpose too
+
+Tests are run with: npx playwright test`;
+
+interface Command {
+  flag?: string;
+  /** Gives the exit code. */
+  run(rootDir: string, flagged: boolean): number | Promise<number>;
+}
+
+function print(lines: string[]): 0 {
+  console.log(lines.join('\n'));
+  return 0;
+}
+
+const COMMANDS = new Map<string, Command>([
+  ['init', { run: (rootDir) => print(init(rootDir)) }],
+  ['clean', { flag: 'kept', run: async (rootDir, kept) => print(await clean(rootDir, kept)) }],
+  [
+    'doctor',
+    {
+      flag: 'json',
+      async run(rootDir, json) {
+        const checks = await doctor(rootDir);
+        const ok = checks.every(({ status }) => status !== 'error');
+        console.log(json ? JSON.stringify({ ok, checks }, null, 2) : describeChecks(checks));
+        return ok ? 0 : 1;
+      },
+    },
+  ],
+]);
+
+async function main([name = '--help', ...args]: string[]): Promise<number> {
+  if (name === 'help' || [name, ...args].some((word) => word === '--help' || word === '-h'))
+    return print([USAGE]);
+  const command = COMMANDS.get(name);
+  if (!command) {
+    throw new Error(
+      `Unknown command "${name}"; did you mean "${nearestNames(name, [...COMMANDS.keys()], 1).join()}"?\n\n${USAGE}`,
+    );
+  }
+  const { flag } = command;
+  const { values } = parseArgs({ args, options: flag ? { [flag]: { type: 'boolean' } } : {} });
+  return command.run(process.cwd(), Object.keys(values).length > 0);
+}
+
+try {
+  process.exitCode = await main(process.argv.slice(2));
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 2;
+}

@@ -1,0 +1,112 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import fs from 'fs-extra';
+import type * as SimpleGitModule from 'simple-git';
+import type { Launcher, LaunchOptions, RunOptions, RunResult } from './launcher.js';
+import { sdkConnection } from '../providers/connection.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { isolatedEnvironment } from '../workspace/environment.js';
+import { WorkspaceFile } from '../workspace/file.js';
+import { diffSince, FIRST_COMMIT } from '../workspace/git.js';
+
+const require = createRequire(import.meta.url);
+
+/** A test's own git project, home and artifacts folder, and the way to start programs in them. */
+export class Workspace {
+  /** Holds the three folders below. */
+  readonly root: string;
+  /** A git repository with one empty commit. Programs start here, and relative paths too. */
+  readonly projectDir: string;
+  /** `HOME` of every program. */
+  readonly homeDir: string;
+  /** `FLEET_HOME` of every program. */
+  readonly fleetHome: string;
+  /** What is put here is attached to the report when the test fails. */
+  readonly artifactsDir: string;
+
+  readonly #launcher: Launcher;
+  #git: SimpleGitModule.SimpleGit | undefined;
+  #lastCommit = FIRST_COMMIT;
+
+  constructor(launcher: Launcher) {
+    const { folders } = launcher.context;
+    this.root = folders.root;
+    this.projectDir = folders.projectDir;
+    this.homeDir = folders.homeDir;
+    this.fleetHome = folders.fleetHome;
+    this.artifactsDir = folders.artifactsDir;
+    this.#launcher = launcher;
+  }
+
+  /** simple-git on the project, in the isolated environment. */
+  get git(): SimpleGitModule.SimpleGit {
+    // Loaded on first use: most tests never pay for it.
+    const { simpleGit } = require('simple-git') as typeof SimpleGitModule;
+    return (this.#git ??= simpleGit(this.projectDir).env(this.#environment()));
+  }
+
+  /** Writes files, making their folders. A path starts at the project, or at the home with `~/`. */
+  write(files: Record<string, string | Uint8Array>): Promise<void> {
+    return new Promise((resolve) => {
+      const entries = Object.entries(files).map(([name, content]) => [this.#inside(name), content] as const);
+      for (const [file, content] of entries) fs.outputFileSync(file, content);
+      resolve();
+    });
+  }
+
+  /** Commits everything in the project and returns the commit's id. */
+  async commit(message: string): Promise<string> {
+    await this.git.raw('add', '--all', '--verbose');
+    await this.git.raw('commit', '--allow-empty', '--no-verify', `--message=${message}`);
+    return (this.#lastCommit = await this.git.revparse('HEAD'));
+  }
+
+  /** What changed in the project since the test's last `commit`, untracked files included. */
+  async diff(): Promise<string> {
+    const diff = await diffSince(this.#lastCommit, this.projectDir, this.#environment());
+    return this.#launcher.context.timeline.secrets.mask(diff);
+  }
+
+  /** A file to assert on. A path starts at the project, or at the home with `~/`. */
+  file(name: string): WorkspaceFile {
+    return new WorkspaceFile(this.#resolve(name), name, this.#launcher.context.timeline);
+  }
+
+  /** Marks a value as secret: from now on it is masked in results, screens, errors and the report. */
+  secret(value: string): string {
+    this.#launcher.context.timeline.secrets.add(value);
+    return value;
+  }
+
+  /** Runs any command to its end. */
+  run(command: string, args: string[] = [], options: RunOptions = {}): Promise<RunResult> {
+    return this.#launcher.run({ command: () => ({ file: command, args }), connect: sdkConnection }, options);
+  }
+
+  /** Starts any command in a terminal. */
+  launch(command: string, args: string[] = [], options: LaunchOptions = {}): Promise<Terminal> {
+    return this.#launcher.launch(
+      { command: () => ({ file: command, args }), connect: sdkConnection },
+      options,
+    );
+  }
+
+  #environment(): Record<string, string> {
+    const { folders, settings } = this.#launcher.context;
+    return isolatedEnvironment(folders, settings.inherited);
+  }
+
+  #resolve(name: string): string {
+    return /^~[\\/]/.test(name)
+      ? path.join(this.homeDir, name.slice(2))
+      : path.resolve(this.projectDir, name);
+  }
+
+  #inside(name: string): string {
+    const file = this.#resolve(name);
+    if (file.startsWith(this.root + path.sep)) return file;
+    throw new Error(
+      `workspace.write: ${name} is outside the workspace. Give a path in the project, or start it with ~/ for the home.`,
+    );
+  }
+}

@@ -1,0 +1,209 @@
+import { randomUUID } from 'node:crypto';
+import type Anthropic from '@anthropic-ai/sdk';
+import { asNumber, asObject, asObjects, asString, type JsonObject, parseJson } from '../text/json.js';
+import {
+  type Message,
+  message,
+  type ModelRequest,
+  type Reply,
+  type StopReason,
+  textOf,
+  type ToolCall,
+} from './conversation.js';
+import type { Gate } from '../model/gate.js';
+import {
+  type Codec,
+  contentText,
+  halves,
+  joinTexts,
+  requiredList,
+  schemaFields,
+  sse,
+  stopReasonOf,
+} from './codec.js';
+
+const STOP_REASONS: Record<StopReason, Anthropic.StopReason> = {
+  end: 'end_turn',
+  'tool-calls': 'tool_use',
+  length: 'max_tokens',
+  refusal: 'refusal',
+};
+
+const ERROR_TYPES: Record<number, string> = {
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+const SIGNATURE = 'c2NyaXB0ZWQ=';
+
+function parseCall({ id, name, input = {}, partial_json }: JsonObject): ToolCall {
+  return {
+    id: asString(id),
+    name: asString(name),
+    arguments: asString(partial_json) || JSON.stringify(input),
+  };
+}
+
+function parseMessage({ role, content }: JsonObject): Message {
+  const blocks = (type: string): JsonObject[] => asObjects(content).filter((block) => block['type'] === type);
+  return message(role === 'assistant' ? 'assistant' : 'user', {
+    text: contentText(content),
+    toolCalls: blocks('tool_use').map(parseCall),
+    toolResults: blocks('tool_result').map((block) => ({
+      callId: asString(block['tool_use_id']),
+      text: contentText(block['content']),
+      isError: block['is_error'] === true,
+    })),
+  });
+}
+
+function toMessage(reply: Reply, request: ModelRequest): Anthropic.Message {
+  const { input, output, cached = 0 } = reply.usage;
+  const text = textOf(reply);
+  const content: Anthropic.ContentBlock[] = [];
+  if (reply.reasoning) content.push({ type: 'thinking', thinking: reply.reasoning, signature: SIGNATURE });
+  if (text || reply.toolCalls.length === 0) content.push({ type: 'text', text, citations: null });
+  for (const { id, name, arguments: json } of reply.toolCalls) {
+    content.push({ type: 'tool_use', id, name, input: parseJson(json) ?? json, caller: { type: 'direct' } });
+  }
+  return {
+    id: `msg_${randomUUID().replaceAll('-', '')}`,
+    type: 'message',
+    role: 'assistant',
+    model: request.model,
+    content,
+    container: null,
+    diagnostics: null,
+    stop_reason: STOP_REASONS[reply.stop],
+    stop_details: null,
+    stop_sequence: null,
+    usage: {
+      // This protocol leaves cached tokens out of the input count.
+      input_tokens: input - cached,
+      output_tokens: output,
+      cache_read_input_tokens: cached,
+      cache_creation_input_tokens: 0,
+      cache_creation: null,
+      inference_geo: null,
+      output_tokens_details: null,
+      server_tool_use: null,
+      service_tier: 'standard',
+      speed: null,
+    },
+  };
+}
+
+const event = (data: Anthropic.RawMessageStreamEvent): string => sse(data, data.type);
+
+function* streamBlock(block: Anthropic.ContentBlock, index: number, reply: Reply): Iterable<string | Gate> {
+  const start = (empty: Anthropic.ContentBlock): string =>
+    event({ type: 'content_block_start', index, content_block: empty });
+  const delta = (piece: Anthropic.RawContentBlockDelta): string =>
+    event({ type: 'content_block_delta', index, delta: piece });
+
+  if (block.type === 'thinking') {
+    yield start({ ...block, thinking: '', signature: '' });
+    yield delta({ type: 'thinking_delta', thinking: block.thinking });
+    yield delta({ type: 'signature_delta', signature: block.signature });
+  } else if (block.type === 'text') {
+    yield start({ ...block, text: '' });
+    for (const part of reply.content)
+      yield typeof part === 'string' ? delta({ type: 'text_delta', text: part }) : part;
+  } else if (block.type === 'tool_use') {
+    yield start({ ...block, input: {} });
+    const json = reply.toolCalls.find((call) => call.id === block.id)?.arguments ?? '';
+    for (const piece of halves(json)) yield delta({ type: 'input_json_delta', partial_json: piece });
+  }
+  yield event({ type: 'content_block_stop', index });
+}
+
+/** Anthropic Messages. */
+export const anthropic: Codec = {
+  protocol: 'anthropic',
+  answerPath: /\/messages$/,
+  countPath: /\/messages\/count_tokens$/,
+
+  parse(body) {
+    const entries = requiredList(body, 'messages');
+    const system = entries.filter((entry) => entry['role'] === 'system');
+    return {
+      model: asString(body['model']),
+      system: joinTexts([body['system'], ...system.map((entry) => entry['content'])].map(contentText)),
+      messages: entries.filter((entry) => !system.includes(entry)).map(parseMessage),
+      tools: asObjects(body['tools']).map((entry) => asString(entry['name'])),
+      outputFields: schemaFields(asObject(asObject(body['output_config'])['format'])['schema']),
+      stream: body['stream'] === true,
+    };
+  },
+
+  encode: toMessage,
+
+  *stream(reply, request) {
+    const whole = toMessage(reply, request);
+    const { usage, stop_reason, stop_details, stop_sequence, container } = whole;
+    const opening = { ...whole, content: [], stop_reason: null, usage: { ...usage, output_tokens: 0 } };
+    yield event({ type: 'message_start', message: opening });
+    for (const [index, block] of whole.content.entries()) yield* streamBlock(block, index, reply);
+    yield event({
+      type: 'message_delta',
+      delta: { stop_reason, stop_details, stop_sequence, container },
+      usage,
+    });
+    yield event({ type: 'message_stop' });
+  },
+
+  decode(payloads) {
+    const whole: JsonObject = {};
+    const usage: JsonObject = {};
+    const blocks: JsonObject[] = [];
+    for (const payload of payloads) {
+      const { type, index, delta } = payload;
+      const part = asObject(type === 'message_delta' ? delta : (payload['message'] ?? payload));
+      if (type === 'content_block_start') blocks[asNumber(index)] = { ...asObject(payload['content_block']) };
+      else if (type === 'content_block_delta') {
+        const block = blocks[asNumber(index)] ?? {};
+        for (const field of ['text', 'thinking', 'partial_json']) {
+          block[field] = asString(block[field]) + asString(asObject(delta)[field]);
+        }
+      } else Object.assign(whole, part);
+      // Counts in a stream are totals so far, and a later event may leave some out.
+      for (const [name, count] of Object.entries(asObject(payload['usage'] ?? part['usage'])))
+        usage[name] = count ?? usage[name];
+    }
+
+    const content = asObjects(blocks.length > 0 ? blocks : whole['content']);
+    const cached = asNumber(usage['cache_read_input_tokens']);
+    return {
+      content: [content.map((block) => asString(block['text'])).join('')],
+      reasoning: joinTexts(content.map((block) => asString(block['thinking']))),
+      toolCalls: content.filter((block) => block['type'] === 'tool_use').map(parseCall),
+      stop: stopReasonOf(STOP_REASONS, whole['stop_reason']),
+      usage: {
+        input: asNumber(usage['input_tokens']) + asNumber(usage['cache_creation_input_tokens']) + cached,
+        output: asNumber(usage['output_tokens']),
+        cached,
+      },
+    };
+  },
+
+  error: (status, text) => ({
+    type: 'error',
+    error: {
+      type: ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error'),
+      message: text,
+    },
+  }),
+
+  models: (id) => ({
+    data: [{ type: 'model', id, display_name: id, created_at: new Date(0).toISOString() }],
+    has_more: false,
+    first_id: id,
+    last_id: id,
+  }),
+
+  tokenCount: (tokens) => ({ input_tokens: tokens }) satisfies Anthropic.MessageTokensCount,
+};

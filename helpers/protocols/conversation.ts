@@ -1,0 +1,114 @@
+// The neutral types between the wire protocols and everything else.
+import type { JsonObject } from '../text/json.js';
+import type { Gate } from '../model/gate.js';
+
+export type Protocol = 'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text, as it goes over the wire. A model may get it wrong. */
+  arguments: string;
+  /** A custom tool of the Responses API, whose input is free text. */
+  freeform?: boolean;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  isError: boolean;
+}
+
+/** Tool results are part of a user message, whatever the protocol makes of them. */
+export interface Message {
+  role: 'user' | 'assistant';
+  text: string;
+  toolCalls: ToolCall[];
+  toolResults: ToolResult[];
+}
+
+export interface Conversation {
+  model: string;
+  /** All system and developer text, wherever in the request it stood. */
+  system: string;
+  messages: Message[];
+  /** The names of the tools on offer. */
+  tools: string[];
+  /** The fields of the JSON that the answer must be, when the request sets a schema. */
+  outputFields: string[];
+  stream: boolean;
+}
+
+/** What the subject sent to the model. */
+export interface ModelRequest extends Conversation {
+  protocol: Protocol;
+  /** The last prompt that the person typed, without what the CLI wrapped around it. */
+  user: string;
+  /** Which answer to that prompt is asked for: 1, then 2 after the first tool results, and so on. */
+  turn: number;
+  /** The tool results since that prompt, oldest first. */
+  toolResults: ToolResult[];
+  /** The request as it came. */
+  body: JsonObject;
+}
+
+/** `input` includes cached tokens and `output` includes reasoning, in every protocol. */
+export interface Usage {
+  input: number;
+  output: number;
+  /** The part of `input` that was read from a cache. */
+  cached?: number;
+  /** The part of `output` that was reasoning. */
+  reasoning?: number;
+}
+
+export type StopReason = 'end' | 'tool-calls' | 'length' | 'refusal';
+
+/** One answer of the model. */
+export interface Reply {
+  /** Each string is one streamed chunk; a gate holds the stream at its place. */
+  content: (string | Gate)[];
+  reasoning: string;
+  toolCalls: ToolCall[];
+  stop: StopReason;
+  usage: Usage;
+}
+
+/** One HTTP exchange with the gateway, masked. */
+export interface ModelCall {
+  /** Who called, in a team. */
+  agent?: string;
+  /** The name of the started program that called. */
+  program?: string;
+  method: string;
+  url: string;
+  requestHeaders: Record<string, string>;
+  /** Missing when the body was no request for an answer. */
+  request?: ModelRequest;
+  /** Housekeeping of the CLI, such as a title or a probe. */
+  side: boolean;
+  reply?: Reply;
+  /** Why there was no reply. */
+  error?: string;
+  status: number;
+  responseHeaders: Record<string, string>;
+  responseBody: string;
+  startedAt: number;
+  firstByteAt?: number;
+  endedAt?: number;
+  /** The client hung up before the end. */
+  aborted: boolean;
+}
+
+export function message(role: Message['role'], parts: Partial<Message>): Message {
+  return { role, text: '', toolCalls: [], toolResults: [], ...parts };
+}
+
+export function textOf(reply: Reply): string {
+  return reply.content.filter((part) => typeof part === 'string').join('');
+}
+
+/** A text that costs no tokens. */
+export function freeReply(text: string): Reply {
+  return { content: [text], reasoning: '', toolCalls: [], stop: 'end', usage: { input: 0, output: 0 } };
+}

@@ -1,0 +1,187 @@
+import { randomUUID } from 'node:crypto';
+import type { Candidate, FinishReason, GenerateContentResponse, Part } from '@google/genai';
+import {
+  asNumber,
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  parseJson,
+} from '../text/json.js';
+import {
+  type Message,
+  message,
+  type ModelRequest,
+  type Reply,
+  type StopReason,
+  textOf,
+  type ToolCall,
+} from './conversation.js';
+import { type Codec, contentText, joinAnswers, joinTexts, requiredList, schemaFields, sse } from './codec.js';
+
+type Chunk = Pick<GenerateContentResponse, 'modelVersion' | 'responseId' | 'usageMetadata'> & {
+  candidates: (Omit<Candidate, 'finishReason'> & { finishReason?: `${FinishReason}` })[];
+};
+
+const FINISH_REASONS: Record<StopReason, `${FinishReason}`> = {
+  end: 'STOP',
+  'tool-calls': 'STOP',
+  length: 'MAX_TOKENS',
+  refusal: 'SAFETY',
+};
+
+const STATUSES: Record<number, string> = {
+  401: 'UNAUTHENTICATED',
+  403: 'PERMISSION_DENIED',
+  404: 'NOT_FOUND',
+  429: 'RESOURCE_EXHAUSTED',
+  503: 'UNAVAILABLE',
+  504: 'DEADLINE_EXCEEDED',
+};
+
+const partsOf = (content: unknown): JsonObject[] => asObjects(asObject(content)['parts']);
+const objectsAt = (parts: JsonObject[], field: string): JsonObject[] =>
+  asObjects(parts.map((part) => part[field]));
+const textsOf = (parts: JsonObject[], thoughts: boolean): string[] =>
+  parts.filter((part) => (part['thought'] === true) === thoughts).map((part) => asString(part['text']));
+
+function callsIn(parts: JsonObject[], place: number): ToolCall[] {
+  return objectsAt(parts, 'functionCall').map((call, index) => ({
+    id: asString(call['id']) || `call_${place}_${index}`,
+    name: asString(call['name']),
+    arguments: JSON.stringify(call['args'] ?? {}),
+  }));
+}
+
+/** Ids are optional here, so a result without a known one answers the first open call of its name. */
+function parseContents(contents: JsonObject[]): Message[] {
+  let open: ToolCall[] = [];
+  return contents.map((content, place) => {
+    const parts = partsOf(content);
+    const toolCalls = callsIn(parts, place);
+    open.push(...toolCalls);
+    const toolResults = objectsAt(parts, 'functionResponse').map(({ id, name, response }) => {
+      const call = open.find((entry) => entry.id === id) ?? open.find((entry) => entry.name === name);
+      open = open.filter((entry) => entry !== call);
+      // Google's own clients send `output` or `error`, and the AI SDK sends `content`.
+      const { output, error, content: result } = asObject(response);
+      const text = asString(error ?? output ?? result) || JSON.stringify(response ?? '');
+      return { callId: call?.id ?? asString(id ?? name), text, isError: error !== undefined };
+    });
+    const role = content['role'] === 'model' ? 'assistant' : 'user';
+    return message(role, { text: joinTexts(textsOf(parts, false)), toolCalls, toolResults });
+  });
+}
+
+function chunk(parts: Part[], { model }: ModelRequest): Chunk {
+  return {
+    modelVersion: model,
+    responseId: randomUUID(),
+    candidates: [{ index: 0, content: { role: 'model', parts } }],
+  };
+}
+
+/** The last chunk: `parts`, then the tool calls, which this protocol never splits, and the usage. */
+function lastChunk(parts: Part[], reply: Reply, request: ModelRequest): Chunk {
+  const { input, output, cached = 0, reasoning = 0 } = reply.usage;
+  const calls = reply.toolCalls.flatMap(({ id, name, arguments: json }): Part[] => {
+    const args = parseJson(json);
+    return isObject(args) ? [{ functionCall: { id, name, args } }] : [];
+  });
+  const all = [...parts, ...calls];
+  const whole = chunk(all.length > 0 ? all : [{ text: '' }], request);
+  const finishReason =
+    calls.length < reply.toolCalls.length ? 'MALFORMED_FUNCTION_CALL' : FINISH_REASONS[reply.stop];
+  return {
+    ...whole,
+    candidates: whole.candidates.map((candidate) => ({ ...candidate, finishReason })),
+    usageMetadata: {
+      promptTokenCount: input,
+      // This protocol leaves thoughts out of the output count.
+      candidatesTokenCount: output - reasoning,
+      thoughtsTokenCount: reasoning,
+      cachedContentTokenCount: cached,
+      totalTokenCount: input + output,
+    },
+  };
+}
+
+const thoughts = ({ reasoning }: Reply): Part[] => (reasoning ? [{ text: reasoning, thought: true }] : []);
+
+/** The Gemini API. */
+export const gemini: Codec = {
+  protocol: 'gemini',
+  answerPath: /:(generateContent|streamGenerateContent)$/,
+  countPath: /:countTokens$/,
+
+  parse(body, { pathname }) {
+    const config = asObject(body['generationConfig']);
+    const declarations = asObjects(body['tools']).flatMap((entry) =>
+      asObjects(entry['functionDeclarations']),
+    );
+    return {
+      model: /\/models\/([^:]+):/.exec(pathname)?.[1] ?? '',
+      system: contentText(partsOf(body['systemInstruction'] ?? body['system_instruction'])),
+      messages: joinAnswers(parseContents(requiredList(body, 'contents'))),
+      tools: declarations.map((entry) => asString(entry['name'])),
+      outputFields: schemaFields(config['responseJsonSchema'] ?? config['responseSchema']),
+      stream: pathname.endsWith(':streamGenerateContent'),
+    };
+  },
+
+  encode: (reply, request) =>
+    lastChunk([...thoughts(reply), ...(textOf(reply) ? [{ text: textOf(reply) }] : [])], reply, request),
+
+  *stream(reply, request) {
+    if (reply.reasoning) yield sse(chunk(thoughts(reply), request));
+    for (const part of reply.content)
+      yield typeof part === 'string' ? sse(chunk([{ text: part }], request)) : part;
+    yield sse(lastChunk([], reply, request));
+  },
+
+  decode(payloads) {
+    const candidates = payloads.flatMap((payload) => asObjects(payload['candidates']).slice(0, 1));
+    const parts = candidates.flatMap((candidate) => partsOf(candidate['content']));
+    const toolCalls = callsIn(parts, Date.now());
+    const reason = candidates.findLast((candidate) => candidate['finishReason'])?.['finishReason'] ?? 'STOP';
+    // Each chunk's counts include those before it.
+    const usage = objectsAt(payloads, 'usageMetadata').at(-1) ?? {};
+    const reasoning = asNumber(usage['thoughtsTokenCount']);
+    return {
+      content: [textsOf(parts, false).join('')],
+      reasoning: textsOf(parts, true).join(''),
+      toolCalls,
+      stop:
+        toolCalls.length > 0
+          ? 'tool-calls'
+          : reason === 'STOP'
+            ? 'end'
+            : reason === 'MAX_TOKENS'
+              ? 'length'
+              : 'refusal',
+      usage: {
+        input: asNumber(usage['promptTokenCount']) + asNumber(usage['toolUsePromptTokenCount']),
+        output: asNumber(usage['candidatesTokenCount']) + reasoning,
+        cached: asNumber(usage['cachedContentTokenCount']),
+        reasoning,
+      },
+    };
+  },
+
+  error: (code, text) => ({
+    error: { code, message: text, status: STATUSES[code] ?? (code < 500 ? 'INVALID_ARGUMENT' : 'INTERNAL') },
+  }),
+
+  models: (id) => ({
+    models: [
+      {
+        name: `models/${id}`,
+        displayName: id,
+        supportedGenerationMethods: ['generateContent', 'countTokens'],
+      },
+    ],
+  }),
+
+  tokenCount: (totalTokens) => ({ totalTokens }),
+};

@@ -1,0 +1,169 @@
+import { randomUUID } from 'node:crypto';
+import type OpenAI from 'openai';
+import { asNumber, asObject, asObjects, asString, type JsonObject } from '../text/json.js';
+import { type Message, message, type StopReason, textOf, type ToolCall, type Usage } from './conversation.js';
+import {
+  type Codec,
+  contentText,
+  halves,
+  joinTexts,
+  requiredList,
+  schemaFields,
+  sse,
+  stopReasonOf,
+} from './codec.js';
+
+/** Reasoning is no part of OpenAI's own Chat API. This is the field that compatible servers use for it. */
+type WithReasoning<T> = T & { reasoning_content?: string };
+type Delta = WithReasoning<OpenAI.ChatCompletionChunk.Choice.Delta>;
+
+const FINISH_REASONS: Record<StopReason, OpenAI.ChatCompletion.Choice['finish_reason']> = {
+  end: 'stop',
+  'tool-calls': 'tool_calls',
+  length: 'length',
+  refusal: 'content_filter',
+};
+
+const ERROR_CODES: Record<number, string> = { 401: 'invalid_api_key', 429: 'rate_limit_exceeded' };
+
+const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
+
+function parseMessage(entry: JsonObject): Message {
+  const text = contentText(entry['content']);
+  if (entry['role'] === 'tool') {
+    return message('user', {
+      toolResults: [{ callId: asString(entry['tool_call_id']), text, isError: false }],
+    });
+  }
+  const toolCalls = asObjects(entry['tool_calls']).map((call) => {
+    const called = asObject(call['function'] ?? call['custom']);
+    const json = asString(called['arguments'] ?? called['input']);
+    return { id: asString(call['id']), name: asString(called['name']), arguments: json };
+  });
+  return message(entry['role'] === 'assistant' ? 'assistant' : 'user', { text, toolCalls });
+}
+
+function toUsage({ input, output, cached = 0, reasoning = 0 }: Usage): OpenAI.CompletionUsage {
+  return {
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: input + output,
+    prompt_tokens_details: { cached_tokens: cached },
+    completion_tokens_details: { reasoning_tokens: reasoning },
+  };
+}
+
+function header(model: string): { id: string; created: number; model: string } {
+  return { id: `chatcmpl-${randomUUID()}`, created: Math.floor(Date.now() / 1000), model };
+}
+
+/** OpenAI Chat Completions. */
+export const openaiChat: Codec = {
+  protocol: 'openai-chat',
+  answerPath: /\/chat\/completions$/,
+
+  parse(body) {
+    const entries = requiredList(body, 'messages');
+    return {
+      model: asString(body['model']),
+      system: joinTexts(entries.filter(isSystem).map((entry) => contentText(entry['content']))),
+      messages: entries.filter((entry) => !isSystem(entry)).map(parseMessage),
+      tools: asObjects(body['tools']).map((entry) =>
+        asString(asObject(entry['function'] ?? entry['custom'])['name']),
+      ),
+      outputFields: schemaFields(asObject(asObject(body['response_format'])['json_schema'])['schema']),
+      stream: body['stream'] === true,
+    };
+  },
+
+  encode(reply, request): OpenAI.ChatCompletion {
+    const calls = reply.toolCalls.map(({ id, ...called }) => ({
+      id,
+      type: 'function' as const,
+      function: called,
+    }));
+    const answer: WithReasoning<OpenAI.ChatCompletionMessage> = {
+      role: 'assistant',
+      content: textOf(reply) || (calls.length > 0 ? null : ''),
+      refusal: null,
+      reasoning_content: reply.reasoning || undefined,
+      tool_calls: calls.length > 0 ? calls : undefined,
+    };
+    return {
+      ...header(request.model),
+      object: 'chat.completion',
+      choices: [{ index: 0, message: answer, finish_reason: FINISH_REASONS[reply.stop], logprobs: null }],
+      usage: toUsage(reply.usage),
+    };
+  },
+
+  *stream(reply, request) {
+    const base = { ...header(request.model), object: 'chat.completion.chunk' as const };
+    const chunk = (rest: Pick<OpenAI.ChatCompletionChunk, 'choices' | 'usage'>): string =>
+      sse({ ...base, ...rest } satisfies OpenAI.ChatCompletionChunk);
+    const delta = (piece: Delta): string =>
+      chunk({ choices: [{ index: 0, delta: piece, finish_reason: null }] });
+
+    yield delta({ role: 'assistant', content: '' });
+    if (reply.reasoning) yield delta({ reasoning_content: reply.reasoning });
+    for (const part of reply.content) yield typeof part === 'string' ? delta({ content: part }) : part;
+    for (const [index, { id, name, arguments: json }] of reply.toolCalls.entries()) {
+      yield delta({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] });
+      for (const piece of halves(json))
+        yield delta({ tool_calls: [{ index, function: { arguments: piece } }] });
+    }
+    // Usage comes in a chunk with no choices, which breaks clients that have not asked for one.
+    const choices = [{ index: 0, delta: {}, finish_reason: FINISH_REASONS[reply.stop] }];
+    const usage = toUsage(reply.usage);
+    const asked = asObject(request.body['stream_options'])['include_usage'] === true;
+    yield asked ? chunk({ choices }) + chunk({ choices: [], usage }) : chunk({ choices, usage });
+    yield 'data: [DONE]\n\n';
+  },
+
+  decode(payloads) {
+    const choices = payloads.flatMap((payload) => asObjects(payload['choices']).slice(0, 1));
+    const pieces = choices.map((choice) => asObject(choice['delta'] ?? choice['message']));
+    const toolCalls: ToolCall[] = [];
+    for (const piece of pieces) {
+      for (const [position, { index, id, function: called }] of asObjects(piece['tool_calls']).entries()) {
+        const call = (toolCalls[asNumber(index ?? position)] ??= {
+          id: asString(id),
+          name: '',
+          arguments: '',
+        });
+        call.name ||= asString(asObject(called)['name']);
+        call.arguments += asString(asObject(called)['arguments']);
+      }
+    }
+    const usage = asObject(payloads.findLast((payload) => payload['usage'])?.['usage']);
+    return {
+      content: [pieces.map((piece) => asString(piece['content'])).join('')],
+      reasoning: pieces.map((piece) => asString(piece['reasoning_content'] ?? piece['reasoning'])).join(''),
+      toolCalls: toolCalls.filter(Boolean),
+      stop: stopReasonOf(
+        FINISH_REASONS,
+        choices.findLast((choice) => choice['finish_reason'])?.['finish_reason'],
+      ),
+      usage: {
+        input: asNumber(usage['prompt_tokens']),
+        output: asNumber(usage['completion_tokens']),
+        cached: asNumber(asObject(usage['prompt_tokens_details'])['cached_tokens']),
+        reasoning: asNumber(asObject(usage['completion_tokens_details'])['reasoning_tokens']),
+      },
+    };
+  },
+
+  error: (status, text) => ({
+    error: {
+      message: text,
+      type: status < 500 ? 'invalid_request_error' : 'server_error',
+      param: null,
+      code: ERROR_CODES[status] ?? null,
+    } satisfies OpenAI.ErrorObject,
+  }),
+
+  models: (id) => ({
+    object: 'list',
+    data: [{ id, object: 'model', created: 0, owned_by: 'fleetwright' } satisfies OpenAI.Model],
+  }),
+};

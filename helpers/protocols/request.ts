@@ -1,0 +1,43 @@
+import type { JsonObject } from '../text/json.js';
+import type { Conversation, Message, ModelRequest, Protocol } from './conversation.js';
+
+/** Blocks that many CLIs put into user messages. A provider lists its own in `injected`. */
+const INJECTED = [/<(system[-_]reminder|current_datetime)\b[^>]*>[\s\S]*?<\/\1>/g];
+
+/** What the person typed in a message, if anything. */
+export function typedText({ role, text }: Message, injected: RegExp[] = []): string {
+  if (role !== 'user') return '';
+  return [...INJECTED, ...injected].reduce((rest, block) => rest.replace(block, ''), text).trim();
+}
+
+/** Finds the person's last prompt in a conversation, and how far the model has come with it. */
+export function toRequest(
+  protocol: Protocol,
+  conversation: Conversation,
+  body: JsonObject,
+  injected: RegExp[] = [],
+): ModelRequest {
+  const typed = (entry: Message): string => typedText(entry, injected);
+  const { messages } = conversation;
+  const index = messages.findLastIndex(typed);
+  const prompt = messages[index];
+  const since = messages.slice(index + 1);
+  return {
+    ...conversation,
+    protocol,
+    user: prompt ? typed(prompt) : '',
+    turn: 1 + since.filter((entry) => entry.role === 'assistant').length,
+    toolResults: since.flatMap((entry) => entry.toolResults),
+    body,
+  };
+}
+
+/** Real providers refuse a conversation whose tool calls and results do not pair up. Says what is wrong. */
+export function pairingFault({ messages }: Conversation): string | undefined {
+  const calls = messages.flatMap((entry) => entry.toolCalls);
+  const results = messages.flatMap((entry) => entry.toolResults);
+  const unanswered = calls.find((call) => !results.some((result) => result.callId === call.id));
+  if (unanswered) return `the tool call ${unanswered.id} (${unanswered.name}) has no result`;
+  const stray = results.find((result) => !calls.some((call) => call.id === result.callId));
+  return stray && `the tool result for ${stray.callId} answers no tool call`;
+}

@@ -1,0 +1,168 @@
+import path from 'node:path';
+import fs from 'fs-extra';
+import { messageOf } from '../text/json.js';
+import type { RunOptions, RunResult } from '../launch/launcher.js';
+import { textOf } from '../protocols/conversation.js';
+import type { Model } from '../model/model.js';
+import { shorten } from '../text/pattern.js';
+import { describeExit } from '../process/exit.js';
+import { describeOutput } from '../process/run-error.js';
+import { locateCli } from '../providers/locate.js';
+import type { Provider } from '../providers/provider.js';
+import type { OpenRow, RowPlan } from './home.js';
+import type { Scenario } from './scenario.js';
+import { Agent, type AgentOptions } from '../agent/agent.js';
+
+export interface MemberOptions extends AgentOptions, Pick<RunOptions, 'env' | 'cwd'> {
+  /** The project's provider by default. */
+  provider?: string | Provider;
+  /** 3 minutes by default. */
+  timeoutMs?: number;
+}
+
+/** One named agent of a team. */
+export interface Member {
+  name: string;
+  /** Its CLI, to configure it, or to drive it by hand. */
+  agent: Agent;
+  /** Its own script, requests and tokens. */
+  model: Model;
+  homeDir: string;
+}
+
+export interface TeamContext {
+  scenario: Scenario;
+  /** Decides how a member reaches its model, and skips the test when it cannot. */
+  plan(provider: string | Provider | undefined, member: string): Promise<RowPlan>;
+  /** Lets the runner give the test at least this much more time. */
+  needTime?(ms: number): void;
+}
+
+const MEMBER_TIMEOUT_MS = 180_000;
+const TEAM_TIMEOUT_MS = 300_000;
+
+/** Several agents at once in one project, each with its own home, model and transcript. */
+export class Team {
+  readonly #context: TeamContext;
+  readonly #members = new Map<string, Member & { row: OpenRow; options: MemberOptions }>();
+  readonly #skills: string[] = [];
+
+  constructor(context: TeamContext) {
+    this.#context = context;
+  }
+
+  /** Adds an agent. The test is skipped when its CLI is not installed. */
+  async add(name: string, options: MemberOptions = {}): Promise<Member> {
+    if (!/^\w[\w-]*$/.test(name) || this.#members.has(name)) {
+      throw new Error(
+        `An agent needs a name of its own, of letters, digits and dashes, but it is "${name}".`,
+      );
+    }
+    const { scenario } = this.#context;
+    const { rootDir, settings, skip } = scenario.launcher.context;
+    const plan = await this.#context.plan(options.provider, name);
+    if (!plan.provider)
+      throw new Error(`The agent ${name} needs a provider: team.add('${name}', { provider: 'claude' }).`);
+    const located = locateCli(plan.provider, rootDir, settings);
+    if ('missing' in located) skip(located.missing);
+
+    const row = await scenario.addMember(name, plan);
+    const member = {
+      name,
+      agent: new Agent(row.launcher, plan.provider, name),
+      model: row.model,
+      homeDir: row.launcher.context.folders.homeDir,
+    };
+    this.#members.set(name, { ...member, row, options });
+    for (const skill of this.#skills) install(skill, member);
+    return member;
+  }
+
+  /** Copies a skill to `skills/<name>` in the project, and to where each agent's CLI looks. Returns the first. */
+  addSkill(dir: string): string {
+    const { rootDir, folders } = this.#context.scenario.launcher.context;
+    const source = path.resolve(rootDir, dir);
+    if (!fs.existsSync(path.join(source, 'SKILL.md')))
+      throw new Error(`${source} is no skill: it has no SKILL.md.`);
+    const copy = path.join(folders.projectDir, 'skills', path.basename(source));
+    fs.copySync(source, copy, { dereference: true });
+    this.#skills.push(copy);
+    for (const member of this.#members.values()) install(copy, member);
+    return copy;
+  }
+
+  /**
+   * Gives each named agent its prompt, headless and all at once. When one fails, by a non-zero exit too, the others
+   * are stopped. The whole may take 5 minutes by default.
+   */
+  async run<Name extends string>(
+    prompts: Record<Name, string>,
+    { timeoutMs = TEAM_TIMEOUT_MS }: { timeoutMs?: number } = {},
+  ): Promise<Record<Name, RunResult>> {
+    const members = Object.keys(prompts).map((name) => {
+      const member = this.#members.get(name);
+      if (member) return member;
+      throw new Error(
+        `The team has no agent "${name}". Add it with team.add; it has: ${[...this.#members.keys()].join(', ') || 'none'}.`,
+      );
+    });
+    const { timeline } = this.#context.scenario;
+    this.#context.needTime?.(timeoutMs);
+
+    const results = new Map<string, RunResult>();
+    let failure: string[] | undefined;
+    let stopped: Promise<unknown> | undefined;
+    const fail = (cause: string): void => {
+      if (failure) return;
+      const doings = members.map(
+        ({ name }) => `  ${name}: ${results.get(name)?.exitCode === 0 ? 'finished' : this.#lastDoing(name)}`,
+      );
+      failure = [cause, `What each was last doing:\n${doings.join('\n')}`];
+      stopped = Promise.all(members.map(({ row }) => row.launcher.context.tree.end()));
+    };
+
+    const timer =
+      timeoutMs > 0
+        ? setTimeout(() => fail(`The team timed out after ${timeoutMs} ms.`), timeoutMs)
+        : undefined;
+    await Promise.all(
+      members.map(async ({ name, agent, options }) => {
+        try {
+          const result = await agent.ask(prompts[name as Name], { timeoutMs: MEMBER_TIMEOUT_MS, ...options });
+          results.set(name, result);
+          const { stdout, stderr, exitCode } = result;
+          // Some CLIs exit with 0 after the model has refused them.
+          const refusal = timeline.calls.findLast((call) => call.agent === name && !call.side)?.error;
+          if (exitCode === 0 && !refusal) return;
+          fail(
+            `The agent ${name} failed: it ${describeExit(result)}${refusal ? `, after the model's error "${refusal}"` : ''}.\n\n${describeOutput({ stdout, stderr })}`.trim(),
+          );
+        } catch (error) {
+          fail(`The agent ${name} failed: ${messageOf(error)}`);
+        }
+      }),
+    );
+    clearTimeout(timer);
+    await stopped;
+    if (failure) throw new Error(timeline.explain(...failure));
+    return Object.fromEntries(results) as Record<Name, RunResult>;
+  }
+
+  #lastDoing(name: string): string {
+    const call = this.#context.scenario.timeline.calls.findLast(({ agent, side }) => agent === name && !side);
+    if (!call) return 'starting; it had not called the model';
+    if (!call.reply)
+      return call.error
+        ? `got the error "${shorten(call.error, 200)}"`
+        : `waiting for the model's turn ${call.request?.turn}`;
+    const tools = call.reply.toolCalls.map((entry) => `${entry.name} ${shorten(entry.arguments, 400)}`);
+    return tools.length > 0
+      ? `running ${tools.join(' and ')}`
+      : `answering "${shorten(textOf(call.reply), 200)}"`;
+  }
+}
+
+function install(skill: string, { agent, homeDir }: Member): void {
+  const { skillsDir } = agent.provider.cli ?? {};
+  if (skillsDir) fs.copySync(skill, path.join(homeDir, skillsDir, path.basename(skill)));
+}

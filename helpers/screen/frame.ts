@@ -1,0 +1,92 @@
+import type { Secrets } from '../text/secrets.js';
+import { type ColorScheme, type Style, styleOf } from './style.js';
+import type { Line } from './xterm.js';
+
+/** A place on the screen, counted from 0. Rows in the scrollback are negative. */
+export interface Position {
+  row: number;
+  col: number;
+}
+
+/** One character as a person sees it. A wide one takes two columns. */
+export interface Cell extends Position {
+  text: string;
+  width: number;
+  /** Where `text` starts in its row's text. */
+  offset: number;
+  style: Style;
+}
+
+export interface FrameState {
+  lines: Line[];
+  /** The row of `lines[0]`: 0, or negative when the scrollback is included. */
+  firstRow: number;
+  /** How many lines have scrolled above row 0 since the start, which lets a row be followed as it moves. */
+  scrolled: number;
+  /** Changes when the screen is cleared or swapped, after which nothing on it is from before. */
+  page: number;
+  cols: number;
+  cursor: Position & { visible: boolean };
+  title: string;
+  colorScheme: ColorScheme;
+}
+
+const textOfLine = new WeakMap<Line, string>();
+
+/** The screen at one moment. Later output does not change it, and all its text is masked. */
+export class Frame {
+  #rows: string[] = [];
+  #secretsKnown = -1;
+
+  constructor(
+    readonly state: FrameState,
+    private readonly secrets: Secrets,
+  ) {}
+
+  /** The text of each line, with the trailing spaces that the program wrote. */
+  get rows(): string[] {
+    if (this.#secretsKnown !== this.secrets.size) {
+      this.#secretsKnown = this.secrets.size;
+      const rows = this.state.lines.map((line) => {
+        const text = textOfLine.get(line) ?? line.translateToString(true, 0, this.state.cols);
+        textOfLine.set(line, text);
+        return text;
+      });
+      this.#rows = this.secrets.maskPieces(rows, '\n');
+    }
+    return this.#rows;
+  }
+
+  /** The lines trimmed on the right, without the empty ones at the bottom. */
+  text(): string {
+    return this.rows
+      .map((row) => row.trimEnd())
+      .join('\n')
+      .trimEnd();
+  }
+
+  /** Whether nothing has been drawn since `earlier`. A line that has not changed is shared between frames. */
+  looksLike(earlier: Frame): boolean {
+    const [now, then] = [this.state, earlier.state];
+    const sameCursor = now.cursor.row === then.cursor.row && now.cursor.col === then.cursor.col;
+    return sameCursor && now.lines.every((line, index) => line === then.lines[index]);
+  }
+
+  /** Every cell of `lines[index]`, the empty ones as spaces. */
+  cells(index: number): Cell[] {
+    const line = this.state.lines[index];
+    const masked = this.rows[index] ?? '';
+    const cells: Cell[] = [];
+    for (let col = 0, offset = 0; line && col < this.state.cols;) {
+      const cell = line.getCell(col);
+      if (!cell) break;
+      const length = cell.getChars().length || 1;
+      const width = cell.getWidth() || 1;
+      const text = masked.slice(offset, offset + length) || ' ';
+      cells.push({ row: index + this.state.firstRow, col, text, width, offset, style: styleOf(cell) });
+      offset += length;
+      col += width;
+    }
+    return cells;
+  }
+}

@@ -1,0 +1,197 @@
+import type { Secrets } from '../text/secrets.js';
+import { Signal } from '../wait/wait.js';
+import { Frame } from './frame.js';
+import type { Size } from '../spawn/pty.js';
+import { answerQueries, followKittyKeyboard } from './queries.js';
+import type { ColorScheme } from './style.js';
+import {
+  createXterm,
+  freezeLine,
+  isCursorHidden,
+  type Line,
+  onTrim,
+  usesSgrMouse,
+  writeNow,
+} from './xterm.js';
+import type { Xterm } from './xterm.js';
+
+export interface ScreenOptions extends Size {
+  scrollback: number;
+  colorScheme: ColorScheme;
+}
+
+/** What the program has asked of the keyboard and the mouse. */
+export interface InputModes {
+  applicationCursorKeys: boolean;
+  bracketedPaste: boolean;
+  kittyFlags: number;
+  mouseTracking: Xterm['modes']['mouseTrackingMode'];
+  sgrMouse: boolean;
+  alternateScreen: boolean;
+}
+
+const SYNCHRONIZED_OUTPUT = 2026;
+
+/** After this much output in one burst, waits look every few milliseconds and not at every read. */
+const FLOOD_CHARACTERS = 16_384;
+const FLOOD_LOOK_MS = 8;
+
+/** Turns a program's output into frames. */
+export class Screen {
+  /** Fires when there may be a new frame. */
+  readonly changed = new Signal();
+
+  readonly #xterm: Xterm;
+  readonly #kittyFlags: () => number;
+  #frame: Frame | undefined;
+  #fullFrame: Frame | undefined;
+  #lastLines: Line[] = [];
+  /** The last whole frame, shown while the program draws the next one in synchronized output. */
+  #held: Frame | undefined;
+  #drawn = false;
+  #title = '';
+  #trimmed = 0;
+  #page = 0;
+  #burst = { start: 0, length: 0 };
+  #lateLook: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly options: ScreenOptions,
+    private readonly secrets: Secrets,
+    reply: (text: string) => void,
+  ) {
+    const xterm = (this.#xterm = createXterm({ cols: options.cols, rows: options.rows }, options.scrollback));
+    xterm.onData((text) => text && reply(text));
+    xterm.onTitleChange((title) => (this.#title = title));
+    answerQueries(xterm, options.colorScheme, reply);
+    this.#kittyFlags = followKittyKeyboard(xterm, reply);
+    this.#followFrames();
+    this.#followPages();
+  }
+
+  /** Whether the program has put any text on the screen yet, even if it has erased it since. */
+  get drawn(): boolean {
+    this.frame();
+    return this.#drawn;
+  }
+
+  get modes(): InputModes {
+    const { modes, buffer } = this.#xterm;
+    return {
+      applicationCursorKeys: modes.applicationCursorKeysMode,
+      bracketedPaste: modes.bracketedPasteMode,
+      kittyFlags: this.#kittyFlags(),
+      mouseTracking: modes.mouseTrackingMode,
+      sgrMouse: usesSgrMouse(this.#xterm),
+      alternateScreen: buffer.active.type === 'alternate',
+    };
+  }
+
+  write(text: string): void {
+    if (!text) return;
+    writeNow(this.#xterm, text);
+    this.#frame = this.#fullFrame = undefined;
+    if (this.changed.watched) this.#announce(text.length);
+  }
+
+  resize({ cols, rows }: Size): void {
+    this.#xterm.resize(cols, rows);
+    this.#frame = this.#fullFrame = undefined;
+    this.changed.emit();
+  }
+
+  /** The program has ended: a frame that it left unfinished is now the last word. */
+  finish(): void {
+    this.#held = undefined;
+    this.changed.emit();
+  }
+
+  frame(): Frame {
+    const frame = this.#held ?? (this.#frame ??= this.#capture());
+    this.#drawn ||= frame.text() !== '';
+    return frame;
+  }
+
+  /** The screen with the scrollback above it. Unlike `frame`, it must be read before more output comes. */
+  fullFrame(): Frame {
+    if (this.#fullFrame) return this.#fullFrame;
+    const { state } = this.frame();
+    const buffer = this.#xterm.buffer.active;
+    const count = buffer.type === 'normal' ? Math.min(buffer.baseY, state.scrolled - this.#trimmed) : 0;
+    const above = Array.from({ length: count }, (_, index) => buffer.getLine(index)).filter((line) => !!line);
+    const lines = [...above, ...state.lines];
+    return (this.#fullFrame = new Frame({ ...state, lines, firstRow: -above.length }, this.secrets));
+  }
+
+  #capture(): Frame {
+    const { buffer, cols, rows } = this.#xterm;
+    const { active } = buffer;
+    const lines: Line[] = [];
+    for (let row = 0; row < rows; row++) {
+      const line = active.getLine(active.baseY + row);
+      if (line) lines.push(freezeLine(line, this.#lastLines[row]));
+    }
+    this.#lastLines = lines;
+    const normal = active.type === 'normal';
+    return new Frame(
+      {
+        lines,
+        cols,
+        firstRow: 0,
+        scrolled: normal ? this.#trimmed + active.baseY : 0,
+        page: normal ? this.#page : -1 - this.#page,
+        // After a character in the last column, xterm's cursor waits one past it.
+        cursor: {
+          row: active.cursorY,
+          col: Math.min(active.cursorX, cols - 1),
+          visible: !isCursorHidden(this.#xterm),
+        },
+        title: this.secrets.mask(this.#title),
+        colorScheme: this.options.colorScheme,
+      },
+      this.secrets,
+    );
+  }
+
+  #announce(length: number): void {
+    if (this.#lateLook) return;
+    const now = performance.now();
+    if (now - this.#burst.start > 2 * FLOOD_LOOK_MS) this.#burst = { start: now, length: 0 };
+    this.#burst.length += length;
+    if (this.#burst.length < FLOOD_CHARACTERS) return this.changed.emit();
+    this.#lateLook = setTimeout(() => {
+      this.#lateLook = undefined;
+      this.changed.emit();
+    }, FLOOD_LOOK_MS);
+  }
+
+  /** Each handler returns false, which lets xterm go on to handle the sequence itself. */
+  #followFrames(): void {
+    const { parser } = this.#xterm;
+    parser.registerCsiHandler({ prefix: '?', final: 'h' }, (modes) => {
+      if (modes.includes(SYNCHRONIZED_OUTPUT)) this.#held ??= this.#capture();
+      return false;
+    });
+    parser.registerCsiHandler({ prefix: '?', final: 'l' }, (modes) => {
+      if (modes.includes(SYNCHRONIZED_OUTPUT)) this.#held = undefined;
+      return false;
+    });
+  }
+
+  #followPages(): void {
+    const xterm = this.#xterm;
+    onTrim(xterm, (count) => (this.#trimmed += count));
+    xterm.parser.registerCsiHandler({ final: 'J' }, ([part]) => {
+      const { cursorX, cursorY } = xterm.buffer.active;
+      const erasesAll = part === 2 || (!part && cursorX === 0 && cursorY === 0);
+      // Inside a synchronized frame, erasing is only the first step of a repaint.
+      if (erasesAll && !this.#held) this.#page++;
+      return false;
+    });
+    xterm.parser.registerEscHandler({ final: 'c' }, () => {
+      this.#page++;
+      this.#held = undefined;
+      return false;
+    });
+  }
+}

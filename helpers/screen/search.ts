@@ -1,0 +1,151 @@
+import { escapeRegExp, type Pattern, remoteness } from '../text/pattern.js';
+import type { Cell, Frame, Position } from './frame.js';
+
+/** A rectangle of the screen. Each side is included, counts from 0, and from the far edge when negative. */
+export interface Region {
+  top?: number;
+  bottom?: number;
+  left?: number;
+  right?: number;
+}
+
+/** The part of one row that is searched. */
+interface Piece {
+  /** Index into the frame's lines. */
+  line: number;
+  /** Where the piece starts in that row's text. */
+  from: number;
+  text: string;
+  /** The next piece goes on from this one, because the line soft-wrapped. */
+  wraps: boolean;
+}
+
+/** Found text. Its cells are worked out only when asked for. */
+export class Match {
+  constructor(
+    readonly text: string,
+    readonly frame: Frame,
+    private readonly spans: { line: number; from: number; to: number }[],
+  ) {}
+
+  /** The index in the frame's lines of where it starts, and the offset in that row's text. */
+  get start(): { line: number; from: number } {
+    return this.spans[0] ?? { line: 0, from: 0 };
+  }
+
+  cells(): Cell[] {
+    return this.spans.flatMap(({ line, from, to }) =>
+      this.frame.cells(line).filter((cell) => cell.offset < to && cell.offset + cell.text.length > from),
+    );
+  }
+
+  position(): Position {
+    const { row, col } = this.cells()[0] ?? { row: this.start.line + this.frame.state.firstRow, col: 0 };
+    return { row, col };
+  }
+}
+
+/** Every match of `pattern`, top to bottom. `^` and `$` are the ends of a line. */
+export function search(frame: Frame, pattern: Pattern, region?: Region): Match[] {
+  const expression = toExpression(pattern);
+  const pieces = piecesOf(frame, region);
+  // Trailing spaces are padding to `/done$/`, and the very thing that `'> '` looks for.
+  if (typeof pattern === 'string' && !pattern.includes('\n')) return find(frame, pieces, expression);
+  const trimmed = pieces.map((piece) => (piece.wraps ? piece : { ...piece, text: piece.text.trimEnd() }));
+  const found = find(frame, trimmed, expression);
+  return found.length > 0 ? found : find(frame, pieces, expression);
+}
+
+/** The line that comes closest to holding `pattern`, when one is close at all. */
+export function nearestLine(frame: Frame, pattern: Pattern): { row: number; text: string } | undefined {
+  const scored = frame.rows.map((text, row) => ({
+    row,
+    text: text.trim(),
+    score: remoteness(text, pattern),
+  }));
+  const best = scored.reduce((a, b) => (b.score < a.score ? b : a));
+  return best.score <= 0.5 && best.text ? best : undefined;
+}
+
+/** Refuses what would match nothing or everything by mistake, so that no check passes by accident. */
+export function checkPattern(pattern: Pattern): void {
+  if (pattern instanceof RegExp || (typeof pattern === 'string' && pattern !== '')) return;
+  const given = pattern === '' ? 'an empty string' : String(pattern);
+  throw new TypeError(
+    `Text to look for must be a string with something in it or a RegExp, but it is ${given}.`,
+  );
+}
+
+function toExpression(pattern: Pattern): RegExp {
+  if (typeof pattern !== 'string') return new RegExp(pattern, `${pattern.flags.replace(/[gmy]/g, '')}gm`);
+  const text = pattern.replaceAll('\u00a0', ' ').replaceAll('\r\n', '\n');
+  const spellings = new Set([text, text.normalize('NFC'), text.normalize('NFD')]);
+  return new RegExp([...spellings].map(escapeRegExp).join('|'), 'g');
+}
+
+/** A region's sides as columns and as indexes into the frame's lines. */
+export function bounds(frame: Frame, region: Region): Required<Region> {
+  const { lines, firstRow, cols } = frame.state;
+  const height = lines.length + firstRow;
+  const edge = (value: number, size: number): number => (value < 0 ? size + value : value);
+  return {
+    top: region.top === undefined ? 0 : Math.max(0, edge(region.top, height) - firstRow),
+    bottom: Math.min(lines.length - 1, edge(region.bottom ?? -1, height) - firstRow),
+    left: edge(region.left ?? 0, cols),
+    right: edge(region.right ?? -1, cols),
+  };
+}
+
+function piecesOf(frame: Frame, region: Region = {}): Piece[] {
+  const { lines, firstRow, cols, cursor } = frame.state;
+  const { top, bottom, left, right } = bounds(frame, region);
+  const pieces: Piece[] = [];
+  for (let line = top; line <= bottom; line++) {
+    let text = frame.rows[line] ?? '';
+    if (left > 0 || right < cols - 1) {
+      const cells = frame
+        .cells(line)
+        .filter((cell) => cell.col >= left && cell.col + cell.width - 1 <= right);
+      text = cells.map((cell) => cell.text).join('');
+      pieces.push({ line, from: cells[0]?.offset ?? 0, text, wraps: false });
+      continue;
+    }
+    // A program may step over the space after its prompt instead of writing it.
+    if (
+      line + firstRow === cursor.row &&
+      cursor.col > 0 &&
+      !lines[line]?.getCell(cursor.col - 1)?.getChars()
+    ) {
+      const before = lines[line]?.translateToString(false, 0, cursor.col) ?? '';
+      text = text.padEnd(before.length);
+    }
+    pieces.push({ line, from: 0, text, wraps: line < bottom && (lines[line + 1]?.isWrapped ?? false) });
+  }
+  while (pieces.length > 1 && pieces.at(-1)?.text === '') pieces.pop();
+  return pieces;
+}
+
+function find(frame: Frame, pieces: Piece[], expression: RegExp): Match[] {
+  const starts: number[] = [];
+  let haystack = '';
+  for (const [index, piece] of pieces.entries()) {
+    starts.push(haystack.length);
+    haystack += piece.wraps || index === pieces.length - 1 ? piece.text : `${piece.text}\n`;
+  }
+
+  const found: Match[] = [];
+  let first = 0;
+  for (const { 0: text, index: start } of haystack.replaceAll('\u00a0', ' ').matchAll(expression)) {
+    const end = start + text.length;
+    while ((starts[first + 1] ?? Infinity) <= start) first++;
+    const spans = [];
+    for (let index = first; index === first || (starts[index] ?? Infinity) < end; index++) {
+      const [piece, origin] = [pieces[index], starts[index] ?? 0];
+      if (!piece) break;
+      const from = piece.from + Math.max(0, start - origin);
+      spans.push({ line: piece.line, from, to: piece.from + Math.min(piece.text.length, end - origin) });
+    }
+    found.push(new Match(text, frame, spans));
+  }
+  return found;
+}

@@ -1,0 +1,94 @@
+// The one file that knows xterm's private members. Its version is pinned for them.
+import { createRequire } from 'node:module';
+import type * as Graphemes from '@xterm/addon-unicode-graphemes';
+import type * as Headless from '@xterm/headless';
+import type { Size } from '../spawn/pty.js';
+
+const require = createRequire(import.meta.url);
+
+export type Xterm = Headless.Terminal;
+export type Line = Headless.IBufferLine;
+
+interface InnerLine {
+  isWrapped: boolean;
+  _data: Uint32Array;
+  _combined: Record<number, string>;
+  clone(): InnerLine;
+}
+
+interface LineView {
+  _line: InnerLine;
+  constructor: new (line: InnerLine) => Line;
+}
+
+interface Core {
+  buffers: { normal: { lines: { onTrim(listener: (count: number) => void): Headless.IDisposable } } };
+  coreService: { isCursorHidden: boolean };
+  coreMouseService: { activeEncoding: string };
+}
+
+const coreOf = (xterm: Xterm): Core => (xterm as unknown as { _core: Core })._core;
+
+function loadGraphemes(): typeof Graphemes {
+  // The addon reads its table from the start of a Buffer's memory, which is wrong for a pooled Buffer.
+  const { poolSize } = Buffer;
+  Buffer.poolSize = 0;
+  try {
+    return require('@xterm/addon-unicode-graphemes') as typeof Graphemes;
+  } finally {
+    Buffer.poolSize = poolSize;
+  }
+}
+
+/** An emulator that gives emoji sequences and combining marks the cells that current terminals give them. */
+export function createXterm(size: Size, scrollback: number): Xterm {
+  const { Terminal } = require('@xterm/headless') as typeof Headless;
+  const xterm = new Terminal({
+    ...size,
+    scrollback,
+    allowProposedApi: true,
+    logLevel: 'off',
+    windowOptions: { getWinSizeChars: true, getWinSizePixels: true, getCellSizePixels: true },
+  });
+  xterm.loadAddon(new (loadGraphemes().UnicodeGraphemesAddon)());
+  return xterm;
+}
+
+/** Parses `text` before returning. xterm does that for the first write after input, and otherwise sets a timer. */
+export function writeNow(xterm: Xterm, text: string): void {
+  xterm.input('', true);
+  xterm.write(text);
+}
+
+/** A copy of a line that later output does not change. `earlier` is reused when it is the same. */
+export function freezeLine(line: Line, earlier: Line | undefined): Line {
+  const view = line as unknown as LineView;
+  const old = (earlier as unknown as LineView | undefined)?._line;
+  return earlier && old && sameLine(view._line, old) ? earlier : new view.constructor(view._line.clone());
+}
+
+function sameLine(a: InnerLine, b: InnerLine): boolean {
+  if (a.isWrapped !== b.isWrapped || a._data.length !== b._data.length) return false;
+  for (let index = 0; index < a._data.length; index++) if (a._data[index] !== b._data[index]) return false;
+  for (const column in b._combined) if (a._combined[column] !== b._combined[column]) return false;
+  return true;
+}
+
+/** Calls `listener` when lines fall off the top of the scrollback. */
+export function onTrim(xterm: Xterm, listener: (count: number) => void): void {
+  const { buffers } = coreOf(xterm);
+  let subscription = buffers.normal.lines.onTrim(listener);
+  // A full reset replaces the buffer.
+  xterm.buffer.onBufferChange(() => {
+    subscription.dispose();
+    subscription = buffers.normal.lines.onTrim(listener);
+  });
+}
+
+export function isCursorHidden(xterm: Xterm): boolean {
+  return coreOf(xterm).coreService.isCursorHidden;
+}
+
+export function usesSgrMouse(xterm: Xterm): boolean {
+  return coreOf(xterm).coreMouseService.activeEncoding.startsWith('SGR');
+}

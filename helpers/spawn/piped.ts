@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Capture } from '../timeline/capture.js';
+import type { ProgramRecord } from '../timeline/timeline.js';
+import { Signal } from '../wait/wait.js';
+import type { Command } from '../process/command.js';
+import type { Exit } from '../process/exit.js';
+import { RunError } from '../process/run-error.js';
+import type { ProcessTree } from '../process/tree.js';
+
+/** Everything that starting a program takes, with pipes or in a terminal. */
+export interface Start {
+  command: Command;
+  cwd: string;
+  env: Record<string, string>;
+  tree: ProcessTree;
+  record: ProgramRecord;
+  /** The texts that differ for every test, such as the workspace's path, each with its placeholder. */
+  places: Record<string, string>;
+}
+
+export interface PipedProcess {
+  pid: number;
+  /** Fires on output and on exit. */
+  changed: Signal;
+  /** Resolves once the program has ended and all that it wrote has been read. */
+  exited: Promise<Exit>;
+}
+
+/** More turns of the event loop than it takes to empty a full pipe. */
+const DRAIN_TURNS = 16;
+
+/** As `input`: nothing is sent, and the input never ends. */
+export const KEEP_OPEN = Symbol('keep open');
+
+/** Starts a program with pipes. Its standard input gets `input` and is then closed. */
+export function startPiped(
+  { command, cwd, env, tree, record }: Start,
+  input?: string | typeof KEEP_OPEN,
+): PipedProcess {
+  const child = spawn(command.file, command.args, {
+    cwd,
+    env,
+    detached: process.platform !== 'win32',
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    windowsHide: true,
+  });
+  if (child.pid) tree.adopt(child.pid);
+  // A program may exit without reading its input.
+  child.stdin?.on('error', () => undefined);
+  if (input !== KEEP_OPEN) child.stdin?.end(input);
+
+  const changed = new Signal();
+  let reads = 0;
+  const collect = (stream: Readable | null, capture: Capture): void => {
+    stream?.setEncoding('utf8').on('data', (text: string) => {
+      reads++;
+      capture.append(text);
+      changed.emit();
+    });
+  };
+  collect(child.stdout, record.stdout);
+  collect(child.stderr, record.stderr);
+
+  // A grandchild may hold the pipes open for ever, so their end is not awaited. What the program itself
+  // wrote is in them by the time it exits: read until a whole turn of the event loop brings nothing.
+  const drain = async (): Promise<void> => {
+    await nextTurn();
+    for (let turn = 0, seen = -1; turn < DRAIN_TURNS && seen !== reads; turn++) {
+      seen = reads;
+      await nextTurn();
+    }
+  };
+
+  const exited = new Promise<Exit>((resolve, reject) => {
+    child.once('error', (error: NodeJS.ErrnoException) => {
+      const hint = error.code === 'ENOENT' ? ' The interpreter named in its #! line is missing.' : '';
+      reject(new RunError('start-failed', `Cannot start ${command.file}: ${error.message}.${hint}`));
+    });
+    child.once('exit', (exitCode, signal) => {
+      const exit = { exitCode, signal, durationMs: performance.now() - record.startedAt };
+      if (child.pid) tree.adoptOrphansOf(child.pid);
+      void drain().then(() => {
+        record.exit = exit;
+        changed.emit();
+        resolve(exit);
+      });
+    });
+  });
+  return { pid: child.pid ?? 0, changed, exited };
+}

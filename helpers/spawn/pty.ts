@@ -1,0 +1,142 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
+import os from 'node:os';
+import { StringDecoder } from 'node:string_decoder';
+import type * as NodePty from 'node-pty';
+import type { Exit } from '../process/exit.js';
+import type { Start } from './piped.js';
+
+const require = createRequire(import.meta.url);
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+export interface Pty {
+  write(text: string): void;
+  resize(size: Size): void;
+  kill(signal: NodeJS.Signals): void;
+}
+
+export interface PtyListener {
+  onOutput(text: string): void;
+  /** Comes after the last output. */
+  onExit(exit: Exit): void;
+}
+
+/** The private members of node-pty's UnixTerminal that this file relies on. Its version is pinned for them. */
+interface UnixPty extends NodePty.IPty {
+  fd: number;
+  _socket: Socket;
+}
+
+/** A pty holds less than this many reads; the bound is for a surviving child that keeps writing. */
+const DRAIN_READS = 64;
+const drainBuffer = Buffer.alloc(65_536);
+
+export function openPty({ command, cwd, env, tree, record }: Start, size: Size, listener: PtyListener): Pty {
+  const { spawn } = require('node-pty') as typeof NodePty;
+  const pty = spawn(command.file, command.args, { ...size, cwd, env, name: env['TERM'] });
+  tree.adopt(pty.pid);
+
+  pty.onExit(({ exitCode, signal: number }) => {
+    // node-pty gives a killed program the code 0.
+    const name = Object.entries(os.constants.signals).find(([, value]) => value === number)?.[0];
+    const signal = (name ?? null) as NodeJS.Signals | null;
+    tree.adoptOrphansOf(pty.pid);
+    listener.onExit({
+      exitCode: signal ? null : exitCode,
+      signal,
+      durationMs: performance.now() - record.startedAt,
+    });
+  });
+
+  if (process.platform === 'win32') {
+    pty.onData((text) => listener.onOutput(text));
+    return {
+      write: (text) => pty.write(text),
+      resize: ({ cols, rows }) => pty.resize(cols, rows),
+      // ConPTY has no signals, and node-pty throws when it is given one.
+      kill: () => pty.kill(),
+    };
+  }
+
+  const unix = pty as UnixPty;
+  readToTheEnd(unix, listener);
+  return {
+    write: directWriter(unix),
+    resize: ({ cols, rows }) => {
+      if (!unix._socket.destroyed) pty.resize(cols, rows);
+    },
+    kill: (signal) => tree.signal(signal),
+  };
+}
+
+/**
+ * node-pty closes the pty when the program's side hangs up, with up to a buffer of output still unread. This
+ * takes over the reading, and empties the pty before it is closed. Output is handled as it is read, with no
+ * queue in between, so a program that prints faster than the screen can take it has to wait.
+ */
+function readToTheEnd(pty: UnixPty, listener: PtyListener): void {
+  const socket = pty._socket;
+  const decoder = new StringDecoder('utf8');
+  const push = socket.push.bind(socket);
+  const destroy = socket.destroy.bind(socket);
+
+  socket.push = (bytes: Buffer | null) => {
+    if (bytes === null) return push(null);
+    listener.onOutput(decoder.write(bytes));
+    return true;
+  };
+
+  socket.destroy = (error) => {
+    if (socket.destroyed) return socket;
+    for (let reads = 0; reads < DRAIN_READS; reads++) {
+      const length = readNow(pty.fd);
+      if (length === 0) break;
+      listener.onOutput(decoder.write(drainBuffer.subarray(0, length)));
+    }
+    listener.onOutput(decoder.end());
+    return destroy(error);
+  };
+
+  // node-pty sets this when the program has exited, and then gives a child that still holds the pty 200 ms.
+  Object.defineProperty(pty, '_boundClose', {
+    get: () => false,
+    set: () => setImmediate(() => socket.destroy()),
+  });
+}
+
+function readNow(fd: number): number {
+  try {
+    return fs.readSync(fd, drainBuffer);
+  } catch {
+    // EIO or EAGAIN: it is empty.
+    return 0;
+  }
+}
+
+/** Writes at once. node-pty writes from a thread, which is slower and can land after the pty was closed. */
+function directWriter(pty: UnixPty): (text: string) => void {
+  const queue: Buffer[] = [];
+
+  const flush = (): void => {
+    for (let bytes = queue[0]; bytes && !pty._socket.destroyed; bytes = queue[0]) {
+      try {
+        const written = fs.writeSync(pty.fd, bytes);
+        if (written === bytes.length) queue.shift();
+        else queue[0] = bytes.subarray(written);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code === 'EAGAIN') setTimeout(flush, 1);
+        else queue.length = 0;
+        return;
+      }
+    }
+  };
+
+  return (text) => {
+    if (text && queue.push(Buffer.from(text)) === 1) flush();
+  };
+}
