@@ -1,15 +1,40 @@
+import fs from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import playwright from 'eslint-plugin-playwright';
 import tseslint from 'typescript-eslint';
 
-/** Forbids the files under `folder` the imports that match `regex`. */
-const mayNotImport = (folder, regex, message) => ({
+/** Forbids the files under `folder` the imports that match each `{ regex, message }`. */
+const mayNotImport = (folder, ...patterns) => ({
   files: [`${folder}/**`],
-  rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
 
 const folders = (...names) => `^\\.\\.?/(.*/)?(${names.join('|')})/`;
+
+/** The folders of `helpers/`, lowest first. Each may import only those before it, types included. */
+const LAYERS = [
+  ...['text', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline', 'workspace', 'providers'],
+  ...['tokens', 'model', 'spawn', 'terminal', 'launch', 'agent', 'service', 'evidence', 'scenario'],
+  ...['cases', 'fleet', 'bin'],
+];
+
+const unlisted = fs
+  .readdirSync(new URL('helpers', import.meta.url))
+  .filter((name) => name !== 'index.ts' && !LAYERS.includes(name));
+if (unlisted.length > 0) throw new Error(`Give helpers/${unlisted[0]} its place in LAYERS.`);
+
+const NO_RUNNER = {
+  regex: `^@playwright/|^playwright|^fleetwright|${folders('fixtures', 'e2e', 'subjects', 'tests')}`,
+  message:
+    'helpers work under any runner: they import neither Playwright nor the folders that build on them.',
+};
+
+const layer = (name, index) =>
+  mayNotImport(`helpers/${name}`, NO_RUNNER, {
+    regex: `^(\\.\\./)+(${['index\\.js', ...LAYERS.slice(index + 1).map((later) => `${later}/`)].join('|')})`,
+    message: `helpers/${name} may import only the folders before it in LAYERS.`,
+  });
 
 export default defineConfig(
   globalIgnores(['**/dist/', '**/node_modules/', '.e2e-runs/', 'test-results/']),
@@ -63,24 +88,18 @@ export default defineConfig(
       'playwright/prefer-locator': 'off',
     },
   },
-  mayNotImport(
-    'helpers',
-    `^@playwright/|^playwright|^fleetwright|${folders('fixtures', 'e2e', 'subjects', 'tests')}`,
-    'helpers work under any runner: they import neither Playwright nor the folders that build on them.',
-  ),
-  mayNotImport(
-    'fixtures',
-    `^fleetwright|${folders('e2e', 'subjects', 'tests')}`,
-    'fixtures build on helpers alone.',
-  ),
-  mayNotImport(
-    'e2e',
-    `^@playwright/|${folders('fixtures', 'helpers', 'subjects', 'tests')}`,
-    "Scenarios import 'fleetwright', as a user's would.",
-  ),
-  mayNotImport(
-    'subjects',
-    `^@playwright/|^fleetwright|${folders('fixtures', 'helpers', 'e2e', 'tests')}`,
-    'A subject knows nothing of the harness.',
-  ),
+  mayNotImport('helpers', NO_RUNNER),
+  LAYERS.map(layer),
+  mayNotImport('fixtures', {
+    regex: `^fleetwright|${folders('e2e', 'subjects', 'tests')}`,
+    message: 'fixtures build on helpers alone.',
+  }),
+  mayNotImport('e2e', {
+    regex: `^@playwright/|${folders('fixtures', 'helpers', 'subjects', 'tests')}`,
+    message: "Scenarios import 'fleetwright', as a user's would.",
+  }),
+  mayNotImport('subjects', {
+    regex: `^@playwright/|^fleetwright|${folders('fixtures', 'helpers', 'e2e', 'tests')}`,
+    message: 'A subject knows nothing of the harness.',
+  }),
 );

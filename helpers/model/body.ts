@@ -1,19 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import zlib from 'node:zlib';
+import { BadRequest } from '../protocols/bad-request.js';
 import { isObject, type JsonObject, messageOf } from '../text/json.js';
 
 /** Anthropic's own limit for a request. */
 const LARGEST_BODY = 32 * 2 ** 20;
-
-/** A request that is wrong in itself. The client gets the status and the message. */
-export class BadRequest extends Error {
-  constructor(
-    message: string,
-    readonly status = 400,
-  ) {
-    super(message);
-  }
-}
 
 const tooLarge = (): BadRequest =>
   new BadRequest(`the body is larger than ${LARGEST_BODY / 2 ** 20} MB`, 413);

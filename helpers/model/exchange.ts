@@ -7,7 +7,6 @@ import {
   type Reply,
   type Usage,
 } from '../protocols/conversation.js';
-import { Gate } from './gate.js';
 import type { Fault, LineFault } from './rule.js';
 import type { Codec } from '../protocols/codec.js';
 
@@ -69,7 +68,7 @@ export class Exchange {
     if (this.hungUp.aborted) return;
     this.record(reply);
     if (!request.stream) {
-      for (const part of reply.content) if (part instanceof Gate) await part.pass(this.hungUp);
+      for (const part of reply.content) if (typeof part !== 'string') await part.pass(this.hungUp);
       return this.json(200, this.codec.encode(reply, request));
     }
     this.start(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });

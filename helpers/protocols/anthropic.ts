@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import { asNumber, asObject, asObjects, asString, type JsonObject, parseJson } from '../text/json.js';
 import {
+  type Hold,
   type Message,
   message,
   type ModelRequest,
@@ -10,7 +11,6 @@ import {
   textOf,
   type ToolCall,
 } from './conversation.js';
-import type { Gate } from '../model/gate.js';
 import {
   type Codec,
   contentText,
@@ -99,7 +99,7 @@ function toMessage(reply: Reply, request: ModelRequest): Anthropic.Message {
 
 const event = (data: Anthropic.RawMessageStreamEvent): string => sse(data, data.type);
 
-function* streamBlock(block: Anthropic.ContentBlock, index: number, reply: Reply): Iterable<string | Gate> {
+function* streamBlock(block: Anthropic.ContentBlock, index: number, reply: Reply): Iterable<string | Hold> {
   const start = (empty: Anthropic.ContentBlock): string =>
     event({ type: 'content_block_start', index, content_block: empty });
   const delta = (piece: Anthropic.RawContentBlockDelta): string =>

@@ -1,7 +1,14 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../text/json.js';
-import { BadRequest } from '../model/body.js';
-import type { Conversation, Message, ModelRequest, Protocol, Reply, StopReason } from './conversation.js';
-import type { Gate } from '../model/gate.js';
+import { BadRequest } from './bad-request.js';
+import type {
+  Conversation,
+  Hold,
+  Message,
+  ModelRequest,
+  Protocol,
+  Reply,
+  StopReason,
+} from './conversation.js';
 
 /** One wire protocol, to and from the neutral types. */
 export interface Codec {
@@ -12,8 +19,8 @@ export interface Codec {
   countPath?: RegExp;
   parse(body: JsonObject, url: URL): Conversation;
   encode(reply: Reply, request: ModelRequest): unknown;
-  /** Server-sent events, with each gate of the reply at its place among them. */
-  stream(reply: Reply, request: ModelRequest): Iterable<string | Gate>;
+  /** Server-sent events, with each hold of the reply at its place among them. */
+  stream(reply: Reply, request: ModelRequest): Iterable<string | Hold>;
   /** A real provider's answer, from its JSON body or from the data of its events. */
   decode(payloads: JsonObject[]): Reply;
   error(status: number, message: string): unknown;

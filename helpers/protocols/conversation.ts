@@ -1,6 +1,5 @@
 // The neutral types between the wire protocols and everything else.
 import type { JsonObject } from '../text/json.js';
-import type { Gate } from '../model/gate.js';
 
 export type Protocol = 'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini';
 
@@ -64,10 +63,16 @@ export interface Usage {
 
 export type StopReason = 'end' | 'tool-calls' | 'length' | 'refusal';
 
+/** A place in an answer at which it waits. */
+export interface Hold {
+  /** Resolves when the answer may go on, or the client has gone. */
+  pass(hungUp: AbortSignal): Promise<void>;
+}
+
 /** One answer of the model. */
 export interface Reply {
-  /** Each string is one streamed chunk; a gate holds the stream at its place. */
-  content: (string | Gate)[];
+  /** Each string is one streamed chunk; a hold stops the stream at its place. */
+  content: (string | Hold)[];
   reasoning: string;
   toolCalls: ToolCall[];
   stop: StopReason;

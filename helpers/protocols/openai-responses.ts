@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../text/json.js';
 import {
+  type Hold,
   type Message,
   message,
   type ModelRequest,
@@ -9,7 +10,6 @@ import {
   textOf,
   type ToolCall,
 } from './conversation.js';
-import type { Gate } from '../model/gate.js';
 import {
   type Codec,
   contentText,
@@ -116,7 +116,7 @@ function toResponse(reply: Reply, request: ModelRequest): OpenAI.Responses.Respo
   };
 }
 
-function* itemEvents(item: Item, output_index: number, reply: Reply): Iterable<StreamEvent | Gate> {
+function* itemEvents(item: Item, output_index: number, reply: Reply): Iterable<StreamEvent | Hold> {
   const at = { item_id: item.id ?? '', output_index };
   const added = (empty: Item): StreamEvent => ({
     type: 'response.output_item.added',
@@ -196,7 +196,7 @@ export const openaiResponses: Codec = {
       output_text: '',
       usage: undefined,
     };
-    const events: (StreamEvent | Gate)[] = [
+    const events: (StreamEvent | Hold)[] = [
       { type: 'response.created', response: opening },
       ...response.output.flatMap((item, index) => [...itemEvents(item, index, reply)]),
       { type: response.status === 'completed' ? 'response.completed' : 'response.incomplete', response },

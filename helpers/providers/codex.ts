@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
 import type { ModelRequest } from '../protocols/conversation.js';
-import type { NamedCall } from '../model/tool.js';
+import type { NamedCall } from './tools.js';
 import { shellWord } from '../process/command.js';
 import type { Endpoint } from './connection.js';
 import { defineProvider } from './provider.js';

@@ -1,5 +1,5 @@
 import type { ModelRequest, Protocol } from '../protocols/conversation.js';
-import type { ProviderTools } from '../model/tool.js';
+import type { ProviderTools } from './tools.js';
 import { CODECS } from '../protocols/codecs.js';
 import type { Connection, Endpoint } from './connection.js';
 

@@ -2,6 +2,12 @@ import type { Secrets } from '../text/secrets.js';
 import { type ColorScheme, type Style, styleOf } from './style.js';
 import type { Line } from './xterm.js';
 
+/** Of a screen, in cells. */
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
 /** A place on the screen, counted from 0. Rows in the scrollback are negative. */
 export interface Position {
   row: number;

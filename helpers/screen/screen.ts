@@ -1,7 +1,6 @@
 import type { Secrets } from '../text/secrets.js';
 import { Signal } from '../wait/wait.js';
-import { Frame } from './frame.js';
-import type { Size } from '../spawn/pty.js';
+import { Frame, type Size } from './frame.js';
 import { answerQueries, followKittyKeyboard } from './queries.js';
 import type { ColorScheme } from './style.js';
 import {

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type * as Graphemes from '@xterm/addon-unicode-graphemes';
 import type * as Headless from '@xterm/headless';
-import type { Size } from '../spawn/pty.js';
+import type { Size } from './frame.js';
 
 const require = createRequire(import.meta.url);
 

@@ -5,14 +5,10 @@ import os from 'node:os';
 import { StringDecoder } from 'node:string_decoder';
 import type * as NodePty from 'node-pty';
 import type { Exit } from '../process/exit.js';
+import type { Size } from '../screen/frame.js';
 import type { Start } from './piped.js';
 
 const require = createRequire(import.meta.url);
-
-export interface Size {
-  cols: number;
-  rows: number;
-}
 
 export interface Pty {
   write(text: string): void;

@@ -7,12 +7,12 @@ import { Capture } from '../timeline/capture.js';
 import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
 import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
 import { boxedScreen, hintFor } from '../screen/describe.js';
-import type { Position } from '../screen/frame.js';
+import type { Position, Size } from '../screen/frame.js';
 import { encodeKey } from '../screen/keys.js';
 import { type FindOptions, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';
 import { encodeClick, encodeWheel, type MouseButton } from '../screen/mouse.js';
-import { openPty, type Pty, type Size } from '../spawn/pty.js';
+import { openPty, type Pty } from '../spawn/pty.js';
 import { Screen, type ScreenOptions } from '../screen/screen.js';
 import type { Match } from '../screen/search.js';
 
