@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
-import { type Protocol, textOf } from '../protocols/conversation.js';
+import { asObject, asString, parseJson } from '../text/json.js';
+import { textOf } from '../protocols/conversation.js';
 import type { Model } from '../model/model.js';
 import { CODECS } from '../protocols/codecs.js';
 import { quote, shorten } from '../text/pattern.js';
@@ -14,32 +14,6 @@ Reply with one JSON object and nothing else:
 const LONGEST_PART = 20_000;
 /** A shorter quote is found in any text. */
 const SHORTEST_QUOTE = 6;
-
-/** The smallest request that each protocol has, with no tools. */
-const REQUESTS: Record<Protocol, (model: string, text: string) => [path: string, body: JsonObject]> = {
-  anthropic: (model, content) => [
-    '/v1/messages',
-    { model, max_tokens: 1024, system: INSTRUCTIONS, messages: [{ role: 'user', content }] },
-  ],
-  'openai-chat': (model, content) => [
-    '/v1/chat/completions',
-    {
-      model,
-      messages: [
-        { role: 'system', content: INSTRUCTIONS },
-        { role: 'user', content },
-      ],
-    },
-  ],
-  'openai-responses': (model, input) => ['/v1/responses', { model, instructions: INSTRUCTIONS, input }],
-  gemini: (model, text) => [
-    `/v1beta/models/${model}:generateContent`,
-    {
-      systemInstruction: { parts: [{ text: INSTRUCTIONS }] },
-      contents: [{ role: 'user', parts: [{ text }] }],
-    },
-  ],
-};
 
 /** What the run did and left, by label. The prompt is no part of it: it says only what was wanted. */
 export async function evidenceOf(
@@ -71,13 +45,21 @@ export async function judge(model: Model, condition: string, evidence: [string, 
     `Condition: ${condition}`,
     ...evidence.map(([label, part]) => `=== ${label} ===\n${part}`),
   ].join('\n\n');
-  const [path, body] = REQUESTS[first.protocol](first.model, text);
-  const headers = { 'x-api-key': model.key, 'anthropic-version': '2023-06-01' };
-  const response = await fetch(model.url + path, { method: 'POST', headers, body: JSON.stringify(body) });
+  const codec = CODECS[first.protocol];
+  const { path, headers, body } = codec.smallestRequest({
+    model: first.model,
+    system: INSTRUCTIONS,
+    user: text,
+  });
+  const response = await fetch(model.url + path, {
+    method: 'POST',
+    headers: { ...headers, ...codec.authHeaders(model.key) },
+    body: JSON.stringify(body),
+  });
   const answer = await response.text();
   if (!response.ok) return failed(`the judge's call failed with ${response.status}: ${shorten(answer, 300)}`);
 
-  const said = textOf(CODECS[first.protocol].decode([asObject(parseJson(answer))]));
+  const said = textOf(codec.decode([asObject(parseJson(answer))]));
   const verdict = asObject(parseJson(said.slice(said.indexOf('{'), said.lastIndexOf('}') + 1)));
   if (typeof verdict['passed'] !== 'boolean')
     return failed(`the judge gave no verdict: ${quote(shorten(said, 300))}`);

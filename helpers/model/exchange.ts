@@ -9,6 +9,7 @@ import {
 } from '../protocols/conversation.js';
 import type { Fault, LineFault } from './rule.js';
 import type { Codec } from '../protocols/codec.js';
+import { isKeyHeader, maskKeysInUrl } from '../protocols/codecs.js';
 
 /** What stands behind the gateway and answers requests. */
 export interface Backend {
@@ -19,6 +20,7 @@ export interface Backend {
   unplayed?(): string | undefined;
 }
 
+/** Beside the protocols' own: a client or a proxy may add credentials under any such name. */
 const SECRET_HEADER = /authorization|api-key|cookie|token|secret/i;
 const KEPT_RESPONSE_CHARACTERS = 1_000_000;
 
@@ -40,7 +42,7 @@ export class Exchange {
   ) {
     this.call = {
       method: incoming.method ?? 'GET',
-      url: `http://${incoming.headers.host}${incoming.url}`.replace(/([?&]key=)[^&]+/, '$1***'),
+      url: maskKeysInUrl(`http://${incoming.headers.host}${incoming.url}`),
       requestHeaders: maskHeaders(incoming.headers),
       side: true,
       status: 0,
@@ -163,6 +165,9 @@ export class Exchange {
 
 function maskHeaders(headers: NodeJS.Dict<string | string[]>): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [name, SECRET_HEADER.test(name) ? '***' : String(value)]),
+    Object.entries(headers).map(([name, value]) => [
+      name,
+      isKeyHeader(name) || SECRET_HEADER.test(name) ? '***' : String(value),
+    ]),
   );
 }

@@ -12,6 +12,7 @@ import {
   type ToolCall,
 } from './conversation.js';
 import {
+  BEARER,
   type Codec,
   contentText,
   halves,
@@ -126,6 +127,27 @@ export const anthropic: Codec = {
   protocol: 'anthropic',
   answerPath: /\/messages$/,
   countPath: /\/messages\/count_tokens$/,
+  modelsPath: /\/models$/,
+  recognises: (headers) => Boolean(headers['anthropic-version']),
+
+  keyPlaces: [{ header: 'x-api-key' }, BEARER],
+  authHeaders: (key) => ({ 'x-api-key': key }),
+
+  forward: (_request, { baseUrl, model }) => ({
+    url: `${baseUrl.replace(/\/v1$/, '')}/v1/messages`,
+    changes: model ? { model } : {},
+  }),
+
+  smallestRequest: ({ model, system, user }) => ({
+    path: '/v1/messages',
+    headers: { 'anthropic-version': '2023-06-01' },
+    body: {
+      model,
+      max_tokens: 1024,
+      system,
+      messages: [{ role: 'user', content: user }],
+    } satisfies Anthropic.MessageCreateParams,
+  }),
 
   parse(body) {
     const entries = requiredList(body, 'messages');

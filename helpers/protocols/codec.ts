@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../text/json.js';
 import { BadRequest } from './bad-request.js';
 import type {
@@ -10,6 +11,37 @@ import type {
   StopReason,
 } from './conversation.js';
 
+/** Where a client may put its key: a header, named in lower case, or a query parameter. */
+export type KeyPlace = { header: string; prefix?: RegExp } | { parameter: string };
+
+/** The `Authorization` header of HTTP itself, which several protocols take. */
+export const BEARER: KeyPlace = { header: 'authorization', prefix: /^Bearer( +|$)/i };
+
+/** The real provider that a request is passed to. */
+export interface Destination {
+  /** Has no slash at its end. */
+  baseUrl: string;
+  /** Replaces the model that the subject asks for. */
+  model: string | undefined;
+}
+
+/** How a request is passed to a real provider. */
+export interface Forwarding {
+  /** Without a query: the client's own is added. */
+  url: string;
+  /** Top-level fields to set in the body. With none, the body goes on byte for byte. */
+  changes: JsonObject;
+  /** Picks the server-sent events that only `changes` asked for, which the client must not get. */
+  hides?: (event: string) => boolean;
+}
+
+/** A system text and one user text for a model, with no tools. */
+export interface Question {
+  model: string;
+  system: string;
+  user: string;
+}
+
 /** One wire protocol, to and from the neutral types. */
 export interface Codec {
   protocol: Protocol;
@@ -17,6 +49,18 @@ export interface Codec {
   answerPath: RegExp;
   /** The path that asks only for a count of tokens. */
   countPath?: RegExp;
+  /** The path that lists the models. */
+  modelsPath: RegExp;
+  /** Whether a request that asks for neither an answer nor a count bears this protocol's marks. */
+  recognises?(headers: IncomingHttpHeaders, url: URL): boolean;
+  /** Every place in which this protocol's clients put a key. */
+  keyPlaces: KeyPlace[];
+  /** The headers that present a key to a provider. */
+  authHeaders(key: string): Record<string, string>;
+  /** How to pass on a request, which the client sent to `path`. */
+  forward(request: ModelRequest, to: Destination, path: string): Forwarding;
+  /** The smallest POST that asks a question, not streamed. Its headers lack the `authHeaders`. */
+  smallestRequest(question: Question): { path: string; headers?: Record<string, string>; body: JsonObject };
   parse(body: JsonObject, url: URL): Conversation;
   encode(reply: Reply, request: ModelRequest): unknown;
   /** Server-sent events, with each hold of the reply at its place among them. */

@@ -114,6 +114,27 @@ export const gemini: Codec = {
   protocol: 'gemini',
   answerPath: /:(generateContent|streamGenerateContent)$/,
   countPath: /:countTokens$/,
+  modelsPath: /\/models$/,
+  recognises: (headers, { pathname }) => Boolean(headers['x-goog-api-key']) || pathname.includes('/v1beta/'),
+
+  keyPlaces: [{ header: 'x-goog-api-key' }, { parameter: 'key' }],
+  authHeaders: (key) => ({ 'x-goog-api-key': key }),
+
+  // The path names the version, the model and whether to stream, so the client's own is kept.
+  forward: (_request, { baseUrl, model }, path) => ({
+    url:
+      baseUrl.replace(/\/v1(beta)?$/, '') +
+      (model ? path.replace(/(?<=\/models\/)[^:]+/, encodeURIComponent(model)) : path),
+    changes: {},
+  }),
+
+  smallestRequest: ({ model, system, user }) => ({
+    path: `/v1beta/models/${model}:generateContent`,
+    body: {
+      systemInstruction: { parts: [{ text: system }] },
+      contents: [{ role: 'user', parts: [{ text: user }] }],
+    },
+  }),
 
   parse(body, { pathname }) {
     const config = asObject(body['generationConfig']);

@@ -1,8 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../text/json.js';
-import { type Message, message, type StopReason, textOf, type ToolCall, type Usage } from './conversation.js';
 import {
+  type Message,
+  message,
+  type ModelRequest,
+  type StopReason,
+  textOf,
+  type ToolCall,
+  type Usage,
+} from './conversation.js';
+import {
+  BEARER,
   type Codec,
   contentText,
   halves,
@@ -27,6 +36,15 @@ const FINISH_REASONS: Record<StopReason, OpenAI.ChatCompletion.Choice['finish_re
 const ERROR_CODES: Record<number, string> = { 401: 'invalid_api_key', 429: 'rate_limit_exceeded' };
 
 const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
+
+const asksForUsage = ({ body }: ModelRequest): boolean =>
+  asObject(body['stream_options'])['include_usage'] === true;
+const isUsageChunk = (event: string): boolean => /"choices":\s*\[\]/.test(event);
+
+/** As in OpenAI's SDK, a base URL includes the version. A bare origin gets `/v1`. */
+export function withVersion(baseUrl: string): string {
+  return new URL(baseUrl).pathname === '/' ? `${baseUrl}/v1` : baseUrl;
+}
 
 function parseMessage(entry: JsonObject): Message {
   const text = contentText(entry['content']);
@@ -61,6 +79,31 @@ function header(model: string): { id: string; created: number; model: string } {
 export const openaiChat: Codec = {
   protocol: 'openai-chat',
   answerPath: /\/chat\/completions$/,
+  modelsPath: /\/models$/,
+
+  // Azure's clients use `api-key`.
+  keyPlaces: [BEARER, { header: 'api-key' }],
+  authHeaders: (key) => ({ authorization: `Bearer ${key}` }),
+
+  forward(request, { baseUrl, model }) {
+    const url = `${withVersion(baseUrl)}/chat/completions`;
+    const changes = model ? { model } : {};
+    if (!request.stream || asksForUsage(request)) return { url, changes };
+    // A stream reports its usage only when asked to, and budgets need it.
+    const stream_options = { ...asObject(request.body['stream_options']), include_usage: true };
+    return { url, changes: { ...changes, stream_options }, hides: isUsageChunk };
+  },
+
+  smallestRequest: ({ model, system, user }) => ({
+    path: '/v1/chat/completions',
+    body: {
+      model,
+      messages: [
+        { role: 'system', content: system },
+        { role: 'user', content: user },
+      ],
+    } satisfies OpenAI.ChatCompletionCreateParams,
+  }),
 
   parse(body) {
     const entries = requiredList(body, 'messages');
@@ -115,8 +158,9 @@ export const openaiChat: Codec = {
     // Usage comes in a chunk with no choices, which breaks clients that have not asked for one.
     const choices = [{ index: 0, delta: {}, finish_reason: FINISH_REASONS[reply.stop] }];
     const usage = toUsage(reply.usage);
-    const asked = asObject(request.body['stream_options'])['include_usage'] === true;
-    yield asked ? chunk({ choices }) + chunk({ choices: [], usage }) : chunk({ choices, usage });
+    yield asksForUsage(request)
+      ? chunk({ choices }) + chunk({ choices: [], usage })
+      : chunk({ choices, usage });
     yield 'data: [DONE]\n\n';
   },
 

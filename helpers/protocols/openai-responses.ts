@@ -20,7 +20,7 @@ import {
   schemaFields,
   sse,
 } from './codec.js';
-import { openaiChat } from './openai-chat.js';
+import { openaiChat, withVersion } from './openai-chat.js';
 
 type Item = OpenAI.Responses.ResponseOutputItem;
 type Unnumbered<Event> = Event extends unknown ? Omit<Event, 'sequence_number'> : never;
@@ -168,6 +168,20 @@ export const openaiResponses: Codec = {
   protocol: 'openai-responses',
   answerPath: /\/responses$/,
   countPath: /\/responses\/input_tokens$/,
+  modelsPath: openaiChat.modelsPath,
+
+  keyPlaces: openaiChat.keyPlaces,
+  authHeaders: (key) => openaiChat.authHeaders(key),
+
+  forward: (_request, { baseUrl, model }) => ({
+    url: `${withVersion(baseUrl)}/responses`,
+    changes: model ? { model } : {},
+  }),
+
+  smallestRequest: ({ model, system, user }) => ({
+    path: '/v1/responses',
+    body: { model, instructions: system, input: user } satisfies OpenAI.Responses.ResponseCreateParams,
+  }),
 
   parse(body) {
     const { input } = body;

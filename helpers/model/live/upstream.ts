@@ -61,21 +61,17 @@ function send({ url, headers, body }: Outgoing, signal: AbortSignal): Promise<ht
   });
 }
 
-function relay(
-  exchange: Exchange,
-  response: http.IncomingMessage,
-  { addedUsage, body }: Outgoing,
-): Promise<void> {
+function relay(exchange: Exchange, response: http.IncomingMessage, { hides, body }: Outgoing): Promise<void> {
   let whole = '';
   let unsent = '';
   exchange.start(response.statusCode ?? 200, endToEnd(response.headers));
 
   response.setEncoding('utf8').on('data', (text: string) => {
     whole += text;
-    if (!addedUsage) return exchange.write(text);
+    if (!hides) return exchange.write(text);
     const events = (unsent + text).split(/(?<=\n\r?\n)/);
     unsent = /\n\r?\n$/.test(events.at(-1) ?? '') ? '' : (events.pop() ?? '');
-    exchange.write(events.filter((event) => !/"choices":\s*\[\]/.test(event)).join(''));
+    exchange.write(events.filter((event) => !hides(event)).join(''));
   });
 
   return new Promise((resolve) => {
