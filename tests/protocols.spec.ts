@@ -1,9 +1,82 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test, tool } from 'fleetwright';
 import { chat, errorOf } from './support/programs.js';
-import { SDKS } from './support/sdks.js';
+import { FORECAST, SDKS } from './support/sdks.js';
 
 const USAGE = { usage: { input: 100, output: 30, cached: 40, reasoning: 10 } };
+
+const PATH = { type: 'object', properties: { path: { type: 'string' } } };
+const defined = (name, description = '', schema = {}) => ({ name, description, schema });
+
+/** Each protocol's other kinds of tool, as its SDK takes them and as a request shows them. */
+const OTHER_TOOLS = {
+  anthropic: {
+    offered: [{ type: 'web_search_20250305', name: 'web_search' }],
+    shown: [defined('web_search')],
+  },
+  'openai-chat': {
+    offered: [
+      { type: 'custom', custom: { name: 'patch', description: 'Edits' } },
+      { type: 'function', function: { name: 'now' } },
+    ],
+    shown: [defined('patch', 'Edits'), defined('now')],
+  },
+  'openai-responses': {
+    offered: [
+      {
+        type: 'namespace',
+        name: 'files',
+        description: 'All about files',
+        tools: [
+          { type: 'function', name: 'read', description: 'Reads', parameters: PATH },
+          { type: 'custom', name: 'patch', description: 'Edits', format: { type: 'text' } },
+        ],
+      },
+      { type: 'function', name: 'now', description: null, parameters: null },
+      { type: 'web_search' },
+    ],
+    shown: [
+      defined('files.read', 'Reads', PATH),
+      defined('files.patch', 'Edits'),
+      defined('now'),
+      defined('web_search'),
+    ],
+  },
+  gemini: {
+    offered: [
+      { googleSearch: {} },
+      {
+        functionDeclarations: [
+          { name: 'now' },
+          {
+            name: 'find',
+            parameters: {
+              type: 'OBJECT',
+              required: ['type'],
+              properties: {
+                type: { type: 'STRING', enum: ['FILE'] },
+                paths: { type: 'ARRAY', minItems: '1', items: { type: 'STRING', nullable: true } },
+                depth: { anyOf: [{ type: 'INTEGER' }, { type: 'BOOLEAN' }], nullable: true },
+              },
+            },
+          },
+        ],
+      },
+    ],
+    shown: [
+      defined('now'),
+      defined('find', '', {
+        type: 'object',
+        required: ['type'],
+        properties: {
+          type: { type: 'string', enum: ['FILE'] },
+          paths: { type: 'array', minItems: 1, items: { type: ['string', 'null'] } },
+          depth: { anyOf: [{ type: 'integer' }, { type: 'boolean' }, { type: 'null' }] },
+        },
+      }),
+    ],
+  },
+};
 
 for (const [protocol, sdk] of Object.entries(SDKS)) {
   for (const stream of [true, false]) {
@@ -43,6 +116,17 @@ for (const [protocol, sdk] of Object.entries(SDKS)) {
       });
     });
   }
+
+  test(`${protocol} shows the definition of each tool on offer`, async ({ model }) => {
+    model.when({}).say('ok');
+    const { offered, shown } = OTHER_TOOLS[protocol];
+
+    await sdk.connect(model.url, 'any', false, offered).ask('x');
+
+    const [{ toolDefinitions, tools }] = model.requests;
+    expect(toolDefinitions).toEqual([FORECAST, ...shown]);
+    expect(tools).toEqual(['forecast', ...shown.map(({ name }) => name)]);
+  });
 
   test(`${protocol} lists models and counts tokens`, async ({ model }) => {
     const client = sdk.connect(model.url, 'any');

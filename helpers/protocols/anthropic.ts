@@ -21,6 +21,7 @@ import {
   schemaFields,
   sse,
   stopReasonOf,
+  toolDefinition,
 } from './codec.js';
 
 const STOP_REASONS: Record<StopReason, Anthropic.StopReason> = {
@@ -156,7 +157,7 @@ export const anthropic: Codec = {
       model: asString(body['model']),
       system: joinTexts([body['system'], ...system.map((entry) => entry['content'])].map(contentText)),
       messages: entries.filter((entry) => !system.includes(entry)).map(parseMessage),
-      tools: asObjects(body['tools']).map((entry) => asString(entry['name'])),
+      toolDefinitions: asObjects(body['tools']).map((entry) => toolDefinition(entry, entry['input_schema'])),
       outputFields: schemaFields(asObject(asObject(body['output_config'])['format'])['schema']),
       stream: body['stream'] === true,
     };

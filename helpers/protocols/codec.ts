@@ -9,6 +9,7 @@ import type {
   Protocol,
   Reply,
   StopReason,
+  ToolDefinition,
 } from './conversation.js';
 
 /** Where a client may put its key: a header, named in lower case, or a query parameter. */
@@ -114,6 +115,11 @@ export function requiredList(body: JsonObject, field: string): JsonObject[] {
   const list = body[field];
   if (Array.isArray(list) && list.every(isObject)) return list;
   throw new BadRequest(`"${field}" must be an array of objects`);
+}
+
+/** Every protocol calls a tool's name and description the same. They differ in where its schema is. */
+export function toolDefinition({ name, description }: JsonObject, schema: unknown): ToolDefinition {
+  return { name: asString(name), description: asString(description), schema: asObject(schema) };
 }
 
 export function schemaFields(schema: unknown): string[] {

@@ -1,8 +1,19 @@
 // The neutral types between the wire protocols and everything else.
 import type { JsonObject } from '../text/json.js';
 
+/** A wire protocol that the gateway speaks. */
 export type Protocol = 'anthropic' | 'openai-chat' | 'openai-responses' | 'gemini';
 
+/** A tool that a request offers to the model. */
+export interface ToolDefinition {
+  name: string;
+  /** Empty when the request gives none. */
+  description: string;
+  /** The JSON Schema of the input. It is `{}` where there is none, as for freeform and server tools. */
+  schema: JsonObject;
+}
+
+/** The model's request to run a tool. */
 export interface ToolCall {
   id: string;
   name: string;
@@ -12,13 +23,14 @@ export interface ToolCall {
   freeform?: boolean;
 }
 
+/** What the subject reported back for one tool call. */
 export interface ToolResult {
   callId: string;
   text: string;
   isError: boolean;
 }
 
-/** Tool results are part of a user message, whatever the protocol makes of them. */
+/** One message. Tool results are part of a user message, whatever the protocol makes of them. */
 export interface Message {
   role: 'user' | 'assistant';
   text: string;
@@ -26,13 +38,14 @@ export interface Message {
   toolResults: ToolResult[];
 }
 
+/** What a request says, in the same shape for every protocol. */
 export interface Conversation {
   model: string;
   /** All system and developer text, wherever in the request it stood. */
   system: string;
   messages: Message[];
-  /** The names of the tools on offer. */
-  tools: string[];
+  /** The tools on offer, in the order of the request. */
+  toolDefinitions: ToolDefinition[];
   /** The fields of the JSON that the answer must be, when the request sets a schema. */
   outputFields: string[];
   stream: boolean;
@@ -41,6 +54,8 @@ export interface Conversation {
 /** What the subject sent to the model. */
 export interface ModelRequest extends Conversation {
   protocol: Protocol;
+  /** The names in `toolDefinitions`, in the same order. */
+  tools: string[];
   /** The last prompt that the person typed, without what the CLI wrapped around it. */
   user: string;
   /** Which answer to that prompt is asked for: 1, then 2 after the first tool results, and so on. */
@@ -51,7 +66,7 @@ export interface ModelRequest extends Conversation {
   body: JsonObject;
 }
 
-/** `input` includes cached tokens and `output` includes reasoning, in every protocol. */
+/** Token counts. `input` includes cached tokens and `output` includes reasoning, in every protocol. */
 export interface Usage {
   input: number;
   output: number;
@@ -61,6 +76,7 @@ export interface Usage {
   reasoning?: number;
 }
 
+/** Why an answer ended: it was complete, it calls tools, it hit the token limit, or it was refused. */
 export type StopReason = 'end' | 'tool-calls' | 'length' | 'refusal';
 
 /** A place in an answer at which it waits. */

@@ -18,7 +18,16 @@ import {
   textOf,
   type ToolCall,
 } from './conversation.js';
-import { type Codec, contentText, joinAnswers, joinTexts, requiredList, schemaFields, sse } from './codec.js';
+import {
+  type Codec,
+  contentText,
+  joinAnswers,
+  joinTexts,
+  requiredList,
+  schemaFields,
+  sse,
+  toolDefinition,
+} from './codec.js';
 
 type Chunk = Pick<GenerateContentResponse, 'modelVersion' | 'responseId' | 'usageMetadata'> & {
   candidates: (Omit<Candidate, 'finishReason'> & { finishReason?: `${FinishReason}` })[];
@@ -72,6 +81,29 @@ function parseContents(contents: JsonObject[]): Message[] {
     const role = content['role'] === 'model' ? 'assistant' : 'user';
     return message(role, { text: joinTexts(textsOf(parts, false)), toolCalls, toolResults });
   });
+}
+
+/** `parameters` is in Google's dialect of OpenAPI: types in upper case, `nullable`, and limits as strings. */
+function toJsonSchema(dialect: unknown): JsonObject {
+  const { type, nullable, properties, items, anyOf, ...schema } = asObject(dialect);
+  if (typeof type === 'string' && type !== 'TYPE_UNSPECIFIED') {
+    schema['type'] = nullable === true ? [type.toLowerCase(), 'null'] : type.toLowerCase();
+  }
+  if (isObject(properties)) {
+    schema['properties'] = Object.fromEntries(
+      Object.entries(properties).map(([name, inner]) => [name, toJsonSchema(inner)]),
+    );
+  }
+  if (items) schema['items'] = toJsonSchema(items);
+  if (anyOf)
+    schema['anyOf'] = [
+      ...asObjects(anyOf).map(toJsonSchema),
+      ...(nullable === true ? [{ type: 'null' }] : []),
+    ];
+  for (const field of Object.keys(schema)) {
+    if (/^(min|max)(Items|Length|Properties)$/.test(field)) schema[field] = Number(schema[field]);
+  }
+  return schema;
 }
 
 function chunk(parts: Part[], { model }: ModelRequest): Chunk {
@@ -145,7 +177,9 @@ export const gemini: Codec = {
       model: /\/models\/([^:]+):/.exec(pathname)?.[1] ?? '',
       system: contentText(partsOf(body['systemInstruction'] ?? body['system_instruction'])),
       messages: joinAnswers(parseContents(requiredList(body, 'contents'))),
-      tools: declarations.map((entry) => asString(entry['name'])),
+      toolDefinitions: declarations.map((entry) =>
+        toolDefinition(entry, entry['parametersJsonSchema'] ?? toJsonSchema(entry['parameters'])),
+      ),
       outputFields: schemaFields(config['responseJsonSchema'] ?? config['responseSchema']),
       stream: pathname.endsWith(':streamGenerateContent'),
     };

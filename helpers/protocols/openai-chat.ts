@@ -20,6 +20,7 @@ import {
   schemaFields,
   sse,
   stopReasonOf,
+  toolDefinition,
 } from './codec.js';
 
 /** Reasoning is no part of OpenAI's own Chat API. This is the field that compatible servers use for it. */
@@ -111,9 +112,9 @@ export const openaiChat: Codec = {
       model: asString(body['model']),
       system: joinTexts(entries.filter(isSystem).map((entry) => contentText(entry['content']))),
       messages: entries.filter((entry) => !isSystem(entry)).map(parseMessage),
-      tools: asObjects(body['tools']).map((entry) =>
-        asString(asObject(entry['function'] ?? entry['custom'])['name']),
-      ),
+      toolDefinitions: asObjects(body['tools'])
+        .map((entry) => asObject(entry['function'] ?? entry['custom']))
+        .map((entry) => toolDefinition(entry, entry['parameters'])),
       outputFields: schemaFields(asObject(asObject(body['response_format'])['json_schema'])['schema']),
       stream: body['stream'] === true,
     };

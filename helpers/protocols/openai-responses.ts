@@ -9,6 +9,7 @@ import {
   type Reply,
   textOf,
   type ToolCall,
+  type ToolDefinition,
 } from './conversation.js';
 import {
   type Codec,
@@ -19,6 +20,7 @@ import {
   requiredList,
   schemaFields,
   sse,
+  toolDefinition,
 } from './codec.js';
 import { openaiChat, withVersion } from './openai-chat.js';
 
@@ -32,13 +34,13 @@ const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('
 const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
 const isCall = ({ type }: JsonObject): boolean => type === 'function_call' || type === 'custom_tool_call';
 
-/** A tool in a namespace is `namespace.tool` on the neutral side. */
-function toolNames(tools: unknown): string[] {
+/** A tool in a namespace is `namespace.tool` on the neutral side. A server tool is named by its type. */
+function parseTools(tools: unknown): ToolDefinition[] {
   return asObjects(tools).flatMap((entry) => {
     const name = asString(entry['name'] ?? entry['type']);
     return entry['type'] === 'namespace'
-      ? toolNames(entry['tools']).map((inner) => `${name}.${inner}`)
-      : name;
+      ? parseTools(entry['tools']).map((inner) => ({ ...inner, name: `${name}.${inner.name}` }))
+      : toolDefinition({ ...entry, name }, entry['parameters']);
   });
 }
 
@@ -193,7 +195,7 @@ export const openaiResponses: Codec = {
         [body['instructions'], ...items.filter(isSystem).map((item) => item['content'])].map(contentText),
       ),
       messages: joinAnswers(items.flatMap(parseItem)),
-      tools: [body, ...items].flatMap((holder: JsonObject) => toolNames(holder['tools'])),
+      toolDefinitions: [body, ...items].flatMap((holder: JsonObject) => parseTools(holder['tools'])),
       outputFields: schemaFields(asObject(asObject(body['text'])['format'])['schema']),
       stream: body['stream'] === true,
     };

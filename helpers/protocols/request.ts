@@ -25,6 +25,7 @@ export function toRequest(
   return {
     ...conversation,
     protocol,
+    tools: conversation.toolDefinitions.map(({ name }) => name),
     user: prompt ? typed(prompt) : '',
     turn: 1 + since.filter((entry) => entry.role === 'assistant').length,
     toolResults: since.flatMap((entry) => entry.toolResults),

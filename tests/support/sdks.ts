@@ -5,9 +5,10 @@ import OpenAI from 'openai';
 
 const SYSTEM = 'Be brief';
 const schema = { type: 'object', properties: { city: { type: 'string' } } };
+const description = 'The weather in a city';
 const ofType = (items, type) => items.filter((item) => item.type === type);
 
-function anthropic(url, apiKey, stream) {
+function anthropic(url, apiKey, stream, moreTools = []) {
   const sdk = new Anthropic({ baseURL: url, apiKey, maxRetries: 0 });
   const messages = [];
   const send = async (content) => {
@@ -17,7 +18,7 @@ function anthropic(url, apiKey, stream) {
       max_tokens: 99,
       system: SYSTEM,
       messages,
-      tools: [{ name: 'forecast', input_schema: schema }],
+      tools: [{ name: 'forecast', description, input_schema: schema }, ...moreTools],
     };
     const {
       content: blocks,
@@ -56,7 +57,7 @@ function openaiClient(url, apiKey) {
   return { sdk, firstModel, count };
 }
 
-function chat(url, apiKey, stream) {
+function chat(url, apiKey, stream, moreTools = []) {
   const { sdk, ...rest } = openaiClient(url, apiKey);
   const messages = [{ role: 'system', content: SYSTEM }];
   const send = async (...added) => {
@@ -64,7 +65,10 @@ function chat(url, apiKey, stream) {
     const params = {
       model: 'm',
       messages,
-      tools: [{ type: 'function', function: { name: 'forecast', parameters: schema } }],
+      tools: [
+        { type: 'function', function: { name: 'forecast', description, parameters: schema } },
+        ...moreTools,
+      ],
     };
     const { completions } = sdk.chat;
     const streamed = () =>
@@ -93,7 +97,7 @@ function chat(url, apiKey, stream) {
   };
 }
 
-function responses(url, apiKey, stream) {
+function responses(url, apiKey, stream, moreTools = []) {
   const { sdk, ...rest } = openaiClient(url, apiKey);
   const input = [];
   const send = async (...added) => {
@@ -102,7 +106,7 @@ function responses(url, apiKey, stream) {
       model: 'm',
       instructions: SYSTEM,
       input,
-      tools: [{ type: 'function', name: 'forecast', parameters: schema }],
+      tools: [{ type: 'function', name: 'forecast', description, parameters: schema }, ...moreTools],
     };
     const { output, usage, status } = await (stream
       ? sdk.responses.stream(params).finalResponse()
@@ -130,12 +134,15 @@ function responses(url, apiKey, stream) {
   };
 }
 
-function gemini(baseUrl, apiKey, stream) {
+function gemini(baseUrl, apiKey, stream, moreTools = []) {
   const { models } = new GoogleGenAI({ apiKey, httpOptions: { baseUrl } });
   const contents = [];
   const send = async (given) => {
     contents.push({ role: 'user', parts: given });
-    const tools = [{ functionDeclarations: [{ name: 'forecast', parametersJsonSchema: schema }] }];
+    const tools = [
+      { functionDeclarations: [{ name: 'forecast', description, parametersJsonSchema: schema }] },
+      ...moreTools,
+    ];
     const params = { model: 'm', contents, config: { systemInstruction: SYSTEM, tools } };
     const chunks = [];
     for await (const chunk of stream
@@ -161,6 +168,9 @@ function gemini(baseUrl, apiKey, stream) {
     count: async (text) => (await models.countTokens({ model: 'm', contents: text })).totalTokens,
   };
 }
+
+/** The tool that every client offers, before any `moreTools` in its protocol's own shape. */
+export const FORECAST = { name: 'forecast', description, schema };
 
 export const SDKS = {
   anthropic: { connect: anthropic, vendor: 'anthropic', stops: { end: 'end_turn', length: 'max_tokens' } },
