@@ -1,40 +1,74 @@
-// `fleetwright/core`: all that needs no Playwright.
-export type { Agent, AgentOptions } from './agent/agent.js';
-export type { AgentTerminal } from './agent/terminal.js';
-export type { Cli } from './launch/cli.js';
-export type { LaunchOptions, RunOptions, RunResult } from './launch/launcher.js';
+// `fleetwright/core`: all that needs no Playwright. In the order of the folders' layers.
+export type { JsonObject } from './text/json.js';
+export type { Pattern } from './text/pattern.js';
+export { Secrets } from './text/secrets.js';
 export type {
+  Conversation,
+  Hold,
   Message,
+  ModelCall,
   ModelRequest,
   Protocol,
+  Reply,
+  StopReason,
   ToolCall,
+  ToolDefinition,
   ToolResult,
   Usage,
 } from './protocols/conversation.js';
-export type { Gate } from './model/gate.js';
-export type { RequestMatch } from './model/match.js';
-export type { Model } from './model/model.js';
-export type { Fault, Rule, Turn, TurnOptions } from './model/rule.js';
-export { type ScriptedCall, tool } from './model/tool.js';
-export type { Pattern } from './text/pattern.js';
+export { type Mode, type RunSettings, spendsTokens } from './settings/settings.js';
+export type { VendorName } from './settings/vendors.js';
 export type { Exit } from './process/exit.js';
 export type { Program } from './process/program.js';
-export { RunError } from './process/run-error.js';
-export type { Connection, Endpoint, Extensions } from './providers/connection.js';
-export { defineProvider, type Provider, type ProviderAuth, type ProviderCli } from './providers/provider.js';
-export { Scenario, type ScenarioOptions } from './scenario/scenario.js';
+export { RunError, type RunErrorCode } from './process/run-error.js';
 export type { Cell, Position } from './screen/frame.js';
-export type { FindOptions, TerminalLocator } from './terminal/locator.js';
-export type { Mark } from './terminal/mark.js';
+export type { MouseButton } from './screen/mouse.js';
 export type { Region } from './screen/search.js';
-export type { Color, Style } from './screen/style.js';
-export type { Terminal } from './terminal/terminal.js';
+export type { Color, ColorScheme, Style } from './screen/style.js';
+export type { Action, ActionRecord, ActionRunner, Call } from './timeline/action.js';
+export { Capture, type Chunk } from './timeline/capture.js';
+export type { ProgramRecord } from './timeline/program-record.js';
+export { type Problem, Timeline } from './timeline/timeline.js';
+export { WorkspaceFile } from './workspace/file.js';
+export type { Folders } from './workspace/folders.js';
+export type { Connection, Endpoint, Extensions } from './providers/connection.js';
+export {
+  type AuthCommand,
+  defineProvider,
+  type PermissionDialog,
+  type Provider,
+  type ProviderAuth,
+  type ProviderCli,
+} from './providers/provider.js';
+export type { NamedCall, ProviderTools } from './providers/tools.js';
+export type { Budget, Cap, TokenBudget } from './tokens/budget.js';
 export type { TokenCounts, Tokens, UsageSource } from './tokens/meter.js';
-export type { WorkspaceFile } from './workspace/file.js';
-export type { Workspace } from './launch/workspace.js';
+export type { Access, DirectAccess, LiveAccess, NoAccess } from './model/access.js';
+export { Gate } from './model/gate.js';
+export type { Target } from './model/live/targets.js';
+export type { RequestMatch } from './model/match.js';
+export { Model } from './model/model.js';
+export type { RecordingPlace } from './model/recordings/format.js';
+export { type ComputedTurn, type Fault, Rule, type Turn, type TurnOptions } from './model/rule.js';
+export { ScriptedCall, tool } from './model/tool.js';
+export { type FindOptions, TerminalLocator } from './terminal/locator.js';
+export { Mark } from './terminal/mark.js';
+export type { SnapshotOptions } from './terminal/snapshot.js';
+export { Terminal } from './terminal/terminal.js';
+export { Cli } from './launch/cli.js';
+export type { LaunchOptions, RunOptions, RunResult, StartOptions } from './launch/options.js';
+export { Workspace } from './launch/workspace.js';
+export { Agent, type AgentOptions } from './agent/agent.js';
+export type { AgentTerminal } from './agent/terminal.js';
+export type { ConnectOptions } from './service/connect.js';
+export { EventClient, type EventMatch, type ServiceEvent } from './service/events.js';
+export type { Readiness, ServiceOptions } from './service/process.js';
+export { Service } from './service/service.js';
+export { Scenario, type ScenarioOptions } from './scenario/scenario.js';
+export { type Member, type MemberOptions, Team } from './scenario/team.js';
+export { type ScenarioFixtures, withScenario, type WithScenarioOptions } from './scenario/with-scenario.js';
 export { normalizeOutputForAssertions } from './fleet/normalize.js';
 export { agentsFleetProgram, exampleSubject } from './fleet/program.js';
-export { type Mode, readSettings, type Settings, spendsTokens } from './settings/settings.js';
 export {
   type FleetRunOptions,
   type MatrixOptions,
@@ -42,9 +76,10 @@ export {
   runAgentsFleet,
   runAgentsFleetProviderMatrix,
 } from './fleet/run.js';
-export { type TempProject, type TempProjectOptions, withTempProject } from './fleet/temp-project.js';
-export type { TokenBudget } from './tokens/budget.js';
-export type { Member, MemberOptions, Team } from './scenario/team.js';
-export type { EventClient, EventMatch, ServiceEvent } from './service/events.js';
-export type { Readiness, ServiceOptions } from './service/process.js';
-export type { Service } from './service/service.js';
+export { readSettings, type Settings } from './fleet/settings.js';
+export {
+  type PlanOptions,
+  type TempProject,
+  type TempProjectOptions,
+  withTempProject,
+} from './fleet/temp-project.js';

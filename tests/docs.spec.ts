@@ -48,6 +48,8 @@ test('every link between pages leads somewhere, and every variable is in the tab
   );
   const sources = [
     'helpers/settings/settings.ts',
+    'helpers/settings/aliases.ts',
+    'helpers/fleet/settings.ts',
     'e2e/minions/minions.spec.ts',
     'e2e/engine/session.ts',
     'e2e/inbox/inbox.ts',

@@ -118,7 +118,7 @@ test('the real key goes only upstream, and errors keep their status and headers'
   expect(atob(stdout)).not.toContain(REAL_KEY);
 });
 
-test('a row says why it cannot go live', async ({ serve }) => {
+test('a test says why it cannot go live', async ({ serve }) => {
   const host = serve((_request, response) => response.end('{"models":[{"name":"small:latest"}]}')).replace(
     'http://',
     '',
@@ -129,7 +129,7 @@ test('a row says why it cannot go live', async ({ serve }) => {
     'OPENAI_API_KEY is not set.',
   );
   expect(await reason(cloud('google', 'http://127.0.0.1:1'), 'claude')).toContain(
-    'claude speaks anthropic, and E2E_PROVIDER=google',
+    'claude speaks anthropic, and E2E_VENDOR=google',
   );
   expect(await reason(cloud('google', 'http://127.0.0.1:1'), 'copilot')).toContain(
     'speaks openai-chat or anthropic',

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
-import { Scenario } from 'fleetwright/core';
+import { readSettings, Scenario } from 'fleetwright/core';
 import { locateCli } from '../helpers/providers/locate.js';
 import { providerOf } from '../helpers/providers/registry.js';
-import { readSettings } from '../helpers/settings/settings.js';
 import { removeFolder } from '../helpers/workspace/cleanup.js';
 import { repo } from './support/inline-project.js';
 import { test } from './support/live.js';

@@ -92,8 +92,9 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
     throw new Error(`There is no permission question to answer: ${reason}.`);
   };
 
-  const answer = (title: string, choice: 'approve' | 'deny', timeout = STEP_TIMEOUT_MS): Promise<void> =>
-    terminal.act(title, async () => {
+  const answer = (title: string, choice: 'approve' | 'deny', options?: { timeout?: number }): Promise<void> =>
+    terminal.act({ title, method: choice, args: [options] }, async () => {
+      const timeout = options?.timeout ?? STEP_TIMEOUT_MS;
       const dialog = permission();
       const question = controls.question();
       await need(
@@ -126,10 +127,10 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       return submit(text);
     },
     question: () => terminal.getByText(permission().question).last(),
-    approve: (options) => answer('Approve', 'approve', options?.timeout),
-    deny: (options) => answer('Deny', 'deny', options?.timeout),
+    approve: (options) => answer('Approve', 'approve', options),
+    deny: (options) => answer('Deny', 'deny', options),
     interrupt: () =>
-      terminal.act('Interrupt', async () => {
+      terminal.act({ title: 'Interrupt', method: 'interrupt', args: [] }, async () => {
         progress.drop();
         // Two Escapes in one read are one other key, so each waits for the hint to react to the one before.
         const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
@@ -141,13 +142,14 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
         }
       }),
     idle: (options) =>
-      terminal.act('Wait until idle', () =>
+      terminal.act({ title: 'Wait until idle', method: 'idle', args: [options] }, () =>
         waitUntilIdle(terminal, cli, progress, options?.timeout ?? STEP_TIMEOUT_MS),
       ),
     quit: () => {
       const { quit } = cli;
-      if (typeof quit === 'string') return terminal.submit(quit);
-      return terminal.act('Quit', () => {
+      const call = { method: 'quit', args: [] };
+      if (typeof quit === 'string') return terminal.enter(quit, call);
+      return terminal.act({ title: 'Quit', ...call }, () => {
         for (const key of quit) terminal.sendKey('Quit', key);
       });
     },

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { processTable } from '../process/process-table.js';
 import { findOwned, sweep } from '../process/sweep.js';
-import { readSettings } from '../settings/settings.js';
+import { readRunSettings } from '../settings/settings.js';
 import { removeFolder } from '../workspace/cleanup.js';
 import { readOwner, thisProcess } from '../workspace/owner.js';
 
@@ -48,7 +48,7 @@ export async function clean(rootDir: string, alsoKept: boolean): Promise<string[
     lines.push(...pids.map((pid) => `${survivors.includes(pid) ? 'could not end' : 'ended'} process ${pid}`));
   }
 
-  const runsDir = readSettings().runsDir ?? path.join(rootDir, '.e2e-runs');
+  const runsDir = readRunSettings().runsDir ?? path.join(rootDir, '.e2e-runs');
   const entries = fs.existsSync(runsDir) ? fs.readdirSync(runsDir, { withFileTypes: true }) : [];
   for (const { name } of entries.filter((entry) => entry.isDirectory())) {
     const root = path.join(runsDir, name);

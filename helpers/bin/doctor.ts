@@ -1,16 +1,19 @@
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
+import { readSettings } from '../fleet/settings.js';
+import type { Launcher } from '../launch/launcher.js';
 import { findLogin } from '../providers/login.js';
 import { asObject, asString, messageOf } from '../text/json.js';
 import { cloudTargets, ollamaTargets } from '../model/live/targets.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
+import { endScenario } from '../scenario/ending.js';
 import { Scenario } from '../scenario/scenario.js';
-import { defaultSettings, readSettings, type Settings, spendsTokens } from '../settings/settings.js';
+import { defaultSettings, type RunSettings, spendsTokens } from '../settings/settings.js';
 
-/** `error` stops tests from running. `warning` only skips some rows. */
+/** `error` stops tests from running. `warning` only skips some tests. */
 export interface Check {
   name: string;
   status: 'ok' | 'warning' | 'error';
@@ -39,8 +42,12 @@ function versionAtLeast(version: string, least: string): string {
 }
 
 /** A CLI is asked for its version in a workspace, so that it writes nothing to the real home. */
-async function cliCheck(provider: Provider, scenario: Scenario, settings: Settings): Promise<Check> {
-  const { launcher } = scenario;
+async function cliCheck(
+  provider: Provider,
+  launcher: Launcher,
+  rootDir: string,
+  settings: RunSettings,
+): Promise<Check> {
   const name = `${provider.name} CLI`;
   const install = provider.cli?.install ?? '';
   let installed = true;
@@ -48,14 +55,15 @@ async function cliCheck(provider: Provider, scenario: Scenario, settings: Settin
     name,
     `Correct its E2E_*_BIN variable, or run \`${install}\` with its install script allowed.`,
     async () => {
-      const located = locateCli(provider, launcher.context.rootDir, settings);
+      const located = locateCli(provider, rootDir, settings);
       installed = 'file' in located;
       if (!('file' in located)) return '';
-      const subject = {
+      const startable = {
+        call: { method: 'doctor', args: [] },
         command: () => ({ file: located.file, args: ['--version'] }),
         connect: provider.connect.bind(provider),
       };
-      const { exitCode, stdout, stderr } = await launcher.run(subject, { timeoutMs: COMMAND_TIMEOUT_MS });
+      const { exitCode, stdout, stderr } = await launcher.run(startable, { timeoutMs: COMMAND_TIMEOUT_MS });
       const [said = ''] = (stdout.trim() || stderr.trim()).split('\n');
       if (exitCode !== 0) throw new Error(`${located.file} --version exited with code ${exitCode}: ${said}`);
       return `${said} (${located.file})`;
@@ -71,7 +79,7 @@ async function cliCheck(provider: Provider, scenario: Scenario, settings: Settin
       };
 }
 
-async function authCheck(provider: Provider, settings: Settings): Promise<Check> {
+async function authCheck(provider: Provider, settings: RunSettings): Promise<Check> {
   const name = `${provider.name} auth`;
   const found =
     settings.mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
@@ -139,11 +147,13 @@ export async function doctor(rootDir: string): Promise<Check[]> {
       }),
     );
     for (const provider of BUILT_IN_PROVIDERS) {
-      checks.push(await cliCheck(provider, scenario, settings), await authCheck(provider, settings));
+      checks.push(
+        await cliCheck(provider, scenario.home.launcher(), rootDir, settings),
+        await authCheck(provider, settings),
+      );
     }
   } finally {
-    await scenario.stop();
-    await scenario.remove();
+    await endScenario(scenario, { status: 'passed' });
   }
   return scenario.timeline.secrets.maskAll(checks);
 }

@@ -7,7 +7,7 @@ export interface Bin {
 }
 
 export function configFile(bin: Bin | undefined, testDir: string): string {
-  const subject = bin
+  const use = bin
     ? `use: {
     program: { name: ${JSON.stringify(bin.name)}, command: ${JSON.stringify(bin.file)} },
     trace: 'retain-on-failure',
@@ -24,7 +24,7 @@ export default defineConfig<FleetwrightOptions>({
   timeout: 60_000,
   expect: { timeout: 15_000 },
   reporter: [['list'], ['html', { open: 'never' }], ['fleetwright/reporter']],
-  ${subject}
+  ${use}
 });
 `;
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { RunResult } from '../launch/launcher.js';
+import type { RunResult } from '../launch/options.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import { typedText } from '../protocols/request.js';
 import { escapeRegExp, quote, shorten } from '../text/pattern.js';
@@ -48,7 +48,7 @@ function about(requests: ModelRequest[], prompt: string): ModelRequest[] {
 }
 
 /** What a bullet can be about, with `§` for a text in backticks. `undefined` means that there is no such thing. */
-const SUBJECTS: Record<string, (outcome: Outcome, name: string) => string | undefined> = {
+const TOPICS: Record<string, (outcome: Outcome, name: string) => string | undefined> = {
   'file §': ({ workspace }, name) => {
     const file = workspace.file(name);
     return file.exists() && fs.statSync(file.path).isFile()
@@ -133,14 +133,14 @@ export function checkFor(bullet: string): Check | undefined {
     const found = new RegExp(`^${form}$`).exec(shape);
     if (found) return (outcome, fill) => judge(outcome, fill(quoted[0] ?? ''), found.slice(1));
   }
-  for (const [subject, read] of Object.entries(SUBJECTS)) {
+  for (const [topic, read] of Object.entries(TOPICS)) {
     for (const [predicate, holds] of Object.entries(PREDICATES)) {
-      const found = new RegExp(`^${subject} ${predicate}$`).exec(shape);
+      const found = new RegExp(`^${topic} ${predicate}$`).exec(shape);
       if (!found) continue;
       return (outcome, fill) => {
         const texts = quoted.map(fill);
-        const name = subject.includes('§') ? (texts.shift() ?? '') : '';
-        const what = `the ${subject.replace('§', name).replace('s?', '')}`;
+        const name = topic.includes('§') ? (texts.shift() ?? '') : '';
+        const what = `the ${topic.replace('§', name).replace('s?', '')}`;
         const text = read(outcome, name);
         // What is not there lacks everything, and that must not pass.
         if (text === undefined) return { passed: false, reason: `${what} is missing` };

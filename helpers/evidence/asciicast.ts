@@ -1,4 +1,4 @@
-import type { ProgramRecord } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
 
 /** A terminal's recording in asciicast version 2, which `asciinema play` shows. */
 export function asciicast({ commandLine, startedAt, stdout, terminal }: ProgramRecord): string {

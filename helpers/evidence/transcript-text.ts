@@ -1,7 +1,8 @@
 import stripAnsi from 'strip-ansi';
 import { describeExit } from '../process/exit.js';
 import type { Chunk } from '../timeline/capture.js';
-import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
+import type { Timeline } from '../timeline/timeline.js';
 
 /* eslint-disable no-control-regex */
 const CONTROL_STRINGS = /\x1b[P_][^\x1b]*\x1b\\|\x1b\[[<=>][\d;]*[a-z]/g;

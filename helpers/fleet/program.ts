@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Program } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
-import { readSettings } from '../settings/settings.js';
+import { readSettings } from './settings.js';
 
 const built = new Set<string>();
 

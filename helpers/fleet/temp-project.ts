@@ -1,20 +1,17 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import path from 'node:path';
-import { decideAccess } from '../model/access.js';
-import type { Model } from '../model/model.js';
-import type { RecordingPlace } from '../model/recordings/format.js';
-import { recordingFile } from '../model/recordings/place.js';
-import { type Program, programDirs } from '../process/program.js';
-import type { Provider } from '../providers/provider.js';
-import { providerOf } from '../providers/registry.js';
-import type { RowPlan } from '../scenario/home.js';
-import { cannotSkip, Scenario } from '../scenario/scenario.js';
-import { readSettings } from '../settings/settings.js';
-import { resolveBudget, type TokenBudget } from '../tokens/budget.js';
 import type { Workspace } from '../launch/workspace.js';
+import type { Model } from '../model/model.js';
+import type { Program } from '../process/program.js';
+import type { Provider } from '../providers/provider.js';
+import { type Plan, planScenario } from '../scenario/plan.js';
+import type { Scenario } from '../scenario/scenario.js';
+import { runScenario, skipWith } from '../scenario/with-scenario.js';
+import type { TokenBudget } from '../tokens/budget.js';
 import { agentsFleetProgram } from './program.js';
+import { readSettings } from './settings.js';
 
-export interface RowOptions {
+/** What decides how runs of agents-fleet reach the model, and what they may spend. */
+export interface PlanOptions {
   /** Passed to the program as `--provider`. */
   provider?: string | Provider;
   tokenBudget?: TokenBudget;
@@ -22,7 +19,8 @@ export interface RowOptions {
   tags?: string[];
 }
 
-export interface TempProjectOptions extends RowOptions {
+/** What `withTempProject` takes. */
+export interface TempProjectOptions extends PlanOptions {
   /** By default `agentsFleetProgram(rootDir)`. */
   program?: Program;
   /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
@@ -39,8 +37,8 @@ export interface OpenProject {
   name: string;
   scenario: Scenario;
   program: () => Program;
-  /** The project's own row, with these options in place of the project's. */
-  plan: (options: RowOptions) => Promise<RowPlan>;
+  /** The project's own plan, with these options in place of the project's. */
+  plan: (options: PlanOptions) => Promise<Plan>;
   skip: (reason: string) => never;
 }
 
@@ -69,53 +67,21 @@ export async function withTempProject<T>(
   const settings = readSettings();
   const program = (): Program => options.program ?? agentsFleetProgram(rootDir);
 
-  const skip = (reason: string): never => {
-    options.skip?.(reason);
-    return cannotSkip(reason);
-  };
+  const skip = skipWith(options.skip);
 
-  const plan = async (own: RowOptions): Promise<RowPlan> => {
-    const { provider: given = options.provider, tokenBudget = options.tokenBudget } = own;
-    const provider = given === undefined ? undefined : providerOf(given);
+  const plan = (own: PlanOptions): Promise<Plan> => {
+    const { provider = options.provider, tokenBudget = options.tokenBudget } = own;
     const tags = [...(options.tags ?? []), ...(own.tags ?? [])];
-    const sdkDirs = provider ? programDirs(program(), rootDir) : [];
-    const budget = resolveBudget({ names: [name], provider: provider?.name, tokenBudget }, settings);
-    const recording = (): RecordingPlace => ({
-      file: recordingFile(path.join(rootDir, 'e2e-recordings'), [name], provider?.name),
-      command: 'the same test with E2E_LLM=record',
-    });
-    return { provider, budget, access: await decideAccess({ provider, tags, sdkDirs, recording }, settings) };
+    // Finding the program may build it, and only a provider's login needs it now.
+    const request = { provider, program: provider ? program() : undefined, tokenBudget, tags };
+    return planScenario({ ...request, names: [name], rootDir }, settings);
   };
 
-  const row = await plan({});
-  if (row.access.kind === 'skip' && !row.access.deferred) skip(row.access.reason);
-  const scenario = await Scenario.open({ name, rootDir, settings, skip, ...row });
-  const project = Object.assign(scenario.workspace, { model: scenario.model });
-
-  let result: T;
-  try {
-    result = await current.run({ name, scenario, program, plan, skip }, () => body(project));
-  } catch (error) {
-    const problems = await close(scenario);
-    // An unmatched request is the likeliest cause of whatever failed.
-    if (error instanceof Error) {
-      const untold = problems.filter((problem) => !error.message.includes(problem));
-      if (untold.length > 0) error.message = [error.message, ...untold].join('\n\n');
-    }
-    throw error;
-  }
-  const problems = await close(scenario);
-  if (problems.length > 0) throw new Error(problems.join('\n\n'));
-  scenario.keepRecordings();
-  return result;
-}
-
-async function close(scenario: Scenario): Promise<string[]> {
-  try {
-    await scenario.stop();
-    return scenario.timeline.openProblems();
-  } finally {
-    const { kept } = await scenario.remove();
-    if (kept) console.log(`The workspace is kept: ${scenario.workspace.root}`);
-  }
+  const planned = await plan({});
+  if (planned.access.kind === 'skip' && !planned.access.deferred) skip(planned.access.reason);
+  return runScenario(planned, { name, rootDir, settings, skip }, (scenario) =>
+    current.run({ name, scenario, program, plan, skip }, () =>
+      body(Object.assign(scenario.workspace, { model: scenario.model })),
+    ),
+  );
 }

@@ -1,86 +1,53 @@
 import path from 'node:path';
-import type { Access } from '../model/access.js';
+import type { DirectAccess } from '../model/access.js';
 import { shorten } from '../text/pattern.js';
 import { type Command, commandLine, resolveCommand } from '../process/command.js';
-import type { Exit } from '../process/exit.js';
 import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from '../spawn/piped.js';
 import { MARKER } from '../process/process-table.js';
 import { RunError, type RunErrorCode } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
 import { applyConnection, type Connection, type Endpoint } from '../providers/connection.js';
-import type { Settings } from '../settings/settings.js';
-import type { ColorScheme } from '../screen/style.js';
+import type { VendorName } from '../settings/vendors.js';
 import { Terminal, type TerminalOptions, TRANSCRIPT_LIMIT } from '../terminal/terminal.js';
 import { Capture } from '../timeline/capture.js';
-import type { Action, Timeline } from '../timeline/timeline.js';
-import type { Meter, Tokens } from '../tokens/meter.js';
-import { USAGE_FILE_VARIABLE, type UsageFiles } from '../tokens/usage-files.js';
+import type { Action, Call } from '../timeline/action.js';
+import type { Timeline } from '../timeline/timeline.js';
+import type { Account, Meter, Tokens } from '../tokens/meter.js';
+import { type UsageFiles, usageVariables } from '../tokens/usage-files.js';
 import { waitUntil } from '../wait/wait.js';
 import { isolatedEnvironment } from '../workspace/environment.js';
 import { type Folders, placesOf } from '../workspace/folders.js';
-
-export interface StartOptions {
-  /** Added to the isolated environment. `undefined` takes a variable out. */
-  env?: Record<string, string | undefined>;
-  /** Relative to the project, which is the default. */
-  cwd?: string;
-}
-
-export interface RunOptions extends StartOptions {
-  /** By default only the test's own timeout ends a run. */
-  timeoutMs?: number;
-  /** Sent to standard input, which is then closed. */
-  input?: string;
-}
-
-export interface LaunchOptions extends StartOptions {
-  /** 100 by default. */
-  cols?: number;
-  /** 30 by default. */
-  rows?: number;
-  /** Lines kept above the screen; 5,000 by default. */
-  scrollback?: number;
-  /** What a program is told when it asks for the colours; `dark` by default. */
-  colorScheme?: ColorScheme;
-  /** How long `submit` waits between the text's echo and Enter; 150 by default. */
-  enterDelayMs?: number;
-  /** Keys that `submit` presses after that wait, awaiting a redraw for each. For a paste guard that ends late. */
-  keysBeforeEnter?: string[];
-}
-
-/** How a run ended. A non-zero exit is a result, not an error. */
-export interface RunResult extends Exit {
-  stdout: string;
-  stderr: string;
-  /** The workspace's project folder. */
-  testDir: string;
-  /** What this run alone spent. */
-  tokens: Tokens;
-}
+import type { LaunchOptions, RunOptions, RunResult, StartOptions } from './options.js';
 
 /** A program to start, and how it is pointed at the gateway. */
-export interface Subject {
+export interface Startable {
+  /** The test's call that starts it. */
+  call: Call;
   /** For messages; by default the name of the command's file. */
   name?: string;
   /** For titles; by default the command line. */
   label?: string;
+  /** It is under test, and so gets the user's login when the test runs on one. */
+  takesLogin?: boolean;
   command(): Command;
   connect(endpoint: Endpoint): Connection;
 }
 
-export interface LauncherContext {
-  settings: Settings;
+export interface LauncherParts {
   folders: Folders;
   /** Where the config file is. */
   rootDir: string;
+  /** The only variables that a child takes from the runner. */
+  inherited: Record<string, string>;
+  vendor: VendorName | undefined;
   timeline: Timeline;
   tree: ProcessTree;
   meter: Meter;
   usageFiles: UsageFiles;
-  access: Access;
   gatewayUrl: string;
-  /** Ends the test as skipped, in the runner's own way. */
-  skip: (reason: string) => void;
+  login: DirectAccess | undefined;
+  /** A key by which the gateway knows this account's requests. */
+  issueKey: (account: Account) => string;
 }
 
 /** What an ended program spent, and what is wrong with that. */
@@ -103,12 +70,16 @@ const TERMINAL_DEFAULTS: TerminalOptions = {
 
 /** Starts programs. Runs, terminals and services all come through here, so they are isolated and recorded alike. */
 export class Launcher {
-  constructor(readonly context: LauncherContext) {}
+  readonly #parts: LauncherParts;
 
-  run(subject: Subject, options: RunOptions): Promise<RunResult> {
-    const { timeline, folders } = this.context;
-    return this.#act('Run', subject, async (action) => {
-      const { start, settle } = this.#prepare(subject, options, action, OUTPUT_LIMIT);
+  constructor(parts: LauncherParts) {
+    this.#parts = parts;
+  }
+
+  run(startable: Startable, options: RunOptions): Promise<RunResult> {
+    const { timeline, folders } = this.#parts;
+    return this.#act('Run', startable, async (action) => {
+      const { start, settle } = this.#prepare(startable, options, action, OUTPUT_LIMIT);
       const { record, tree } = start;
       const output = (): { stdout: string; stderr: string } => ({
         stdout: record.stdout.text(),
@@ -141,17 +112,17 @@ export class Launcher {
 
   /** `ready` is part of the launch: its terminal is handed out only afterwards. */
   launch(
-    subject: Subject,
+    startable: Startable,
     options: LaunchOptions,
     ready?: (terminal: Terminal) => Promise<void>,
   ): Promise<Terminal> {
-    const { timeline } = this.context;
+    const { timeline } = this.#parts;
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const terminalOptions: TerminalOptions = { ...TERMINAL_DEFAULTS, ...Object.fromEntries(given) };
     const env = { TERM: 'xterm-256color', COLORTERM: 'truecolor', ...options.env };
 
-    return this.#act('Launch', subject, async (action) => {
-      const { start, settle } = this.#prepare(subject, { ...options, env }, action, TRANSCRIPT_LIMIT);
+    return this.#act('Launch', startable, async (action) => {
+      const { start, settle } = this.#prepare(startable, { ...options, env }, action, TRANSCRIPT_LIMIT);
       const terminal = new Terminal(start, terminalOptions, timeline);
       const stopListening = timeline.changed.on(() => {
         if (!terminal.exit) return;
@@ -165,13 +136,13 @@ export class Launcher {
 
   /** Starts a program that is meant to keep running. `ready` is part of the start, and gets its key to the gateway. */
   serve<T>(
-    subject: Subject,
+    startable: Startable,
     options: StartOptions,
     ready: (start: Start, piped: PipedProcess, key: string) => Promise<T>,
   ): Promise<T> {
-    const { timeline } = this.context;
-    return this.#act('Start', subject, async (action) => {
-      const { start, settle, key } = this.#prepare(subject, options, action, TRANSCRIPT_LIMIT);
+    const { timeline } = this.#parts;
+    return this.#act('Start', startable, async (action) => {
+      const { start, settle, key } = this.#prepare(startable, options, action, TRANSCRIPT_LIMIT);
       // Some servers take the end of their input as the order to stop.
       const piped = startPiped(start, KEEP_OPEN);
       if (!piped.pid) await piped.exited;
@@ -182,50 +153,46 @@ export class Launcher {
     });
   }
 
-  async #act<T>(verb: string, subject: Subject, body: (action: Action) => Promise<T>): Promise<T> {
-    const { timeline } = this.context;
-    const label = timeline.secrets.mask(subject.label ?? describe(subject));
-    const action: Action = { title: `${verb} ${shorten(label, 120)}`, starts: true };
+  async #act<T>(verb: string, startable: Startable, body: (action: Action) => Promise<T>): Promise<T> {
+    const { timeline } = this.#parts;
+    const label = timeline.secrets.mask(startable.label ?? describe(startable));
+    const action: Action = { ...startable.call, title: `${verb} ${shorten(label, 120)}`, starts: true };
     return timeline.act(action, () => body(action));
   }
 
   #prepare(
-    subject: Subject,
+    startable: Startable,
     options: StartOptions,
     action: Action,
     limit: number,
   ): { start: Start; settle: () => Settlement; key: string } {
-    const { settings, folders, rootDir, timeline, meter, usageFiles, access, gatewayUrl } = this.context;
+    const { inherited, vendor, folders, rootDir, timeline, meter, usageFiles, gatewayUrl } = this.#parts;
     if (timeline.ended)
       throw new RunError(
         'start-failed',
         `${action.title} came after the test had ended. Is an await missing?`,
       );
 
-    const exhausted = access.kind === 'direct' && meter.exhausted();
+    const login = startable.takesLogin ? this.#parts.login : undefined;
+    const exhausted = login && meter.exhausted();
     if (exhausted) throw new RunError('token-budget-exceeded', exhausted);
 
-    const base = isolatedEnvironment(folders, settings.inherited);
+    const base = isolatedEnvironment(folders, inherited);
     const cwd = path.resolve(folders.projectDir, options.cwd ?? '.');
-    const given = subject.command();
+    const given = startable.command();
     const command = resolveCommand(given, cwd, options.env?.['PATH'] ?? base['PATH'] ?? '');
 
-    const tree = this.context.tree.branch();
+    const tree = this.#parts.tree.branch();
     const account = meter.open(() => void tree.end());
+    const key = this.#parts.issueKey(account);
     const usageFile = usageFiles.open();
     const cacheDir = path.join(rootDir, 'node_modules', '.cache', 'fleetwright');
-    const connection = subject.connect({
-      ...folders,
-      url: gatewayUrl,
-      key: account.key,
-      cwd,
-      cacheDir,
-      vendor: settings.cloud.vendor,
-    });
+    const connection = startable.connect({ ...folders, url: gatewayUrl, key, cwd, cacheDir, vendor });
+    account.keyIsStored = JSON.stringify(connection.files ?? {}).includes(key);
     const all = {
       ...base,
-      [USAGE_FILE_VARIABLE]: usageFile,
-      ...modelVariables(applyConnection(connection, folders.homeDir), access),
+      ...usageVariables(usageFile),
+      ...modelVariables(applyConnection(connection, folders.homeDir), login),
       ...options.env,
       [MARKER]: tree.marker,
     };
@@ -234,8 +201,8 @@ export class Launcher {
     );
 
     const record = timeline.addProgram({
-      name: subject.name ?? path.basename(given.file),
-      commandLine: timeline.secrets.mask(describe(subject)),
+      name: startable.name ?? path.basename(given.file),
+      commandLine: timeline.secrets.mask(describe(startable)),
       startedAt: performance.now(),
       stdout: new Capture(limit, timeline.secrets),
       stderr: new Capture(limit, timeline.secrets),
@@ -254,20 +221,20 @@ export class Launcher {
     return {
       start: { command, cwd, env, tree, record, places: placesOf(folders, gatewayUrl) },
       settle,
-      key: account.key,
+      key,
     };
   }
 }
 
-/** On a direct row the login takes the place of every variable that leads to the gateway. */
-function modelVariables(connected: Record<string, string>, access: Access): Record<string, string> {
-  if (access.kind !== 'direct') return connected;
-  const kept = Object.entries(connected).filter(([name]) => access.keeps.includes(name));
-  return { ...Object.fromEntries(kept), ...access.env };
+/** A login takes the place of every variable that leads to the gateway. */
+function modelVariables(connected: Record<string, string>, login?: DirectAccess): Record<string, string> {
+  if (!login) return connected;
+  const kept = Object.entries(connected).filter(([name]) => login.keeps.includes(name));
+  return { ...Object.fromEntries(kept), ...login.env };
 }
 
-function describe(subject: Subject): string {
-  if (subject.label) return subject.label;
-  const { file, args } = subject.command();
+function describe(startable: Startable): string {
+  if (startable.label) return startable.label;
+  const { file, args } = startable.command();
   return commandLine(path.basename(file), Array.isArray(args) ? args : []);
 }

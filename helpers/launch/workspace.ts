@@ -2,11 +2,14 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import fs from 'fs-extra';
 import type * as SimpleGitModule from 'simple-git';
-import type { Launcher, LaunchOptions, RunOptions, RunResult } from './launcher.js';
+import type { Launcher, Startable } from './launcher.js';
+import type { LaunchOptions, RunOptions, RunResult } from './options.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';
+import type { Timeline } from '../timeline/timeline.js';
 import { isolatedEnvironment } from '../workspace/environment.js';
 import { WorkspaceFile } from '../workspace/file.js';
+import type { Folders } from '../workspace/folders.js';
 import { diffSince, FIRST_COMMIT } from '../workspace/git.js';
 
 const require = createRequire(import.meta.url);
@@ -25,24 +28,28 @@ export class Workspace {
   readonly artifactsDir: string;
 
   readonly #launcher: Launcher;
+  readonly #timeline: Timeline;
+  readonly #environment: Record<string, string>;
   #git: SimpleGitModule.SimpleGit | undefined;
   #lastCommit = FIRST_COMMIT;
 
-  constructor(launcher: Launcher) {
-    const { folders } = launcher.context;
+  /** @internal */
+  constructor(folders: Folders, launcher: Launcher, timeline: Timeline, inherited: Record<string, string>) {
     this.root = folders.root;
     this.projectDir = folders.projectDir;
     this.homeDir = folders.homeDir;
     this.fleetHome = folders.fleetHome;
     this.artifactsDir = folders.artifactsDir;
     this.#launcher = launcher;
+    this.#timeline = timeline;
+    this.#environment = isolatedEnvironment(folders, inherited);
   }
 
   /** simple-git on the project, in the isolated environment. */
   get git(): SimpleGitModule.SimpleGit {
     // Loaded on first use: most tests never pay for it.
     const { simpleGit } = require('simple-git') as typeof SimpleGitModule;
-    return (this.#git ??= simpleGit(this.projectDir).env(this.#environment()));
+    return (this.#git ??= simpleGit(this.projectDir).env(this.#environment));
   }
 
   /** Writes files, making their folders. A path starts at the project, or at the home with `~/`. */
@@ -63,37 +70,29 @@ export class Workspace {
 
   /** What changed in the project since the test's last `commit`, untracked files included. */
   async diff(): Promise<string> {
-    const diff = await diffSince(this.#lastCommit, this.projectDir, this.#environment());
-    return this.#launcher.context.timeline.secrets.mask(diff);
+    const diff = await diffSince(this.#lastCommit, this.projectDir, this.#environment);
+    return this.#timeline.secrets.mask(diff);
   }
 
   /** A file to assert on. A path starts at the project, or at the home with `~/`. */
   file(name: string): WorkspaceFile {
-    return new WorkspaceFile(this.#resolve(name), name, this.#launcher.context.timeline);
+    return new WorkspaceFile(this.#resolve(name), name, this.#timeline);
   }
 
   /** Marks a value as secret: from now on it is masked in results, screens, errors and the report. */
   secret(value: string): string {
-    this.#launcher.context.timeline.secrets.add(value);
+    this.#timeline.secrets.add(value);
     return value;
   }
 
   /** Runs any command to its end. */
   run(command: string, args: string[] = [], options: RunOptions = {}): Promise<RunResult> {
-    return this.#launcher.run({ command: () => ({ file: command, args }), connect: sdkConnection }, options);
+    return this.#launcher.run(anyCommand('workspace.run', command, args, options), options);
   }
 
   /** Starts any command in a terminal. */
   launch(command: string, args: string[] = [], options: LaunchOptions = {}): Promise<Terminal> {
-    return this.#launcher.launch(
-      { command: () => ({ file: command, args }), connect: sdkConnection },
-      options,
-    );
-  }
-
-  #environment(): Record<string, string> {
-    const { folders, settings } = this.#launcher.context;
-    return isolatedEnvironment(folders, settings.inherited);
+    return this.#launcher.launch(anyCommand('workspace.launch', command, args, options), options);
   }
 
   #resolve(name: string): string {
@@ -109,4 +108,12 @@ export class Workspace {
       `workspace.write: ${name} is outside the workspace. Give a path in the project, or start it with ~/ for the home.`,
     );
   }
+}
+
+function anyCommand(method: string, file: string, args: string[], options: object): Startable {
+  return {
+    call: { method, args: [file, args, options] },
+    command: () => ({ file, args }),
+    connect: sdkConnection,
+  };
 }

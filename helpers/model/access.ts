@@ -1,10 +1,11 @@
 import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
-import { type Settings, spendsTokens } from '../settings/settings.js';
+import { type RunSettings, spendsTokens } from '../settings/settings.js';
+import { Variables } from '../settings/variables.js';
 import { cloudTargets, ollamaTargets, type Target } from './live/targets.js';
 import type { RecordingPlace } from './recordings/format.js';
 
-/** How a row reaches its model. */
+/** How a test reaches its model. */
 export type Access =
   { kind: 'script' } | LiveAccess | { kind: 'replay'; recording: RecordingPlace } | DirectAccess | NoAccess;
 
@@ -25,16 +26,17 @@ export interface DirectAccess {
   keeps: string[];
 }
 
+/** The test cannot run in this mode. */
 export interface NoAccess {
   kind: 'skip';
   /** The cause and the fix. */
   reason: string;
-  /** With no provider and no gate against it, the test may never start a program. It is skipped once it needs to. */
+  /** With no provider and no tag against it, the test may never start a program. It is skipped once it needs to. */
   deferred?: boolean;
 }
 
 /** One test on one provider. */
-export interface Row {
+export interface AccessRequest {
   provider: Provider | undefined;
   tags: string[];
   /** Where the provider's SDK must be found from. Empty when no program under test needs it. */
@@ -46,21 +48,21 @@ const SCRIPT: Access = { kind: 'script' };
 
 const skip = (reason: string): NoAccess => ({ kind: 'skip', reason });
 
-/** The one place that decides whether a row runs, and on what. No auth check comes before the gates. */
-export async function decideAccess(row: Row, settings: Settings): Promise<Access> {
-  const { provider, tags } = row;
+/** The one place that decides whether a test runs, and on what. No auth check comes before the tags. */
+export async function decideAccess(request: AccessRequest, settings: RunSettings): Promise<Access> {
+  const { provider, tags } = request;
   const { mode } = settings;
   if (mode === 'mock') return SCRIPT;
 
-  const closed = closedGate(row, settings);
-  if (closed) return skip(closed);
+  const excluded = exclusionByTag(request, settings);
+  if (excluded) return skip(excluded);
   if (tags.includes('@no-model')) return SCRIPT;
 
-  if (mode === 'replay') return { kind: 'replay', recording: row.recording() };
+  if (mode === 'replay') return { kind: 'replay', recording: request.recording() };
 
   const found =
     mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
-  const recording = mode === 'record' ? row.recording() : undefined;
+  const recording = mode === 'record' ? request.recording() : undefined;
   const live: Access =
     'missing' in found
       ? { ...skip(found.missing), deferred: !provider }
@@ -68,28 +70,26 @@ export async function decideAccess(row: Row, settings: Settings): Promise<Access
 
   // A login goes past the gateway: it cannot be recorded, and would not reach an upstream that was asked for.
   if (mode !== 'cloud' || settings.cloud.vendor || !provider?.auth) return live;
-  // Another vendor's key is spent only when E2E_PROVIDER asks for it.
+  // Another vendor's key is spent only when E2E_VENDOR asks for it.
   if (provider.auth.apiKey && live.kind === 'live') return live;
-  const login = await findLogin(provider.name, provider.auth, row.sdkDirs, settings);
+  const login = await findLogin(provider.name, provider.auth, request.sdkDirs, settings);
   if ('env' in login) return { kind: 'direct', env: login.env, keeps: provider.auth.keeps ?? [] };
-  return skip(`${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_PROVIDER and its API key'}.`);
+  return skip(`${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_VENDOR and its API key'}.`);
 }
 
-function closedGate({ provider, tags }: Row, settings: Settings): string | undefined {
-  const { mode, workflowGate, workflowProviders } = settings;
+function exclusionByTag({ provider, tags }: AccessRequest, settings: RunSettings): string | undefined {
+  const { mode, workflows, runnerEnv } = settings;
   if (tags.includes('@scripted')) return `it is @scripted, and E2E_LLM is ${mode}. Run it with E2E_LLM=mock.`;
   if (!tags.includes('@workflow') || !spendsTokens(mode)) return undefined;
-  if (!workflowGate) {
-    return 'a @workflow spends real tokens. Set AGENTS_FLEET_E2E_RUN_WORKFLOWS=1 or AGENTS_FLEET_E2E_RUN_FEATURE=1 to run it.';
-  }
-  if (provider && !workflowProviders.includes(provider.name.toLowerCase())) {
-    return `on real tokens a @workflow runs only on ${workflowProviders.join(', ')}. Add ${provider.name} to AGENTS_FLEET_E2E_PROVIDERS.`;
-  }
-  return undefined;
+  if (!workflows.optIn) return 'a @workflow spends real tokens. Set E2E_RUN_WORKFLOWS=1 to run it.';
+  if (!provider || !workflows.providers || workflows.providers.includes(provider.name.toLowerCase()))
+    return undefined;
+  const list = new Variables(runnerEnv).spelling('E2E_PROVIDERS');
+  return `on real tokens a @workflow runs only on ${workflows.providers.join(', ')}. Add ${provider.name} to ${list}.`;
 }
 
-/** What to tell someone who opened a gate and may think that the run is live. */
-export function gateNotice({ mode, workflowGate }: Settings): string | undefined {
-  if (!workflowGate || spendsTokens(mode)) return undefined;
-  return `fleetwright: ${workflowGate} is on, but E2E_LLM is ${mode}, so no tokens are spent. To go live, set E2E_LLM=cloud or run test:e2e:real-llm.`;
+/** What to tell someone who has opted in to workflows, and may think that the run is live. */
+export function optInNotice({ mode, workflows }: RunSettings): string | undefined {
+  if (!workflows.optIn || spendsTokens(mode)) return undefined;
+  return `fleetwright: ${workflows.optIn} is on, but E2E_LLM is ${mode}, so no tokens are spent. To go live, set E2E_LLM=cloud or run test:e2e:real-llm.`;
 }

@@ -1,40 +1,28 @@
-import type { IncomingMessage } from 'node:http';
-import { messageOf } from '../text/json.js';
-import type { Provider } from '../providers/provider.js';
-import type { Timeline } from '../timeline/timeline.js';
-import type { Account, Meter } from '../tokens/meter.js';
 import { BadRequest } from '../protocols/bad-request.js';
-import { parseBody, readBody } from './body.js';
+import { keysIn, type Route, routeOf } from '../protocols/codecs.js';
 import { freeReply, type ModelRequest } from '../protocols/conversation.js';
-import { type Backend, Exchange } from './exchange.js';
-import type { Handler } from './gateway.js';
 import { toRequest } from '../protocols/request.js';
+import { messageOf } from '../text/json.js';
+import type { Timeline } from '../timeline/timeline.js';
+import { parseBody, readBody } from './body.js';
+import { Exchange } from './exchange.js';
+import type { Handler } from './gateway.js';
 import { estimateTokens } from './script.js';
-import { type Route, routeOf } from '../protocols/codecs.js';
+import type { Caller, Switchboard } from './switchboard.js';
 
-export interface DispatchContext {
-  backend: Backend;
-  meter: Meter;
-  provider: Provider | undefined;
-  timeline: Timeline;
-  agent: string | undefined;
-}
-
-/** The gateway's work for one test: read a request, meter it, and have the right party answer it. */
-export function dispatcher(context: DispatchContext): Handler {
-  const { meter, timeline } = context;
+/** The gateway's work: read a request, meter it, and have the right party answer. `agent` is a team's member. */
+export function dispatcher(switchboard: Switchboard, timeline: Timeline, agent?: string): Handler {
   return (incoming, response) => {
     const url = new URL(incoming.url?.replace(/^\/+/, '/') ?? '/', 'http://gateway');
     const route = routeOf(incoming, url);
-    const key = keyOf(incoming, url);
-    const account = meter.accountFor(key);
+    const { caller, hasIssuedKey } = switchboard.identify(keysIn(incoming, url));
     const exchange = new Exchange(incoming, response, route.codec, timeline, (usage) =>
-      meter.charge(account, usage),
+      caller.meter.charge(caller.account, usage),
     );
-    exchange.call.agent = context.agent;
-    exchange.call.program = account.program;
-    exchange.hasIssuedKey = account.key === key;
-    serve(context, exchange, route, url, account).catch((error: unknown) => {
+    exchange.call.agent = agent;
+    exchange.call.program = caller.account.program;
+    exchange.hasIssuedKey = hasIssuedKey;
+    serve(exchange, route, url, caller, timeline).catch((error: unknown) => {
       if (error instanceof BadRequest) return exchange.refuse(error.status, error.message);
       exchange.reject(
         'the gateway failed',
@@ -45,13 +33,12 @@ export function dispatcher(context: DispatchContext): Handler {
 }
 
 async function serve(
-  context: DispatchContext,
   exchange: Exchange,
   { codec, kind }: Route,
   url: URL,
-  account: Account,
+  { backend, meter, provider, account }: Caller,
+  timeline: Timeline,
 ): Promise<void> {
-  const { backend, meter, provider, timeline } = context;
   if (kind === 'probe') return exchange.json(200, {});
   if (kind === 'models') return exchange.json(200, codec.models(provider?.model ?? 'mock-model'));
   if (kind === 'unknown')
@@ -78,10 +65,4 @@ async function serve(
 /** Several CLIs name a conversation by asking for JSON with a title and nothing else. */
 function titleAnswer({ outputFields, tools }: ModelRequest): string | undefined {
   return tools.length === 0 && outputFields.join() === 'title' ? '{"title":"Test session"}' : undefined;
-}
-
-function keyOf({ headers }: IncomingMessage, url: URL): string {
-  const key =
-    headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization?.replace(/^Bearer /i, '');
-  return String(key ?? url.searchParams.get('key') ?? '');
 }

@@ -12,18 +12,24 @@ export class Gate {
   #reached = false;
   #abandoned = false;
 
+  /** @internal */
   constructor(timeline: Timeline) {
     this.#timeline = timeline;
   }
 
   /** Waits until an answer has come as far as the gate. */
   reached(options: { timeout?: number } = {}): Promise<void> {
-    return this.#wait('Wait for an answer to reach the gate', () => this.#reached, options.timeout);
+    return this.#wait('reached', 'Wait for an answer to reach the gate', () => this.#reached, options);
   }
 
   /** Waits until a client has hung up while it was held here. */
   abandoned(options: { timeout?: number } = {}): Promise<void> {
-    return this.#wait('Wait for the client at the gate to hang up', () => this.#abandoned, options.timeout);
+    return this.#wait(
+      'abandoned',
+      'Wait for the client at the gate to hang up',
+      () => this.#abandoned,
+      options,
+    );
   }
 
   /** Lets the held answers go on, and later ones pass. */
@@ -32,7 +38,7 @@ export class Gate {
     this.#changed.emit();
   }
 
-  /** Resolves when the gate is open or the client has gone. @internal */
+  /** Resolves when the gate is open or the client has gone. The gateway calls it. */
   async pass(hungUp: AbortSignal): Promise<void> {
     const onAbort = (): void => {
       this.#abandoned = true;
@@ -45,9 +51,10 @@ export class Gate {
     hungUp.removeEventListener('abort', onAbort);
   }
 
-  #wait(title: string, holds: () => boolean, timeout = WAIT_TIMEOUT_MS): Promise<void> {
+  #wait(method: string, title: string, holds: () => boolean, options: { timeout?: number }): Promise<void> {
+    const { timeout = WAIT_TIMEOUT_MS } = options;
     const timeline = this.#timeline;
-    return timeline.act({ title }, async () => {
+    return timeline.act({ title, method: `gate.${method}`, args: [options] }, async () => {
       const wakeOn = [this.#changed, timeline.changed];
       const outcome = await waitUntil({ holds, wakeOn, isOver: () => timeline.ended, timeout });
       if (outcome === 'held') return;

@@ -13,23 +13,26 @@ export class Model {
   readonly #meter: Meter;
   readonly #timeline: Timeline;
 
+  /** The gateway's origin, with no path. */
+  readonly url: string;
+  /** For requests that the test sends itself. With a live model the gateway takes only keys that it issued. */
+  readonly key: string;
+
+  /** @internal */
   constructor(
-    /** The gateway's origin, with no path. */
-    readonly url: string,
+    url: string,
+    key: string,
     script: Script,
     meter: Meter,
     timeline: Timeline,
     /** The team's agent whose model this is. The test's own model sees them all. */
     private readonly agent?: string,
   ) {
+    this.url = url;
+    this.key = key;
     this.#script = script;
     this.#meter = meter;
     this.#timeline = timeline;
-  }
-
-  /** For requests that the test sends itself. With a live model the gateway takes only keys that it issued. */
-  get key(): string {
-    return this.#meter.ownKey;
   }
 
   /** Starts a rule. The first rule that matches a request and still has a turn for it answers. */

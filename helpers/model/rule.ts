@@ -4,6 +4,7 @@ import type { Gate } from './gate.js';
 import type { RequestMatch } from './match.js';
 import { ScriptedCall } from './tool.js';
 
+/** What any turn of a rule takes. */
 export interface TurnOptions {
   /** The tokens that the turn reports. By default, one for every four characters. */
   usage?: Partial<Usage>;
@@ -24,6 +25,7 @@ export interface Turn extends TurnOptions {
 /** What `reply` may return: a turn, or just its text or its tool calls. */
 export type ComputedTurn = Turn | string | ScriptedCall | ScriptedCall[];
 
+/** An HTTP error in place of an answer. */
 export interface Fault {
   /** The HTTP status, from 400 to 599. */
   status: number;
@@ -44,13 +46,16 @@ export class Rule {
   /** @internal */
   readonly site: CallSite | undefined = callSite();
   readonly #turns: ((request: ModelRequest) => Turn | Promise<Turn>)[] = [];
-  readonly #faults: ((Fault | LineFault) & { before: number; attempts: number })[] = [];
+  readonly #faults: ((Fault | LineFault) & { before: number })[] = [];
   #forever = false;
 
-  constructor(
-    /** @internal */
-    readonly match: RequestMatch,
-  ) {}
+  /** @internal */
+  readonly match: RequestMatch;
+
+  /** @internal */
+  constructor(match: RequestMatch) {
+    this.match = match;
+  }
 
   /** @internal */
   get length(): number {
@@ -109,7 +114,7 @@ export class Rule {
   }
 
   #addFault(fault: Fault | LineFault): this {
-    this.#faults.push({ ...fault, before: this.#turns.length, attempts: 0 });
+    this.#faults.push({ ...fault, before: this.#turns.length });
     return this;
   }
 
@@ -118,14 +123,12 @@ export class Rule {
     this.#forever = true;
   }
 
-  /** The fault that this attempt at a turn meets. Counting attempts is the only state that a script has. @internal */
-  takeFault(index: number): Fault | LineFault | undefined {
+  /** The faults that come before a turn, each with the number of attempts that it fails. @internal */
+  faultsAt(index: number): [Fault | LineFault, number][] {
     const byDefault = index < this.#turns.length ? 1 : Infinity;
-    const fault = this.#faults.find(
-      (entry) => entry.before === index && entry.attempts < (entry.times ?? byDefault),
-    );
-    if (fault) fault.attempts++;
-    return fault;
+    return this.#faults
+      .filter(({ before }) => before === index)
+      .map((fault) => [fault, fault.times ?? byDefault]);
   }
 
   /** @internal */

@@ -13,7 +13,7 @@ import {
   type RequestMatch,
 } from './match.js';
 import { pairingFault } from '../protocols/request.js';
-import { Rule, type Turn } from './rule.js';
+import { type Fault, type LineFault, Rule, type Turn } from './rule.js';
 import { tool, type ToolContext } from './tool.js';
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -27,13 +27,19 @@ export function estimateTokens(characters: number): number {
 /** The scripted model. The first rule that matches a request and has a turn for it answers. */
 export class Script implements Backend {
   #rules: Rule[] = [];
+  /** How often each fault has struck. It is the only state that a script has. */
+  readonly #attempts = new Map<Fault | LineFault, number>();
+  readonly #byProvider = new Map<string | undefined, Script>();
 
-  constructor(private readonly context: ToolContext) {}
+  constructor(private readonly context: ToolContext) {
+    this.#byProvider.set(context.provider?.name, this);
+  }
 
-  /** The same rules, calling another provider's tools. */
+  /** The same rules, calling that provider's tools. Each provider meets every fault afresh. */
   forProvider(provider: ToolContext['provider']): Script {
-    const script = new Script({ ...this.context, provider });
+    const script = this.#byProvider.get(provider?.name) ?? new Script({ ...this.context, provider });
     script.#rules = this.#rules;
+    this.#byProvider.set(provider?.name, script);
     return script;
   }
 
@@ -65,7 +71,7 @@ export class Script implements Backend {
     for (const rule of this.#rules) {
       const index = turnIndex(rule.match, request);
       if (index === undefined) continue;
-      const fault = rule.takeFault(index);
+      const fault = this.#takeFault(rule, index);
       if (fault) return exchange.fail(fault);
       try {
         const turn = await rule.turnAt(index, request);
@@ -82,6 +88,13 @@ export class Script implements Backend {
       }
     }
     exchange.reject('no rule matches this request', this.#explainUnmatched(request));
+  }
+
+  #takeFault(rule: Rule, index: number): Fault | LineFault | undefined {
+    const attempts = (fault: Fault | LineFault): number => this.#attempts.get(fault) ?? 0;
+    const [fault] = rule.faultsAt(index).find(([entry, times]) => attempts(entry) < times) ?? [];
+    if (fault) this.#attempts.set(fault, attempts(fault) + 1);
+    return fault;
   }
 
   /** A turn of text alone, with the call that the provider needs to take it as the end. */

@@ -7,12 +7,19 @@ export interface ToolContext {
   projectDir: string;
 }
 
+type Spell = (context: ToolContext) => { name: string; arguments: string };
+
 /** A tool call in a script. It gets its final form when it is sent, from the provider that is running. */
 export class ScriptedCall {
-  constructor(
-    /** @internal */
-    readonly resolve: (context: ToolContext) => { name: string; arguments: string },
-  ) {}
+  /** Keeps other objects from passing for one in the published types. */
+  declare private readonly brand: never;
+  /** @internal */
+  readonly resolve: Spell;
+
+  /** @internal */
+  constructor(resolve: Spell) {
+    this.resolve = resolve;
+  }
 }
 
 function portable(

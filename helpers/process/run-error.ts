@@ -1,5 +1,6 @@
 import stripAnsi from 'strip-ansi';
 
+/** Why a program gave no result. */
 export type RunErrorCode =
   | 'timeout'
   | 'command-not-found'

@@ -73,6 +73,7 @@ export const codex = defineProvider({
   name: 'codex',
   protocol: 'openai-responses',
   model: MODEL,
+  keyVariables: ['CODEX_API_KEY'],
 
   connect: (endpoint) => {
     const hook = endpoint.extensions?.shellHook;

@@ -15,7 +15,7 @@ export interface Endpoint extends Folders {
   cwd: string;
   /** Shared by all tests, for what a CLI unpacks on its first start. */
   cacheDir: string;
-  /** The upstream that `E2E_PROVIDER` names, for a runtime with `otherProtocols`. */
+  /** The upstream that `E2E_VENDOR` names, for a runtime with `otherProtocols`. */
   vendor?: VendorName;
   /** What the test has added with `agent.configure`. */
   extensions?: Extensions;
@@ -32,6 +32,7 @@ export interface Extensions {
   shellHook?: string;
 }
 
+/** What points a runtime at the gateway. */
 export interface Connection {
   env?: Record<string, string>;
   /**

@@ -25,6 +25,7 @@ export const copilot = defineProvider({
   protocol: 'openai-chat',
   otherProtocols: ['anthropic'],
   model: MODEL,
+  keyVariables: ['COPILOT_PROVIDER_API_KEY', 'GH_TOKEN', 'GITHUB_TOKEN'],
 
   connect: ({
     url,

@@ -35,6 +35,7 @@ export const gemini = defineProvider({
   name: 'gemini',
   protocol: 'gemini',
   model: MODEL,
+  keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 
   connect: ({ url, key, extensions }) => ({
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findOnPath, selfAndAncestors } from '../process/command.js';
 import type { AuthCommand, ProviderAuth } from './provider.js';
-import type { Settings } from '../settings/settings.js';
+import type { RunSettings } from '../settings/settings.js';
 import { oncePerRun } from '../settings/run-folder.js';
 
 /** The variables that carry a login, or why there is none and how to get one. */
@@ -19,7 +19,7 @@ export async function findLogin(
   name: string,
   auth: ProviderAuth,
   sdkDirs: string[],
-  settings: Settings,
+  settings: RunSettings,
 ): Promise<Login> {
   const { sdk, variables, status, token, fix } = auth;
   if (sdk && sdkDirs.length > 0 && !isInstalled(sdk, sdkDirs)) {
@@ -51,12 +51,12 @@ function isInstalled(name: string, dirs: string[]): boolean {
   return dirs.flatMap(selfAndAncestors).some((dir) => fs.existsSync(path.join(dir, 'node_modules', name)));
 }
 
-function locate([command]: AuthCommand, settings: Settings): string | undefined {
+function locate([command]: AuthCommand, settings: RunSettings): string | undefined {
   return findOnPath(command, settings.inherited['PATH'] ?? '');
 }
 
 /** What a command prints when it succeeds. It runs as the user, since the login is theirs. */
-function outputOf(command: AuthCommand, settings: Settings): Promise<string | undefined> {
+function outputOf(command: AuthCommand, settings: RunSettings): Promise<string | undefined> {
   const options = { env: settings.runnerEnv, timeout: COMMAND_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
   return new Promise<string | undefined>((resolve) => {
     const child = execFile(

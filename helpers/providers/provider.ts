@@ -2,6 +2,7 @@ import type { ModelRequest, Protocol } from '../protocols/conversation.js';
 import type { ProviderTools } from './tools.js';
 import { CODECS } from '../protocols/codecs.js';
 import type { Connection, Endpoint } from './connection.js';
+import { noteKeyVariables } from './keys.js';
 
 /** How a CLI asks for permission. */
 export interface PermissionDialog {
@@ -89,6 +90,8 @@ export interface Provider {
   sideAnswer?(request: ModelRequest): string | undefined;
   /** What it cannot do, with the reason that a skipped test shows. */
   lacks?: Record<string, string>;
+  /** Variables in which a person may keep a real key for it, beyond those in `auth`. Their values are masked. */
+  keyVariables?: string[];
   auth?: ProviderAuth;
   cli?: ProviderCli;
 }
@@ -112,5 +115,10 @@ export function defineProvider(provider: Provider): Provider {
       `The provider ${name} needs connect({ url, key }), returning the { env, files } that point it at the gateway.`,
     );
   }
+  const { keyVariables = [], auth } = provider;
+  if (!Array.isArray(keyVariables)) {
+    throw new TypeError(`keyVariables of the provider ${name} must be a list, such as ['MY_API_KEY'].`);
+  }
+  noteKeyVariables([...keyVariables, ...(auth?.variables ?? []), ...(auth?.apiKey ? [auth.apiKey] : [])]);
   return provider;
 }

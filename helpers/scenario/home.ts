@@ -1,62 +1,177 @@
-import { Launcher, type LauncherContext } from '../launch/launcher.js';
-import type { Access } from '../model/access.js';
-import { backendFor } from '../model/backend.js';
+import { Agent } from '../agent/agent.js';
+import { Cli } from '../launch/cli.js';
+import { Launcher } from '../launch/launcher.js';
+import { Workspace } from '../launch/workspace.js';
+import { Backends } from '../model/backends.js';
 import { dispatcher } from '../model/dispatch.js';
-import type { Backend } from '../model/exchange.js';
 import { type Gateway, type Handler, startGateway } from '../model/gateway.js';
 import { Model } from '../model/model.js';
-import type { Script } from '../model/script.js';
+import { Script } from '../model/script.js';
+import { type Party, Switchboard } from '../model/switchboard.js';
+import type { Program } from '../process/program.js';
+import { RunError } from '../process/run-error.js';
+import type { ProcessTree } from '../process/tree.js';
+import { providerKeys } from '../providers/keys.js';
+import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
-import type { Budget } from '../tokens/budget.js';
+import { type ServiceOptions, type ServiceProcess, startService } from '../service/process.js';
+import type { RunSettings } from '../settings/settings.js';
+import type { Timeline } from '../timeline/timeline.js';
 import type { Meter } from '../tokens/meter.js';
-import { placesOf } from '../workspace/folders.js';
+import { UsageFiles } from '../tokens/usage-files.js';
+import { type Folders, placesOf } from '../workspace/folders.js';
+import type { Plan } from './plan.js';
 
-/** What is settled about a test on one provider before it starts. */
-export interface RowPlan {
-  provider: Provider | undefined;
-  budget: Budget;
-  access: Access;
-}
-
-/** One provider at work in a test: its gateway, what answers there, and the way to start programs on it. */
-export interface OpenRow {
-  launcher: Launcher;
-  model: Model;
-  script: Script;
-  backend: Backend;
-  gateway: Gateway;
-  /** Serves requests for this row. A shared service's gateway passes its own on to it. */
-  handle: Handler;
-  /** The placeholders in its recordings. */
-  places: Record<string, string>;
-}
-
-export interface RowParts {
-  context: Omit<LauncherContext, 'meter' | 'access' | 'gatewayUrl'>;
-  script: Script;
+export interface HomeParts {
+  settings: RunSettings;
+  /** Where the config file is. */
+  rootDir: string;
+  timeline: Timeline;
+  /** Ends the test as skipped, in the runner's own way. */
+  skip: (reason: string) => void;
+  folders: Folders;
+  tree: ProcessTree;
+  plan: Plan;
   meter: Meter;
-  /** The name of the team's agent that the row is for. */
-  agent?: string;
+  /** The team's agent who lives here. */
+  member?: string;
 }
 
-export async function openRow(
-  { provider, access }: RowPlan,
-  { context, script, meter, agent }: RowParts,
-): Promise<OpenRow> {
-  const { timeline, folders, rootDir } = context;
-  if (access.kind === 'direct') for (const token of Object.values(access.env)) timeline.secrets.add(token);
-  const backend = backendFor(access, {
-    script,
-    provider,
-    secrets: timeline.secrets,
-    rootDir,
-    places: () => places,
-  });
-  const handle = dispatcher({ backend, meter, provider, timeline, agent });
-  const gateway = await startGateway((incoming, response) => row.handle(incoming, response));
-  const places = placesOf(folders, gateway.url);
-  const launcher = new Launcher({ ...context, meter, access, gatewayUrl: gateway.url });
-  const model = new Model(gateway.url, script, meter, timeline, agent);
-  const row: OpenRow = { launcher, model, script, backend, gateway, handle, places };
-  return row;
+/** Programs on one plan: they share a provider, a way to the model and a budget. */
+export interface Lane extends Plan, Party {}
+
+/**
+ * One home folder and its gateway. A CLI may keep the gateway's address in its config, so all lanes of a home use
+ * the same one, and the key tells them apart.
+ */
+export class Home {
+  readonly model: Model;
+  readonly workspace: Workspace;
+  /** The lane of the home's own plan. */
+  readonly lane: Lane;
+  readonly backends: Backends;
+
+  readonly #parts: HomeParts;
+  readonly #gateway: Gateway;
+  readonly #script: Script;
+  readonly #switchboard: Switchboard;
+  readonly #usageFiles: UsageFiles;
+  /** The placeholders in its recordings. */
+  readonly #places: Record<string, string>;
+  readonly #dispatch: Handler;
+  /** The home whose test has borrowed the service that runs here. */
+  #borrower: Home | undefined;
+
+  private constructor(parts: HomeParts, gateway: Gateway) {
+    const { timeline, folders, rootDir, plan, meter, member } = parts;
+    this.#parts = parts;
+    this.#gateway = gateway;
+    this.#script = new Script({ provider: plan.provider, projectDir: folders.projectDir });
+    this.#usageFiles = new UsageFiles(folders);
+    this.#places = placesOf(folders, gateway.url);
+    this.backends = new Backends(this.#script, timeline.secrets, rootDir, this.#places);
+    this.lane = this.addLane(plan, meter);
+    this.#switchboard = new Switchboard(this.lane);
+    this.#dispatch = dispatcher(this.#switchboard, timeline, member);
+    this.model = new Model(gateway.url, this.#switchboard.ownKey, this.#script, meter, timeline, member);
+    this.workspace = this.#workspaceIn(folders);
+  }
+
+  static async open(parts: HomeParts): Promise<Home> {
+    const gateway = await startGateway((...request) => (home.#borrower ?? home).#dispatch(...request));
+    const home: Home = new Home(parts, gateway);
+    return home;
+  }
+
+  addLane(plan: Plan, meter: Meter): Lane {
+    const { timeline, settings } = this.#parts;
+    const tokens = plan.access.kind === 'direct' ? Object.values(plan.access.env) : [];
+    for (const secret of [...providerKeys(settings.runnerEnv), ...tokens]) timeline.secrets.add(secret);
+    return { ...plan, meter, backend: this.backends.for(plan.access, plan.provider) };
+  }
+
+  cli(program: Program, lane = this.lane): Cli {
+    return new Cli(this.launcher(lane), program, lane.provider, this.#parts.rootDir);
+  }
+
+  /** `file` is the provider's CLI. */
+  agent(provider: Provider, file: string): Agent {
+    const { folders, skip, member: name = provider.name } = this.#parts;
+    return new Agent({
+      launcher: this.launcher(),
+      provider,
+      file,
+      name,
+      projectDir: folders.projectDir,
+      skip,
+    });
+  }
+
+  /** The file of a provider's CLI. One that is not installed is an error, or skips the test. */
+  locate(provider: Provider, whenMissing: 'throw' | 'skip'): string {
+    const { rootDir, settings, skip } = this.#parts;
+    const located = locateCli(provider, rootDir, settings);
+    if ('file' in located) return located.file;
+    if (whenMissing === 'skip') skip(located.missing);
+    throw new RunError('command-not-found', located.missing);
+  }
+
+  serve(options: ServiceOptions): Promise<ServiceProcess> {
+    const { rootDir, timeline } = this.#parts;
+    return startService(options, {
+      launcher: this.launcher(),
+      workspace: this.workspace,
+      timeline,
+      rootDir,
+      provider: this.lane.provider,
+      locate: (provider) => this.locate(provider, 'skip'),
+    });
+  }
+
+  /**
+   * Until the test ends, this home's lane serves the service that runs in `host` with `key`. Returns the service's
+   * workspace, whose programs belong to this test.
+   */
+  borrow(host: Home, key: string): Workspace {
+    const { folders } = host.#parts;
+    this.#switchboard.admit(this.lane, this.lane.meter.open(), key);
+    this.#script.workIn(folders.projectDir);
+    for (const [text, placeholder] of Object.entries(host.#places)) {
+      this.#places[text] = placeholder.replace('<', '<service-');
+    }
+    host.#borrower = this;
+    this.#parts.timeline.beforeEnd.push(() => (host.#borrower = undefined));
+    return this.#workspaceIn(folders);
+  }
+
+  launcher(lane = this.lane, folders = this.#parts.folders): Launcher {
+    const { settings, rootDir, timeline, tree } = this.#parts;
+    return new Launcher({
+      folders,
+      rootDir,
+      timeline,
+      tree,
+      inherited: settings.inherited,
+      vendor: settings.cloud.vendor,
+      usageFiles: this.#usageFiles,
+      gatewayUrl: this.#gateway.url,
+      meter: lane.meter,
+      login: lane.access.kind === 'direct' ? lane.access : undefined,
+      issueKey: (account) => this.#switchboard.admit(lane, account),
+    });
+  }
+
+  /** Kills the programs that were started here. */
+  endPrograms(): Promise<void> {
+    return this.#parts.tree.end();
+  }
+
+  closeGateway(): Promise<void> {
+    return this.#gateway.close();
+  }
+
+  #workspaceIn(folders: Folders): Workspace {
+    const { timeline, settings } = this.#parts;
+    return new Workspace(folders, this.launcher(this.lane, folders), timeline, settings.inherited);
+  }
 }

@@ -1,32 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Agent } from '../agent/agent.js';
-import { Cli } from '../launch/cli.js';
-import type { Launcher } from '../launch/launcher.js';
+import type { Agent } from '../agent/agent.js';
+import type { Cli } from '../launch/cli.js';
+import type { Workspace } from '../launch/workspace.js';
 import type { Access } from '../model/access.js';
 import type { Model } from '../model/model.js';
-import { Script } from '../model/script.js';
 import { atExit } from '../process/at-exit.js';
 import type { Program } from '../process/program.js';
 import { ProcessTree } from '../process/tree.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
-import { type OpenRow, openRow, type RowPlan } from './home.js';
-import { type ServiceOptions, startService } from '../service/process.js';
+import type { ServiceOptions } from '../service/process.js';
 import { Service } from '../service/service.js';
-import { readSettings, type Settings } from '../settings/settings.js';
+import { readRunSettings, type RunSettings } from '../settings/settings.js';
 import { Secrets } from '../text/secrets.js';
-import { type ActionRunner, Timeline } from '../timeline/timeline.js';
+import type { ActionRunner } from '../timeline/action.js';
+import { Timeline } from '../timeline/timeline.js';
 import type { Budget } from '../tokens/budget.js';
-import { Meter } from '../tokens/meter.js';
+import { Meter, type Tokens } from '../tokens/meter.js';
 import { RunBudget } from '../tokens/run-budget.js';
-import { UsageFiles } from '../tokens/usage-files.js';
 import { waitUntil } from '../wait/wait.js';
 import { removeFolder, removeFolderNow } from '../workspace/cleanup.js';
 import { createFolders, createHome } from '../workspace/folders.js';
 import { writeOwner } from '../workspace/owner.js';
-import { Workspace } from '../launch/workspace.js';
+import { Chores } from './chores.js';
+import { Home, type HomeParts, type Lane } from './home.js';
+import type { Plan } from './plan.js';
 
+/** What `Scenario.open` takes. */
 export interface ScenarioOptions {
   /** Names the workspace's folder. */
   name: string;
@@ -39,7 +40,7 @@ export interface ScenarioOptions {
   access?: Access;
   /** Masked along with the provider keys in the environment. */
   secrets?: string[];
-  settings?: Settings;
+  settings?: RunSettings;
   runAction?: ActionRunner;
   /** Ends the test as skipped. By default it throws. */
   skip?: (reason: string) => void;
@@ -51,133 +52,167 @@ export function cannotSkip(reason: string): never {
   throw new Error(`This test cannot run here: ${reason}`);
 }
 
-function meterFor(budget: Budget, { runCap }: Settings): Meter {
+function meterFor(budget: Budget, { runCap }: RunSettings): Meter {
   return new Meter(budget, runCap === undefined ? undefined : new RunBudget(runCap));
 }
 
-/** Everything that one test owns, for any runner. End it with `stop`, then `remove`. */
+/**
+ * Everything that one test owns. `withScenario` opens and ends one for you, in the mode that `E2E_LLM` asks for.
+ * One that you open yourself is ended with `stop`, then `remove`.
+ */
 export class Scenario {
   readonly workspace: Workspace;
   readonly model: Model;
-  /** @internal */
-  readonly launcher: Launcher;
-  readonly #rows: OpenRow[];
+  readonly provider: Provider | undefined;
+  /** The test's own home, as against those of a team's members. @internal */
+  readonly home: Home;
 
-  private constructor(
-    /** @internal */
-    readonly row: OpenRow,
-    readonly provider: Provider | undefined,
-    private readonly cancelLastResort: () => void,
-  ) {
-    this.workspace = new Workspace(row.launcher);
-    this.model = row.model;
-    this.launcher = row.launcher;
-    this.#rows = [row];
+  readonly #parts: HomeParts;
+  readonly #homes: Home[];
+  readonly #meters: Meter[];
+  readonly #cancelLastResort: () => void;
+
+  private constructor(parts: HomeParts, home: Home, cancelLastResort: () => void) {
+    this.workspace = home.workspace;
+    this.model = home.model;
+    this.provider = parts.plan.provider;
+    this.home = home;
+    this.#parts = parts;
+    this.#homes = [home];
+    this.#meters = [parts.meter];
+    this.#cancelLastResort = cancelLastResort;
   }
 
+  /** Makes the workspace and starts the gateway. */
   static async open(options: ScenarioOptions): Promise<Scenario> {
-    const { name, rootDir = process.cwd(), settings = readSettings(), skip = cannotSkip } = options;
+    const { name, rootDir = process.cwd(), settings = readRunSettings(), skip = cannotSkip } = options;
+    const { budget = [], access = { kind: 'script' } } = options;
     const provider = options.provider === undefined ? undefined : providerOf(options.provider);
-    const timeline = new Timeline(
-      new Secrets([...settings.secrets, ...(options.secrets ?? [])]),
-      options.runAction,
-    );
+    const secrets = new Secrets([...settings.secrets, ...(options.secrets ?? [])]);
+    const timeline = new Timeline(secrets, options.runAction);
+    const meter = meterFor(budget, settings);
     const folders = createFolders(settings.runsDir ?? path.join(rootDir, '.e2e-runs'), name);
-    const script = new Script({ provider, projectDir: folders.projectDir });
     const tree = new ProcessTree(settings.inherited);
     const cancelLastResort = atExit(() => {
       tree.killNow();
       removeFolderNow(folders.tempDir);
       if (!settings.keepArtifacts) removeFolderNow(folders.root);
     });
-    const context = { settings, folders, rootDir, timeline, tree, usageFiles: new UsageFiles(folders), skip };
-    const { budget = [], access = { kind: 'script' } } = options;
-    const row = await openRow(
-      { provider, budget, access },
-      { context, script, meter: meterFor(budget, settings) },
-    );
-    return new Scenario(row, provider, cancelLastResort);
-  }
-
-  /** Another provider in the same workspace and on the same script, with a budget of its own. @internal */
-  async addRow(plan: RowPlan): Promise<Launcher> {
-    const { context } = this.launcher;
-    const script = this.row.script.forProvider(plan.provider);
-    const row = await openRow(plan, { context, script, meter: meterFor(plan.budget, context.settings) });
-    this.#rows.push(row);
-    return row.launcher;
-  }
-
-  /** An agent of a team: its own home, script and processes, in the same project and under the same budget. @internal */
-  async addMember(agent: string, plan: RowPlan): Promise<OpenRow> {
-    const { folders: common, tree, meter } = this.launcher.context;
-    const home = createHome(path.join(common.root, 'homes', agent));
-    const folders = { ...common, ...home, artifactsDir: path.join(common.artifactsDir, agent) };
-    fs.mkdirSync(folders.artifactsDir, { recursive: true });
-    const context = {
-      ...this.launcher.context,
+    const parts = {
+      settings,
+      rootDir,
+      timeline,
+      skip,
       folders,
-      tree: tree.branch(),
-      usageFiles: new UsageFiles(folders),
+      tree,
+      meter,
+      plan: { provider, budget, access },
     };
-    const script = new Script({ provider: plan.provider, projectDir: folders.projectDir });
-    const row = await openRow(plan, { context, script, meter: meter.branch(), agent });
-    this.#rows.push(row);
-    return row;
+    return new Scenario(parts, await Home.open(parts), cancelLastResort);
+  }
+
+  /** All that has happened in the test. */
+  get timeline(): Timeline {
+    return this.#parts.timeline;
+  }
+
+  /** @internal */
+  get plan(): Plan {
+    return this.#parts.plan;
+  }
+
+  /** What the test has spent under its own budget. @internal */
+  get spent(): Tokens {
+    return this.#parts.meter.spent;
+  }
+
+  /** A program under test, on the scenario's provider. */
+  cli(program: Program): Cli {
+    return this.home.cli(program);
+  }
+
+  /** The provider's own CLI. Throws when it is not installed. */
+  agent(): Agent {
+    return this.#agent('throw');
+  }
+
+  /** Skips the test when the CLI is not installed, with the command that installs it. @internal */
+  agentOrSkip(): Agent {
+    return this.#agent('skip');
   }
 
   /** Starts a server in the workspace, and resolves when it is ready. `stop` ends it with the rest. */
   async serve(options: ServiceOptions, onDeath?: (message: string) => void): Promise<Service> {
-    const process = await startService(this.launcher, this.provider, options);
+    const process = await this.home.serve(options);
     return new Service(process, process.record, this.timeline, this.workspace, onDeath);
   }
 
-  get timeline(): Timeline {
-    return this.launcher.context.timeline;
+  /** Another plan in the same workspace and on the same script, with a budget of its own. @internal */
+  addLane(plan: Plan): Lane {
+    const meter = meterFor(plan.budget, this.#parts.settings);
+    this.#meters.push(meter);
+    return this.home.addLane(plan, meter);
   }
 
-  cli(program: Program): Cli {
-    return new Cli(this.launcher, program, this.provider);
-  }
-
-  agent(): Agent {
-    if (!this.provider)
-      throw new Error("An agent needs a provider. Set one, as with providerProjects(['claude']).");
-    return new Agent(this.launcher, this.provider);
+  /** For an agent of a team: its own home, script and processes, in the same project and budget. @internal */
+  async addHome(member: string, plan: Plan): Promise<Home> {
+    const { folders: common, tree } = this.#parts;
+    const artifactsDir = path.join(common.artifactsDir, member);
+    const folders = { ...common, ...createHome(path.join(common.root, 'homes', member)), artifactsDir };
+    fs.mkdirSync(artifactsDir, { recursive: true });
+    const meter = this.#parts.meter.branch();
+    const home = await Home.open({ ...this.#parts, folders, tree: tree.branch(), plan, meter, member });
+    this.#homes.push(home);
+    this.#meters.push(meter);
+    return home;
   }
 
   /** Ends every process and the gateway. The timeline then holds all that happened. */
   async stop(): Promise<void> {
-    const { timeline, tree } = this.launcher.context;
-    for (const undo of timeline.beforeEnd.splice(0).reverse()) await undo();
-    timeline.end();
-    await tree.end();
-    await Promise.all(this.#rows.map(({ gateway }) => gateway.close()));
+    const { timeline } = this;
+    const chores = new Chores();
+    for (const undo of timeline.beforeEnd.splice(0).reverse()) await chores.do('wind a service down', undo);
+    await chores.do('end the waits', () => timeline.end());
+    await chores.do('end the processes', () => this.home.endPrograms());
+    for (const home of this.#homes) await chores.do('close the gateway', () => home.closeGateway());
     const allExited = (): boolean => timeline.programs.every((program) => program.exit ?? !program.terminal);
     await waitUntil({ holds: allExited, wakeOn: [timeline.changed], timeout: LAST_OUTPUT_MS });
-    for (const { launcher, backend } of this.#rows) {
-      const overrun = launcher.context.meter.untoldOverrun();
-      if (overrun) timeline.addProblem(overrun);
-      // A program that the end of the test cut short may not have come to its last request.
-      const unplayed =
-        timeline.programs.every((program) => !program.cutShort || program.shared) && backend.unplayed?.();
-      if (unplayed) timeline.addProblem(unplayed);
-    }
+    await chores.do('settle the budget and the recordings', () => this.#settle());
+    chores.finish();
   }
 
   /** Under `record`, stores the conversations. Call it after `stop`, when the test has passed. */
   keepRecordings(): void {
-    for (const { backend } of this.#rows) backend.keep?.();
+    for (const { backends } of this.#homes) for (const backend of backends.recordings) backend.keep?.();
   }
 
   /** Deletes the workspace unless it is to be kept, and says whether it is still there. */
   async remove({ keep = false }: { keep?: boolean } = {}): Promise<{ kept: boolean }> {
-    const { folders, settings } = this.launcher.context;
+    const { folders, settings } = this.#parts;
     await removeFolder(folders.tempDir);
-    const wanted = keep || settings.keepArtifacts;
-    if (wanted) writeOwner(folders, true);
+    // A subject may have deleted it.
+    const wanted = (keep || settings.keepArtifacts) && fs.existsSync(folders.root);
     const kept = wanted || !(await removeFolder(folders.root));
-    this.cancelLastResort();
+    this.#cancelLastResort();
+    if (wanted) writeOwner(folders, true);
     return { kept };
+  }
+
+  #agent(whenMissing: 'throw' | 'skip'): Agent {
+    const { provider, home } = this;
+    if (!provider)
+      throw new Error("An agent needs a provider. Set one, as with providerProjects(['claude']).");
+    return home.agent(provider, home.locate(provider, whenMissing));
+  }
+
+  #settle(): void {
+    const { timeline } = this;
+    const overruns = this.#meters.map((meter) => meter.untoldOverrun());
+    // A program that the end of the test cut short may not have come to its last request.
+    const ranToTheEnd = timeline.programs.every((program) => !program.cutShort || program.shared);
+    const recordings = ranToTheEnd ? this.#homes.flatMap(({ backends }) => backends.recordings) : [];
+    for (const problem of [...overruns, ...recordings.map((backend) => backend.unplayed?.())]) {
+      if (problem) timeline.addProblem(problem);
+    }
   }
 }

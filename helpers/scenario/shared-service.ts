@@ -1,21 +1,23 @@
-import { Launcher } from '../launch/launcher.js';
-import type { Handler } from '../model/gateway.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { DirectAccess } from '../model/access.js';
 import { processTable } from '../process/process-table.js';
-import { Scenario } from './scenario.js';
-import { Capture } from '../timeline/capture.js';
-import { placesOf } from '../workspace/folders.js';
-import { Workspace } from '../launch/workspace.js';
-import { type ServiceOptions, type ServiceProcess, startService } from '../service/process.js';
+import type { ServiceOptions, ServiceProcess } from '../service/process.js';
 import { Service } from '../service/service.js';
+import { Capture } from '../timeline/capture.js';
+import { endScenario } from './ending.js';
+import { Scenario, type ScenarioOptions } from './scenario.js';
 
 const SLICE_LIMIT = 1_000_000;
 
 interface Running {
   /** Gives the server its workspace and its gateway. */
-  home: Scenario;
+  host: Scenario;
   process: ServiceProcess;
-  /** What answers on that gateway between tests. */
-  idle: Handler;
+}
+
+interface Lending extends Pick<ScenarioOptions, 'rootDir' | 'skip'> {
+  /** Gets the message when the server ends unasked. */
+  onDeath: (message: string) => void;
 }
 
 /** A server that lives through the tests of a worker, and is lent to one test at a time. */
@@ -28,14 +30,12 @@ export class SharedService {
    * Starts the server if none is running. Until the test ends, the server's model calls meet the test's script
    * and budget, and its output goes to the test's timeline.
    */
-  async lendTo(test: Scenario, onDeath: (message: string) => void): Promise<Service> {
-    const { timeline, row, launcher } = test;
-    if (this.#running && !isUsable(this.#running.process)) await this.close();
+  async lendTo(test: Scenario, { onDeath, ...place }: Lending): Promise<Service> {
+    const { timeline } = test;
+    if (this.#running && !fits(this.#running, test)) await this.close();
     const title = `Start the shared service ${this.options.name ?? ''}`.trim();
-    const { home, process, idle } = (this.#running ??= await timeline.act({ title }, () =>
-      this.#start(test),
-    ));
-    const { folders, gatewayUrl } = home.launcher.context;
+    const action = { title, method: 'services.start', args: [this.options] };
+    const { host, process } = (this.#running ??= await timeline.act(action, () => this.#start(test, place)));
 
     const { name, commandLine } = process.record;
     const [stdout, stderr] = [
@@ -52,57 +52,40 @@ export class SharedService {
     });
     process.record.stdout.copy = stdout;
     process.record.stderr.copy = stderr;
-
-    launcher.context.meter.open(() => undefined, process.key);
-    row.script.workIn(folders.projectDir);
-    for (const [text, placeholder] of Object.entries(placesOf(folders, gatewayUrl))) {
-      row.places[text] = placeholder.replace('<', '<service-');
-    }
-    home.row.handle = row.handle;
-    timeline.beforeEnd.push(() => {
-      home.row.handle = idle;
-      process.record.stdout.copy = process.record.stderr.copy = undefined;
-    });
-
-    const workspace = new Workspace(new Launcher({ ...launcher.context, folders }));
-    return new Service(process, slice, timeline, workspace, onDeath);
+    timeline.beforeEnd.push(() => (process.record.stdout.copy = process.record.stderr.copy = undefined));
+    return new Service(process, slice, timeline, test.home.borrow(host.home, process.key), onDeath);
   }
 
   async close(): Promise<void> {
-    const home = this.#running?.home;
+    const host = this.#running?.host;
     this.#running = undefined;
-    await home?.stop();
-    await home?.remove();
+    if (!host) return;
+    // What the server asked for between tests belongs to no test.
+    const { problems } = await endScenario(host, { status: 'skipped' });
+    if (problems.length > 0) throw new Error(problems.join('\n\n'));
   }
 
-  async #start({ launcher, provider, timeline }: Scenario): Promise<Running> {
-    const { rootDir, settings, access, skip } = launcher.context;
+  async #start(test: Scenario, place: Omit<Lending, 'onDeath'>): Promise<Running> {
     const name = `shared-${this.options.name ?? 'service'}`;
-    // Between tests nothing may be spent, so the gateway has an empty script then.
-    const home = await Scenario.open({
-      name,
-      rootDir,
-      settings,
-      provider,
-      skip,
-      access: access.kind === 'direct' ? access : undefined,
-    });
+    // Between tests nothing may be spent through the gateway, so it has an empty script then.
+    const host = await Scenario.open({ ...place, name, provider: test.provider, access: loginOf(test) });
     try {
-      return {
-        home,
-        process: await startService(home.launcher, provider, this.options),
-        idle: home.row.handle,
-      };
+      return { host, process: await host.home.serve(this.options) };
     } catch (error) {
-      await home.stop();
-      await home.remove();
-      if (error instanceof Error) error.message = timeline.secrets.mask(error.message);
+      await endScenario(host, { status: 'skipped' });
+      if (error instanceof Error) error.message = test.timeline.secrets.mask(error.message);
       throw error;
     }
   }
 }
 
-/** A server that was killed a moment ago is gone before its exit has been reported. */
-function isUsable({ record, stopping, pid }: ServiceProcess): boolean {
-  return !record.exit && !stopping && processTable.startOf(pid) !== undefined;
+function loginOf({ plan: { access } }: Scenario): DirectAccess | undefined {
+  return access.kind === 'direct' ? access : undefined;
+}
+
+/** A login is in the server's environment from its start, so a test with another one, or none, needs a new server. */
+function fits({ host, process: { record, stopping, pid } }: Running, test: Scenario): boolean {
+  // A server that was killed a moment ago is gone before its exit has been reported.
+  const isAlive = !record.exit && !stopping && processTable.startOf(pid) !== undefined;
+  return isAlive && isDeepStrictEqual(loginOf(host), loginOf(test));
 }

@@ -2,7 +2,7 @@ import type { Access } from '../model/access.js';
 import { type Budget, describeBudget } from '../tokens/budget.js';
 import type { Tokens } from '../tokens/meter.js';
 
-export interface RowSummary {
+export interface Summary {
   name: string;
   provider: string;
   status: string;
@@ -15,8 +15,8 @@ export interface RowSummary {
 
 export const DIRECT_NOTE = 'direct login: bypasses the gateway, budgeted afterwards from usage files';
 
-/** The one line that a row prints when it is over. */
-export function rowLine({ name, provider, status, timeoutMs, budget, tokens, access }: RowSummary): string {
+/** The one line that a test on a provider prints when it is over. */
+export function summaryLine({ name, provider, status, timeoutMs, budget, tokens, access }: Summary): string {
   const facts = [
     status,
     `timeout ${timeoutMs ? `${timeoutMs / 1000}s` : 'none'}`,

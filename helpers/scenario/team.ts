@@ -1,18 +1,19 @@
 import path from 'node:path';
 import fs from 'fs-extra';
 import { messageOf } from '../text/json.js';
-import type { RunOptions, RunResult } from '../launch/launcher.js';
+import type { RunOptions, RunResult } from '../launch/options.js';
 import { textOf } from '../protocols/conversation.js';
 import type { Model } from '../model/model.js';
 import { shorten } from '../text/pattern.js';
 import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
-import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
-import type { OpenRow, RowPlan } from './home.js';
+import type { Home } from './home.js';
+import type { Plan } from './plan.js';
 import type { Scenario } from './scenario.js';
-import { Agent, type AgentOptions } from '../agent/agent.js';
+import type { Agent, AgentOptions } from '../agent/agent.js';
 
+/** For one agent of a team. */
 export interface MemberOptions extends AgentOptions, Pick<RunOptions, 'env' | 'cwd'> {
   /** The project's provider by default. */
   provider?: string | Provider;
@@ -30,10 +31,12 @@ export interface Member {
   homeDir: string;
 }
 
-export interface TeamContext {
+export interface TeamParts {
   scenario: Scenario;
+  /** Where relative paths start. */
+  rootDir: string;
   /** Decides how a member reaches its model, and skips the test when it cannot. */
-  plan(provider: string | Provider | undefined, member: string): Promise<RowPlan>;
+  plan(provider: string | Provider | undefined, member: string): Promise<Plan>;
   /** Lets the runner give the test at least this much more time. */
   needTime?(ms: number): void;
 }
@@ -43,12 +46,13 @@ const TEAM_TIMEOUT_MS = 300_000;
 
 /** Several agents at once in one project, each with its own home, model and transcript. */
 export class Team {
-  readonly #context: TeamContext;
-  readonly #members = new Map<string, Member & { row: OpenRow; options: MemberOptions }>();
+  readonly #parts: TeamParts;
+  readonly #members = new Map<string, Member & { home: Home; options: MemberOptions }>();
   readonly #skills: string[] = [];
 
-  constructor(context: TeamContext) {
-    this.#context = context;
+  /** @internal */
+  constructor(parts: TeamParts) {
+    this.#parts = parts;
   }
 
   /** Adds an agent. The test is skipped when its CLI is not installed. */
@@ -58,33 +62,31 @@ export class Team {
         `An agent needs a name of its own, of letters, digits and dashes, but it is "${name}".`,
       );
     }
-    const { scenario } = this.#context;
-    const { rootDir, settings, skip } = scenario.launcher.context;
-    const plan = await this.#context.plan(options.provider, name);
+    const { scenario } = this.#parts;
+    const plan = await this.#parts.plan(options.provider, name);
     if (!plan.provider)
       throw new Error(`The agent ${name} needs a provider: team.add('${name}', { provider: 'claude' }).`);
-    const located = locateCli(plan.provider, rootDir, settings);
-    if ('missing' in located) skip(located.missing);
+    const file = scenario.home.locate(plan.provider, 'skip');
 
-    const row = await scenario.addMember(name, plan);
+    const home = await scenario.addHome(name, plan);
     const member = {
       name,
-      agent: new Agent(row.launcher, plan.provider, name),
-      model: row.model,
-      homeDir: row.launcher.context.folders.homeDir,
+      agent: home.agent(plan.provider, file),
+      model: home.model,
+      homeDir: home.workspace.homeDir,
     };
-    this.#members.set(name, { ...member, row, options });
+    this.#members.set(name, { ...member, home, options });
     for (const skill of this.#skills) install(skill, member);
     return member;
   }
 
   /** Copies a skill to `skills/<name>` in the project, and to where each agent's CLI looks. Returns the first. */
   addSkill(dir: string): string {
-    const { rootDir, folders } = this.#context.scenario.launcher.context;
+    const { rootDir, scenario } = this.#parts;
     const source = path.resolve(rootDir, dir);
     if (!fs.existsSync(path.join(source, 'SKILL.md')))
       throw new Error(`${source} is no skill: it has no SKILL.md.`);
-    const copy = path.join(folders.projectDir, 'skills', path.basename(source));
+    const copy = path.join(scenario.workspace.projectDir, 'skills', path.basename(source));
     fs.copySync(source, copy, { dereference: true });
     this.#skills.push(copy);
     for (const member of this.#members.values()) install(copy, member);
@@ -106,8 +108,8 @@ export class Team {
         `The team has no agent "${name}". Add it with team.add; it has: ${[...this.#members.keys()].join(', ') || 'none'}.`,
       );
     });
-    const { timeline } = this.#context.scenario;
-    this.#context.needTime?.(timeoutMs);
+    const { timeline } = this.#parts.scenario;
+    this.#parts.needTime?.(timeoutMs);
 
     const results = new Map<string, RunResult>();
     let failure: string[] | undefined;
@@ -118,7 +120,7 @@ export class Team {
         ({ name }) => `  ${name}: ${results.get(name)?.exitCode === 0 ? 'finished' : this.#lastDoing(name)}`,
       );
       failure = [cause, `What each was last doing:\n${doings.join('\n')}`];
-      stopped = Promise.all(members.map(({ row }) => row.launcher.context.tree.end()));
+      stopped = Promise.all(members.map(({ home }) => home.endPrograms()));
     };
 
     const timer =
@@ -149,7 +151,7 @@ export class Team {
   }
 
   #lastDoing(name: string): string {
-    const call = this.#context.scenario.timeline.calls.findLast(({ agent, side }) => agent === name && !side);
+    const call = this.#parts.scenario.timeline.calls.findLast(({ agent, side }) => agent === name && !side);
     if (!call) return 'starting; it had not called the model';
     if (!call.reply)
       return call.error

@@ -2,6 +2,7 @@ import type { Position } from './frame.js';
 import { encodeKey } from './keys.js';
 import type { InputModes } from './screen.js';
 
+/** The button of a click. */
 export type MouseButton = 'left' | 'middle' | 'right';
 
 const BUTTONS = { left: 0, middle: 1, right: 2 };

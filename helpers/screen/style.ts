@@ -3,6 +3,7 @@ import type { IBufferCell } from '@xterm/headless';
 /** `default`, one of the 16 names (`red`, `brightRed`), a palette index, or `#rrggbb`. */
 export type Color = string | number;
 
+/** The colours and attributes of a cell. */
 export interface Style {
   fg: Color;
   bg: Color;
@@ -14,6 +15,7 @@ export interface Style {
   strikethrough: boolean;
 }
 
+/** The terminal's default colours. */
 export type ColorScheme = 'dark' | 'light';
 
 export const PLAIN: Style = {

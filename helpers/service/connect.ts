@@ -4,6 +4,7 @@ import { messageOf } from '../text/json.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { EventClient } from './events.js';
 
+/** For a connection to a service's events. */
 export interface ConnectOptions {
   headers?: Record<string, string>;
 }

@@ -2,7 +2,8 @@ import { inspect } from 'node:util';
 import { asObject, asString, isObject, type JsonObject, parseJson } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
 import { Capture } from '../timeline/capture.js';
-import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
+import type { Timeline } from '../timeline/timeline.js';
 import { type Outcome, Signal, waitUntil } from '../wait/wait.js';
 
 /** A message's JSON object, with a `type`. Any other message is `{ type, data }`. */
@@ -49,6 +50,7 @@ export class EventClient {
   #collected = 0;
   #closed: string | undefined;
 
+  /** @internal */
   constructor(url: URL, link: Link, timeline: Timeline) {
     this.#timeline = timeline;
     this.#link = link;
@@ -71,7 +73,7 @@ export class EventClient {
   send(message: unknown): Promise<void> {
     const text = typeof message === 'string' ? message : JSON.stringify(message);
     const title = `Send ${shorten(this.#timeline.secrets.mask(text), 100)}`;
-    return this.#timeline.act({ title, program: this.record }, () => {
+    return this.#timeline.act({ title, method: 'events.send', args: [message], program: this.record }, () => {
       if (!this.#link.send) throw new Error('Server-sent events go one way. Send with service.request.');
       if (this.#closed) throw new Error(this.failure(title, 'over', 0));
       this.record.stdout.append(`→ ${text}\n`);
@@ -80,24 +82,25 @@ export class EventClient {
   }
 
   /** The events since the last call of this, up to and including the first that matches. */
-  collectUntil(
-    match: EventMatch,
-    { timeout = WAIT_TIMEOUT_MS }: { timeout?: number } = {},
-  ): Promise<ServiceEvent[]> {
+  collectUntil(match: EventMatch, options: { timeout?: number } = {}): Promise<ServiceEvent[]> {
+    const { timeout = WAIT_TIMEOUT_MS } = options;
     const title = `Collect events until ${describeEventMatch(match)}`;
-    return this.#timeline.act({ title, program: this.record }, async () => {
-      const from = this.#collected;
-      let next = from;
-      const found = (): boolean => {
-        for (let event = this.all[next]; event; event = this.all[++next])
-          if (isEvent(event, match)) return true;
-        return false;
-      };
-      const outcome = await this.until(found, timeout);
-      if (outcome !== 'held') throw new Error(this.failure(title, outcome, timeout));
-      this.#collected = next + 1;
-      return this.all.slice(from, next + 1);
-    });
+    return this.#timeline.act(
+      { title, method: 'events.collectUntil', args: [match, options], program: this.record },
+      async () => {
+        const from = this.#collected;
+        let next = from;
+        const found = (): boolean => {
+          for (let event = this.all[next]; event; event = this.all[++next])
+            if (isEvent(event, match)) return true;
+          return false;
+        };
+        const outcome = await this.until(found, timeout);
+        if (outcome !== 'held') throw new Error(this.failure(title, outcome, timeout));
+        this.#collected = next + 1;
+        return this.all.slice(from, next + 1);
+      },
+    );
   }
 
   /** The first matching event so far. */

@@ -1,17 +1,18 @@
 import stripAnsi from 'strip-ansi';
 import { messageOf, parseJson } from '../text/json.js';
-import type { Launcher, StartOptions, Subject } from '../launch/launcher.js';
+import type { Launcher, Startable } from '../launch/launcher.js';
+import type { StartOptions } from '../launch/options.js';
 import { shorten } from '../text/pattern.js';
 import { describeExit } from '../process/exit.js';
 import { resolveProgram } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
 import { programConnection } from '../providers/connection.js';
-import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
-import type { ProgramRecord } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
+import type { Timeline } from '../timeline/timeline.js';
 import { type Signal, waitUntil } from '../wait/wait.js';
-import { Workspace } from '../launch/workspace.js';
+import type { Workspace } from '../launch/workspace.js';
 
 /** How a server is known to be ready: first its port, then an answer on it. */
 export interface Readiness {
@@ -25,6 +26,7 @@ export interface Readiness {
   timeoutMs?: number;
 }
 
+/** A server to start, and how to tell that it is ready. */
 export interface ServiceOptions extends StartOptions {
   /** As in the `program` option. Without it, the provider's own CLI is started. */
   command?: string;
@@ -59,36 +61,35 @@ const POLL_MS = 20;
 /** A server may accept a connection while it starts, and never answer on it. */
 const PROBE_TIMEOUT_MS = 2000;
 
-function subjectOf(
-  { command, args = [], name }: ServiceOptions,
-  { context }: Launcher,
-  provider: Provider | undefined,
-): Subject {
+export interface ServiceParts {
+  launcher: Launcher;
+  workspace: Workspace;
+  timeline: Timeline;
+  /** Where the config file is. */
+  rootDir: string;
+  provider: Provider | undefined;
+  /** The file of a provider's own CLI. */
+  locate: (provider: Provider) => string;
+}
+
+function startableOf(options: ServiceOptions, { provider, rootDir, locate }: ServiceParts): Startable {
+  const { command, args = [], name } = options;
+  const common = { call: { method: 'services.start', args: [options] }, name, takesLogin: true };
   if (command !== undefined) {
     return {
-      name,
-      command: () => resolveProgram({ command, args }, context.rootDir),
+      ...common,
+      command: () => resolveProgram({ command, args }, rootDir),
       connect: programConnection(provider),
     };
   }
   if (!provider) throw new Error('A service needs a command, or a provider whose own CLI is the server.');
-  const located = locateCli(provider, context.rootDir, context.settings);
-  if ('file' in located)
-    return {
-      name,
-      command: () => ({ file: located.file, args }),
-      connect: (endpoint) => provider.connect(endpoint),
-    };
-  context.skip(located.missing);
-  throw new RunError('command-not-found', located.missing);
+  const file = locate(provider);
+  return { ...common, command: () => ({ file, args }), connect: (endpoint) => provider.connect(endpoint) };
 }
 
 /** Starts a server and waits until it is ready. One that exits first fails at once, with its output. */
-export async function startService(
-  launcher: Launcher,
-  provider: Provider | undefined,
-  options: ServiceOptions,
-): Promise<ServiceProcess> {
+export async function startService(options: ServiceOptions, parts: ServiceParts): Promise<ServiceProcess> {
+  const { launcher, workspace, timeline } = parts;
   const { ready, stopTimeoutMs = STOP_TIMEOUT_MS } = options;
   if (!(ready?.port instanceof RegExp) && !Number.isInteger(ready?.port)) {
     throw new TypeError(
@@ -96,10 +97,10 @@ export async function startService(
     );
   }
   const { timeoutMs = READY_TIMEOUT_MS } = ready;
-  const subject = subjectOf(options, launcher, provider);
-  await new Workspace(launcher).write(options.files ?? {});
+  const startable = startableOf(options, parts);
+  await workspace.write(options.files ?? {});
 
-  return launcher.serve(subject, options, async ({ record, tree }, { changed, pid }, key) => {
+  return launcher.serve(startable, options, async ({ record, tree }, { changed, pid }, key) => {
     const deadline = performance.now() + timeoutMs;
     const output = (): { stdout: string; stderr: string } => ({
       stdout: record.stdout.text(),
@@ -156,7 +157,7 @@ export async function startService(
         await until(() => !!record.exit, STOP_TIMEOUT_MS);
       },
     };
-    launcher.context.timeline.beforeEnd.push(() => service.stop());
+    timeline.beforeEnd.push(() => service.stop());
     return service;
   });
 }

@@ -1,6 +1,7 @@
 import { describeExit, type Exit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
-import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
+import type { Timeline } from '../timeline/timeline.js';
 import type { Workspace } from '../launch/workspace.js';
 import { type ConnectOptions, connectSse, connectWebSocket } from './connect.js';
 import type { EventClient } from './events.js';
@@ -11,22 +12,24 @@ export class Service {
   /** Its origin, with no path. */
   readonly url: string;
   readonly pid: number;
+  /** Where the server runs. A shared one has a workspace of its own. */
+  readonly workspace: Workspace;
 
   readonly #process: ServiceProcess;
   readonly #record: ProgramRecord;
   readonly #timeline: Timeline;
 
-  /** `record` is the test's own slice of the output. `onDeath` gets the message when the server ends unasked. */
+  /** `record` is the test's own slice of the output. `onDeath` gets the message when the server ends unasked. @internal */
   constructor(
     process: ServiceProcess,
     record: ProgramRecord,
     timeline: Timeline,
-    /** Where the server runs. A shared one has a workspace of its own. */
-    readonly workspace: Workspace,
+    workspace: Workspace,
     onDeath?: (message: string) => void,
   ) {
     this.url = process.url;
     this.pid = process.pid;
+    this.workspace = workspace;
     this.#process = process;
     this.#record = record;
     this.#timeline = timeline;
@@ -58,12 +61,12 @@ export class Service {
 
   /** Connects a WebSocket client, which buffers from now on and closes with the test. */
   websocket(path: string, options: ConnectOptions = {}): Promise<EventClient> {
-    return this.#connect(path, (url) => connectWebSocket(url, options, this.#timeline));
+    return this.#connect('service.websocket', path, options, connectWebSocket);
   }
 
   /** Connects to a stream of server-sent events, which is buffered from now on and closes with the test. */
   sse(path: string, options: ConnectOptions = {}): Promise<EventClient> {
-    return this.#connect(path, (url) => connectSse(url, options, this.#timeline));
+    return this.#connect('service.sse', path, options, connectSse);
   }
 
   /** From now on the server may exit without failing the test. */
@@ -73,14 +76,19 @@ export class Service {
 
   /** SIGTERM, a wait, then SIGKILL for the whole tree. After a shared one is stopped, the next test gets a new one. */
   stop(): Promise<void> {
-    return this.#timeline.act({ title: `Stop ${this.#record.name}`, program: this.#record }, () =>
-      this.#process.stop(),
+    return this.#timeline.act(
+      { title: `Stop ${this.#record.name}`, method: 'service.stop', args: [], program: this.#record },
+      () => this.#process.stop(),
     );
   }
 
-  #connect(path: string, connect: (url: URL) => Promise<EventClient>): Promise<EventClient> {
-    return this.#timeline.act({ title: `Connect to ${path}`, program: this.#record }, () =>
-      connect(new URL(path, this.url)),
-    );
+  #connect(
+    method: string,
+    path: string,
+    options: ConnectOptions,
+    connect: typeof connectSse,
+  ): Promise<EventClient> {
+    const action = { title: `Connect to ${path}`, method, args: [path, options], program: this.#record };
+    return this.#timeline.act(action, () => connect(new URL(path, this.url), options, this.#timeline));
   }
 }

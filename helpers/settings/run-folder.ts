@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { readSettings, shareRunFolder } from './settings.js';
+import { readRunSettings, shareRunFolder } from './settings.js';
 import { waitUntil } from '../wait/wait.js';
 
 /** Longer than any check takes. After it, the worker that claimed the check is taken to be dead. */
@@ -14,7 +14,7 @@ const POLL_MS = 25;
  * It is made only when something is put in it.
  */
 export function runFolder(): string {
-  const inherited = readSettings().runFolder;
+  const inherited = readRunSettings().runFolder;
   if (inherited) return inherited;
   const folder = path.join(os.tmpdir(), `fleetwright-run-${randomBytes(8).toString('hex')}`);
   shareRunFolder(folder);

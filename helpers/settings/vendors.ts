@@ -9,7 +9,10 @@ export interface Vendor {
   model: string;
 }
 
-export const VENDORS = {
+/** The APIs that `E2E_VENDOR` can name. */
+export type VendorName = 'anthropic' | 'openai' | 'google';
+
+export const VENDORS: Record<VendorName, Vendor> = {
   anthropic: {
     protocols: ['anthropic'],
     keyVariable: 'ANTHROPIC_API_KEY',
@@ -28,6 +31,4 @@ export const VENDORS = {
     baseUrl: 'https://generativelanguage.googleapis.com',
     model: 'gemini-flash-latest',
   },
-} satisfies Record<string, Vendor>;
-
-export type VendorName = keyof typeof VENDORS;
+};

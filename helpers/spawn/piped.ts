@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Capture } from '../timeline/capture.js';
-import type { ProgramRecord } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
 import { Signal } from '../wait/wait.js';
 import type { Command } from '../process/command.js';
 import type { Exit } from '../process/exit.js';

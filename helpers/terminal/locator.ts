@@ -4,6 +4,7 @@ import type { Mark } from './mark.js';
 import { checkPattern, type Match, type Region, search } from '../screen/search.js';
 import type { Terminal } from './terminal.js';
 
+/** Where text is looked for; by default on the whole screen. */
 export interface FindOptions {
   /** Search the lines that have scrolled off the top as well. */
   scrollback?: boolean;
@@ -22,6 +23,7 @@ export class TerminalLocator {
   readonly #terminal: Terminal;
   readonly #query: Query;
 
+  /** @internal */
   constructor(terminal: Terminal, query: Query) {
     checkPattern(query.pattern);
     this.#terminal = terminal;

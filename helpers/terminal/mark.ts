@@ -6,6 +6,7 @@ import { type Match, search } from '../screen/search.js';
 export class Mark {
   readonly #frame: Frame;
 
+  /** @internal */
   constructor(frame: Frame) {
     this.#frame = frame;
   }

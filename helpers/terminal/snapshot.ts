@@ -4,6 +4,7 @@ import { TerminalLocator } from './locator.js';
 import { bounds, type Region, search } from '../screen/search.js';
 import { describeStyle } from '../screen/style.js';
 
+/** What a screen snapshot holds. */
 export interface SnapshotOptions {
   /** What changes from run to run, such as a clock or a spinner: text, a locator or a region. */
   mask?: (Pattern | TerminalLocator | Region)[];

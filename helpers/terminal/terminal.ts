@@ -3,8 +3,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type Pattern, quote, shorten } from '../text/pattern.js';
 import { describeExit, type Exit } from '../process/exit.js';
 import type { Start } from '../spawn/piped.js';
+import type { Call } from '../timeline/action.js';
 import { Capture } from '../timeline/capture.js';
-import type { ProgramRecord, Timeline } from '../timeline/timeline.js';
+import type { ProgramRecord } from '../timeline/program-record.js';
+import type { Timeline } from '../timeline/timeline.js';
 import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
 import { boxedScreen, hintFor } from '../screen/describe.js';
 import type { Position, Size } from '../screen/frame.js';
@@ -22,6 +24,9 @@ export interface TerminalOptions extends ScreenOptions {
   /** Pressed after that wait, each followed by a wait for the screen to change. */
   keysBeforeEnter: string[];
 }
+
+/** A call of one of the terminal's methods, and the title of its step. */
+type TitledCall = Call & { title: string };
 
 /** Characters kept from each end of a terminal's output, and of its input. */
 export const TRANSCRIPT_LIMIT = 1_000_000;
@@ -41,6 +46,7 @@ export class Terminal {
   readonly #screen: Screen;
   readonly #options: TerminalOptions;
 
+  /** @internal */
   constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
     const { record } = start;
     const size = checkSize(options);
@@ -103,23 +109,32 @@ export class Terminal {
 
   /** Sends text as it is, as if typed quickly. */
   type(text: string): Promise<void> {
-    return this.#input(`Type ${this.#quote(text)}`, () => text);
+    return this.#input({ title: `Type ${this.#quote(text)}`, method: 'type', args: [text] }, () => text);
   }
 
   /** Presses a key or a chord, by Playwright's names: `Enter`, `ArrowUp`, `Control+C`. */
   press(key: string): Promise<void> {
-    return this.#input(`Press ${key}`, () => encodeKey(key, this.#screen.modes));
+    return this.#input({ title: `Press ${key}`, method: 'press', args: [key] }, () =>
+      encodeKey(key, this.#screen.modes),
+    );
   }
 
   /** Pastes text, in brackets if the program has asked for them. */
   paste(text: string): Promise<void> {
-    return this.#input(`Paste ${this.#quote(text)}`, () => this.#pasted(text));
+    return this.#input({ title: `Paste ${this.#quote(text)}`, method: 'paste', args: [text] }, () =>
+      this.#pasted(text),
+    );
   }
 
   /** Enters text and presses Enter, late enough that the program does not take Enter as part of a paste. */
   submit(text: string): Promise<void> {
+    return this.enter(text, { method: 'submit', args: [text] });
+  }
+
+  /** Submits text on behalf of `call`. @internal */
+  enter(text: string, call: Call): Promise<void> {
     const title = `Submit ${this.#quote(text)}`;
-    return this.act(title, async () => {
+    return this.act({ title, ...call }, async () => {
       const ending = text.trim().slice(-12).split(/\s/).at(-1);
       if (text) {
         const echo = ending ? this.getByText(ending, { after: this.mark() }) : undefined;
@@ -137,7 +152,9 @@ export class Terminal {
 
   /** Ends the input, as Control+D does. */
   endInput(): Promise<void> {
-    return this.#input('End input', () => encodeKey('Control+D', this.#screen.modes));
+    return this.#input({ title: 'End input', method: 'endInput', args: [] }, () =>
+      encodeKey('Control+D', this.#screen.modes),
+    );
   }
 
   /** Clicks a cell, or the start of located text once there is exactly one match. */
@@ -148,7 +165,7 @@ export class Terminal {
     const located = target instanceof TerminalLocator;
     const title = `Click ${located ? String(target) : `row ${target.row}, column ${target.col}`}`;
     return this.act(
-      title,
+      { title, method: 'click', args: [target, options] },
       async () => {
         if (located) await this.#appear(title, target, options.timeout);
         if (located && target.count() > 1) {
@@ -164,21 +181,26 @@ export class Terminal {
 
   /** Turns the mouse wheel: down by positive `lines`, up by negative ones. */
   wheel(lines: number, at: Position = { row: 0, col: 0 }): Promise<void> {
-    return this.#input(`Wheel ${lines}`, () => encodeWheel(lines, this.#onScreen(at), this.#screen.modes));
+    return this.#input({ title: `Wheel ${lines}`, method: 'wheel', args: [lines, at] }, () =>
+      encodeWheel(lines, this.#onScreen(at), this.#screen.modes),
+    );
   }
 
   resize(cols: number, rows: number): Promise<void> {
-    return this.#whileAlive(`Resize to ${cols}×${rows}`, () => {
-      const size = checkSize({ cols, rows });
-      this.#screen.resize(size);
-      this.#pty.resize(size);
-      this.record.terminal?.sizes.push({ time: performance.now(), ...size });
-    });
+    return this.#whileAlive(
+      { title: `Resize to ${cols}×${rows}`, method: 'resize', args: [cols, rows] },
+      () => {
+        const size = checkSize({ cols, rows });
+        this.#screen.resize(size);
+        this.#pty.resize(size);
+        this.record.terminal?.sizes.push({ time: performance.now(), ...size });
+      },
+    );
   }
 
   /** Sends the program a signal. Does nothing when it has ended. */
   kill(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-    return this.act(`Send ${signal}`, () => {
+    return this.act({ title: `Send ${signal}`, method: 'kill', args: [signal] }, () => {
       if (!(signal in os.constants.signals))
         throw new Error(`Unknown signal ${signal}. Use a name such as SIGINT.`);
       if (!this.exit) this.#pty.kill(signal);
@@ -192,12 +214,17 @@ export class Terminal {
   ): Promise<void> {
     const locator = target instanceof TerminalLocator ? target : this.getByText(target, options);
     const title = `Wait for ${String(locator)}`;
-    return this.act(title, () => this.#appear(title, locator, options.timeout), locator);
+    return this.act(
+      { title, method: 'waitFor', args: [target, options] },
+      () => this.#appear(title, locator, options.timeout),
+      locator,
+    );
   }
 
   /** Waits for the program to end. */
-  waitForExit({ timeout = WAIT_TIMEOUT_MS }: { timeout?: number } = {}): Promise<Exit> {
-    return this.act('Wait for exit', async () => {
+  waitForExit(options: { timeout?: number } = {}): Promise<Exit> {
+    const { timeout = WAIT_TIMEOUT_MS } = options;
+    return this.act({ title: 'Wait for exit', method: 'waitForExit', args: [options] }, async () => {
       const outcome = await this.until({ holds: () => !!this.exit, timeout });
       if (!this.exit) throw new Error(this.failure('Wait for exit', this.reason(outcome, timeout)));
       return this.exit;
@@ -259,9 +286,16 @@ export class Terminal {
   }
 
   /** @internal */
-  act<T>(title: string, body: () => T | Promise<T>, about?: TerminalLocator): Promise<T> {
+  act<T>(
+    { title, method, args }: TitledCall,
+    body: () => T | Promise<T>,
+    about?: TerminalLocator,
+  ): Promise<T> {
     const find = about && ((): Match[] => about.matches());
-    return this.#timeline.act({ title, program: this.record, find }, async () => body());
+    return this.#timeline.act(
+      { title, method: `terminal.${method}`, args, program: this.record, find },
+      async () => body(),
+    );
   }
 
   /** Writes input as part of the action `title`. @internal */
@@ -276,13 +310,13 @@ export class Terminal {
     this.send(title, encodeKey(key, this.#screen.modes));
   }
 
-  #input(title: string, encode: () => string): Promise<void> {
-    return this.#whileAlive(title, () => this.send(title, encode()));
+  #input(call: TitledCall, encode: () => string): Promise<void> {
+    return this.#whileAlive(call, () => this.send(call.title, encode()));
   }
 
-  #whileAlive(title: string, body: () => void): Promise<void> {
-    return this.act(title, () => {
-      this.#checkAlive(title);
+  #whileAlive(call: TitledCall, body: () => void): Promise<void> {
+    return this.act(call, () => {
+      this.#checkAlive(call.title);
       body();
     });
   }

@@ -1,9 +1,18 @@
-/** Readers for JSON from outside: each gives the asked type, or its empty value. */
+// Readers for JSON from outside: each gives the asked type, or its empty value.
 
+/** A JSON object, whose fields may be anything. */
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** An object as a literal or JSON makes it, and no instance of a class. */
+export function isPlainObject(value: unknown): value is JsonObject {
+  if (!isObject(value)) return false;
+  // A runner's sandbox has an Object.prototype of its own.
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 export function asObject(value: unknown): JsonObject {

@@ -1,5 +1,6 @@
 import type { Secrets } from '../text/secrets.js';
 
+/** A piece of output or input, and when it came. */
 export interface Chunk {
   /** Milliseconds on the `performance.now()` clock. */
   time: number;
@@ -12,7 +13,7 @@ const JOIN_LENGTH = 1024;
 
 /** A stream of text that keeps its first and its last `limit` characters and counts what lay between. */
 export class Capture {
-  /** Gets all that is appended from now on, too. */
+  /** Gets all that is appended from now on, too. @internal */
   copy: Capture | undefined;
   readonly #head: Chunk[] = [];
   readonly #tail: Chunk[] = [];
@@ -20,11 +21,13 @@ export class Capture {
   #tailLength = 0;
   #dropped = 0;
 
+  /** @internal */
   constructor(
     private readonly limit: number,
     private readonly secrets: Secrets,
   ) {}
 
+  /** @internal */
   append(text: string): void {
     if (!text) return;
     this.copy?.append(text);

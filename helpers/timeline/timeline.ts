@@ -1,48 +1,9 @@
 import type { ModelCall } from '../protocols/conversation.js';
-import type { Exit } from '../process/exit.js';
-import type { Frame } from '../screen/frame.js';
-import type { Match } from '../screen/search.js';
-import { Signal } from '../wait/wait.js';
-import type { Capture } from './capture.js';
+import { messageOf } from '../text/json.js';
 import type { Secrets } from '../text/secrets.js';
-
-/** One started program. Times here and below are on the `performance.now()` clock. */
-export interface ProgramRecord {
-  /** Unique within the test: `claude`, then `claude #2`. */
-  name: string;
-  commandLine: string;
-  startedAt: number;
-  /** Standard output; for a terminal, all that it printed. */
-  stdout: Capture;
-  stderr: Capture;
-  exit?: Exit;
-  /** It was still running when the test ended, so its exit is our doing. */
-  cutShort?: boolean;
-  /** A slice of a server that other tests use too. */
-  shared?: boolean;
-  terminal?: {
-    input: Capture;
-    /** The size at launch, then each resize. */
-    sizes: { time: number; cols: number; rows: number }[];
-    frame(): Frame;
-  };
-}
-
-/** Something that the test did to a program, or waited for. */
-export interface Action {
-  title: string;
-  /** The program it concerns; a start fills this in once there is one. */
-  program?: ProgramRecord;
-  /** It starts its program, so there is nothing to show before it. */
-  starts?: boolean;
-  /** It is the work of a matcher, which the runner shows as a step by itself. */
-  isAssertion?: boolean;
-  /** The text on the screen that it is about. */
-  find?: () => Match[];
-}
-
-/** Lets a test runner show actions as its own steps. */
-export type ActionRunner = <T>(action: Action, body: () => Promise<T>) => Promise<T>;
+import { Signal } from '../wait/wait.js';
+import { type Action, type ActionRecord, type ActionRunner, shownArguments } from './action.js';
+import type { ProgramRecord } from './program-record.js';
 
 /** A failure that nobody was awaiting, such as an unmatched request. It fails the test at the end. */
 export interface Problem {
@@ -51,28 +12,64 @@ export interface Problem {
   raised: boolean;
 }
 
-/** All that happened in one test. Error messages, attachments and the trace are views of it. */
+/** All that happened in one test. Error messages, attachments and the trace are views of it. Times are on the `performance.now()` clock. */
 export class Timeline {
   readonly startedAt = performance.now();
   readonly programs: ProgramRecord[] = [];
   readonly calls: ModelCall[] = [];
   readonly problems: Problem[] = [];
-  /** Fires on a model call, an exit and the end of the test. */
+  /** Fires on a model call, an exit and the end of the test. @internal */
   readonly changed = new Signal();
-  /** What was started and must be wound down in good order, before the rest is killed. The last comes first. */
+  /** What was started and must be wound down in good order, before the rest is killed. The last comes first. @internal */
   readonly beforeEnd: (() => unknown)[] = [];
   ended = false;
+  readonly #actions: ({ action: Action } & Pick<ActionRecord, 'startedAt' | 'endedAt' | 'error'>)[] = [];
 
+  readonly secrets: Secrets;
+
+  /** @internal */
   constructor(
-    readonly secrets: Secrets,
+    secrets: Secrets,
     private readonly runAction: ActionRunner = (_action, body) => body(),
-  ) {}
-
-  act<T>(action: Action, body: () => Promise<T>): Promise<T> {
-    action.title = this.secrets.mask(action.title);
-    return this.runAction(action, body);
+  ) {
+    this.secrets = secrets;
   }
 
+  /** What the test did and waited for, in the order in which it began. */
+  get actions(): ActionRecord[] {
+    const { secrets } = this;
+    // Masked now, since a value may have been marked as secret after it was used.
+    return this.#actions.map(({ action: { method, args, title, program }, error, ...times }) => ({
+      method,
+      args: shownArguments(args, secrets),
+      title: secrets.mask(title),
+      program: program?.name,
+      ...times,
+      ...(error !== undefined && { error: secrets.mask(error) }),
+    }));
+  }
+
+  /** Runs `body` as an action. `failureOf` is for one that fails without throwing, as a matcher does. @internal */
+  act<T>(action: Action, body: () => Promise<T>, failureOf?: (result: T) => string | undefined): Promise<T> {
+    action.title = this.secrets.mask(action.title);
+    const entry = { action, startedAt: performance.now() };
+    this.#actions.push(entry);
+    return this.runAction(action, async () => {
+      let error: string | undefined;
+      try {
+        const result = await body();
+        error = failureOf?.(result);
+        return result;
+      } catch (thrown) {
+        error = messageOf(thrown);
+        throw thrown;
+      } finally {
+        Object.assign(entry, { endedAt: performance.now(), error });
+      }
+    });
+  }
+
+  /** @internal */
   addProgram(record: ProgramRecord): ProgramRecord {
     const base = record.name;
     for (let count = 2; this.programs.some((other) => other.name === record.name); count++) {
@@ -102,6 +99,7 @@ export class Timeline {
     return this.secrets.mask([...paragraphs, ...this.openProblems()].filter(Boolean).join('\n\n'));
   }
 
+  /** @internal */
   end(): void {
     this.ended = true;
     for (const program of this.programs) program.cutShort ??= !program.exit;

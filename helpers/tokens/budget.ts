@@ -1,14 +1,20 @@
-import { type Settings, variablePart } from '../settings/settings.js';
+import { spellingsOf } from '../settings/aliases.js';
+import type { RunSettings } from '../settings/settings.js';
+import { variablePart } from '../settings/variables.js';
 import type { Tokens } from './meter.js';
 
-const KINDS = ['total', 'input', 'output'] as const;
-type Kind = (typeof KINDS)[number];
-
 /** The most tokens that one test may spend. What is left out is unlimited. */
-export type TokenBudget = Partial<Record<Kind, number>>;
+export interface TokenBudget {
+  total?: number;
+  input?: number;
+  output?: number;
+}
 
-interface Cap {
-  kind: Kind;
+const KINDS = ['total', 'input', 'output'] as const;
+
+/** One limit on a test's tokens. */
+export interface Cap {
+  kind: keyof TokenBudget;
   tokens: number;
   /** The variable or option that set it. */
   origin: string;
@@ -27,7 +33,7 @@ export interface BudgetRequest {
 /** A variable that names the scenario wins. Otherwise the lower of the global variable and the option does. */
 export function resolveBudget(
   { names, provider, tokenBudget = {} }: BudgetRequest,
-  settings: Settings,
+  settings: RunSettings,
 ): Budget {
   checkOption(tokenBudget);
   const scopes = [...(provider ? names.map((name) => `${name}-${provider}`) : []), ...names];
@@ -35,20 +41,20 @@ export function resolveBudget(
   return KINDS.flatMap((kind) => {
     const capOf = (origin: string, tokens = settings.tokenCaps.get(origin)): Cap[] =>
       tokens === undefined ? [] : [{ kind, tokens, origin }];
-    const ending = `MAX_${kind.toUpperCase()}_TOKENS`;
-    const named = scopes.flatMap((scope) => capOf(`AGENTS_FLEET_E2E_${variablePart(scope)}_${ending}`));
-    const general = [
-      ...capOf(`AGENTS_FLEET_E2E_${ending}`),
-      ...capOf(`tokenBudget.${kind}`, tokenBudget[kind]),
-    ];
+    const capIn = (scope: string): Cap[] =>
+      spellingsOf(`E2E_${scope}MAX_${kind.toUpperCase()}_TOKENS`)
+        .flatMap((variable) => capOf(variable))
+        .slice(0, 1);
+    const named = scopes.flatMap((scope) => capIn(`${variablePart(scope)}_`));
+    const general = [...capIn(''), ...capOf(`tokenBudget.${kind}`, tokenBudget[kind])];
     return [...named, ...general.sort((a, b) => a.tokens - b.tokens)].slice(0, 1);
   });
 }
 
 function checkOption(tokenBudget: TokenBudget): void {
-  const isValid = ([kind, tokens]: [string, number | undefined]): boolean =>
+  const isValid = ([kind, tokens]: [string, unknown]): boolean =>
     KINDS.some((known) => known === kind) &&
-    (tokens === undefined || (Number.isInteger(tokens) && tokens >= 0));
+    (tokens === undefined || (Number.isInteger(tokens) && Number(tokens) >= 0));
   if (typeof tokenBudget === 'object' && Object.entries(tokenBudget).every(isValid)) return;
   throw new TypeError(
     `tokenBudget is ${JSON.stringify(tokenBudget)}. Give whole numbers for any of total, input and output, such as { total: 50_000 }.`,

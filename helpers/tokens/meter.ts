@@ -1,17 +1,18 @@
-import { randomBytes } from 'node:crypto';
 import type { Usage } from '../protocols/conversation.js';
 import { type Budget, describeOverrun } from './budget.js';
 import type { RunBudget } from './run-budget.js';
 
+/** Tokens sent to the model, tokens that it wrote, and their sum. */
 export interface TokenCounts {
   inputTokens: number;
   outputTokens: number;
   totalTokens: number;
 }
 
-const SOURCES = ['e2e-result-file', 'session-file', 'gateway', 'none'] as const;
+/** Who counted the tokens: the program in one of its usage files, the gateway, or nobody. */
+export type UsageSource = 'e2e-result-file' | 'session-file' | 'gateway' | 'none';
 
-export type UsageSource = (typeof SOURCES)[number];
+const SOURCES: UsageSource[] = ['e2e-result-file', 'session-file', 'gateway', 'none'];
 
 /** Usage, and who says so. */
 export interface Report {
@@ -19,16 +20,18 @@ export interface Report {
   source: UsageSource;
 }
 
+/** What was spent, and who says so. */
 export interface Tokens extends TokenCounts {
   usageSource: UsageSource;
 }
 
-/** What one started program has spent. The gateway knows the program by its key. */
+/** What one started program has spent. */
 export interface Account {
-  key: string;
   /** Its name on the timeline. */
   program?: string;
   running: boolean;
+  /** Its key to the gateway went into a config file, from which a later program may take it. */
+  keyIsStored?: boolean;
   /** `undefined` until the gateway has answered it. */
   metered?: Usage;
   /** What its own usage files say, once it has ended. */
@@ -52,11 +55,7 @@ export function addUsage(usages: (Usage | undefined)[]): Usage {
 
 /** Counts the tokens of one test, program by program. */
 export class Meter {
-  /** Ends every key of the test, since Claude Code remembers a key by its last 20 characters. */
-  readonly #keyEnding = randomBytes(12).toString('hex');
-  /** Takes the requests that the test makes itself. */
-  readonly #own: Account = { key: `fw-0-${this.#keyEnding}`, running: false };
-  readonly #accounts: Account[] = [this.#own];
+  readonly #accounts: Account[] = [];
   readonly #branches: Meter[] = [];
 
   constructor(
@@ -70,10 +69,6 @@ export class Meter {
   /** A meter for one agent of a team. It counts towards this one, and shares its budget. */
   branch(): Meter {
     return new Meter(this.budget, this.runBudget, this);
-  }
-
-  get ownKey(): string {
-    return this.#own.key;
   }
 
   /** The whole test, as the budget sees it. The source is the one that accounts for most of it. */
@@ -92,18 +87,10 @@ export class Meter {
     return toCounts(addUsage(this.#withBranches().map((account) => account.metered)));
   }
 
-  open(stop: () => void, key = `fw-${this.#accounts.length}-${this.#keyEnding}`): Account {
-    const account = { key, running: true, stop };
+  open(stop?: () => void): Account {
+    const account = { running: true, stop };
     this.#accounts.push(account);
     return account;
-  }
-
-  /** A key that we did not issue counts for the program that was started last and still runs. */
-  accountFor(key: string): Account {
-    const accounts = this.#accounts;
-    return (
-      accounts.find((entry) => entry.key === key) ?? accounts.findLast((entry) => entry.running) ?? this.#own
-    );
   }
 
   charge(account: Account, usage: Usage): void {

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString } from '../../text/json.js';
 import type { Provider } from '../../providers/provider.js';
-import type { Settings } from '../../settings/settings.js';
+import type { RunSettings } from '../../settings/settings.js';
 import type { Protocol } from '../../protocols/conversation.js';
 import { type Vendor, VENDORS } from '../../settings/vendors.js';
 
@@ -22,8 +22,8 @@ const cannotSpeak = (name: string, spoken: Protocol[], upstream: string, taken: 
   missing: `${name} speaks ${spoken.join(' or ')}, and ${upstream} takes only ${taken.join(', ')}.`,
 });
 
-/** `E2E_PROVIDER`'s API, or without it the one that speaks the row's protocol. A row with no provider gets all that have a key. */
-export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv }: Settings): Targets {
+/** `E2E_VENDOR`'s API, or without it the one that speaks the provider's protocol. A test with no provider gets all that have a key. */
+export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv }: RunSettings): Targets {
   const chosen: Vendor[] = cloud.vendor ? [VENDORS[cloud.vendor]] : Object.values(VENDORS);
   const others = (cloud.vendor && provider?.otherProtocols) ?? [];
   const spoken = provider ? [provider.protocol, ...others] : [];
@@ -31,7 +31,7 @@ export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv 
     ({ protocols }) => !provider || protocols.some((one) => spoken.includes(one)),
   );
   if (provider && vendors.length === 0)
-    return cannotSpeak(provider.name, spoken, `E2E_PROVIDER=${cloud.vendor}`, chosen[0]?.protocols ?? []);
+    return cannotSpeak(provider.name, spoken, `E2E_VENDOR=${cloud.vendor}`, chosen[0]?.protocols ?? []);
 
   const targets = vendors.flatMap(({ protocols, keyVariable, baseUrl, model }) => {
     const key = runnerEnv[keyVariable]?.trim();
@@ -49,7 +49,10 @@ export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv 
   return { missing: `${vendors.map((vendor) => vendor.keyVariable).join(' or ')} is not set.` };
 }
 
-export async function ollamaTargets(provider: Provider | undefined, { ollama }: Settings): Promise<Targets> {
+export async function ollamaTargets(
+  provider: Provider | undefined,
+  { ollama }: RunSettings,
+): Promise<Targets> {
   const { host, model } = ollama;
   if (provider && !OLLAMA_PROTOCOLS.includes(provider.protocol))
     return cannotSpeak(provider.name, [provider.protocol], 'Ollama', OLLAMA_PROTOCOLS);

@@ -29,7 +29,7 @@ export class Upstream implements Backend {
       const reason = `the request is in the protocol ${request.protocol}, and the upstream takes only ${spoken}`;
       return exchange.reject(
         reason,
-        `The gateway cannot pass a request on: ${reason}. Check E2E_PROVIDER and the keys.`,
+        `The gateway cannot pass a request on: ${reason}. Check E2E_VENDOR and the keys.`,
       );
     }
 

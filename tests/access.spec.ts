@@ -14,7 +14,7 @@ const PROJECT = {
     require('fs').writeFileSync(env.AGENTS_FLEET_USAGE_FILE, '{"inputTokens":7,"outputTokens":0}');
     const names = Object.keys(env).filter((name) => /URL|KEY|TOKEN|OFFLINE|MODEL/.test(name));
     console.log(names.map((name) => name + '=' + env[name]).join(' '));`,
-  'rows.spec.ts': spec(`
+  'tags.spec.ts': spec(`
     for (const tag of ['@plain', '@workflow', '@scripted', '@no-model']) {
       test(tag.slice(1), { tag }, async ({ cli }) => {
         test.info().annotations.push({ type: 'env', description: (await cli.run()).stdout.trim() });
@@ -35,8 +35,9 @@ const credentials = (expiresAt) => ({
   '~/.claude/.credentials.json': JSON.stringify({ claudeAiOauth: { accessToken: CLAUDE_TOKEN, expiresAt } }),
 });
 
-const rowsOf = (tests) => Object.fromEntries(tests.map((row) => [`${row.title} ${row.project}`, row]));
-const passedIn = (tests) => Object.keys(rowsOf(tests.filter((row) => row.status === 'passed'))).sort();
+const byName = (tests) =>
+  Object.fromEntries(tests.map((result) => [`${result.title} ${result.project}`, result]));
+const passedIn = (tests) => Object.keys(byName(tests.filter((result) => result.status === 'passed'))).sort();
 
 test('a login goes direct as a masked variable, checked once for all workers', async ({
   inner,
@@ -51,7 +52,7 @@ test('a login goes direct as a masked variable, checked once for all workers', a
     AGENTS_FLEET_E2E_RUN_FEATURE: '1',
   };
   const { tests, output } = await inner.run({ ...PROJECT, ...credentials(Date.now() + 3_600_000) }, { env });
-  const rows = rowsOf(tests);
+  const results = byName(tests);
 
   expect(passedIn(tests)).toEqual([
     'no-model claude',
@@ -60,19 +61,21 @@ test('a login goes direct as a masked variable, checked once for all workers', a
     'plain copilot',
     'workflow copilot',
   ]);
-  expect(rows['plain copilot'].annotations.env).toBe(`COPILOT_GITHUB_TOKEN=${'*'.repeat(GH_TOKEN.length)}`);
-  expect(rows['plain claude'].annotations.env).toBe(
+  expect(results['plain copilot'].annotations.env).toBe(
+    `COPILOT_GITHUB_TOKEN=${'*'.repeat(GH_TOKEN.length)}`,
+  );
+  expect(results['plain claude'].annotations.env).toBe(
     `CLAUDE_CODE_OAUTH_TOKEN=${'*'.repeat(CLAUDE_TOKEN.length)}`,
   );
-  expect(rows['no-model claude'].annotations.env).toContain('ANTHROPIC_BASE_URL=');
-  expect(rows['workflow claude'].annotations.skip).toContain('Add claude to AGENTS_FLEET_E2E_PROVIDERS');
+  expect(results['no-model claude'].annotations.env).toContain('ANTHROPIC_BASE_URL=');
+  expect(results['workflow claude'].annotations.skip).toContain('Add claude to E2E_PROVIDERS');
   expect(output).toMatch(/plain \[copilot\]: passed, .* tokens 7 \(e2e-result-file\); direct login/);
   expect(fs.readFileSync(workspace.file('~/gh.log').path, 'utf8').match(/status/g)).toHaveLength(1);
   expect(fs.readdirSync(TMPDIR).filter((name) => name.startsWith('fleetwright'))).toEqual([]);
   expect(inner.leftovers()).toEqual([]);
 });
 
-test('missing auth skips only that row, and a direct row is budgeted afterwards', async ({
+test('missing auth skips only that project, and a run on a login is budgeted afterwards', async ({
   inner,
   workspace,
 }) => {
@@ -83,25 +86,25 @@ test('missing auth skips only that row, and a direct row is budgeted afterwards'
     AGENTS_FLEET_E2E_PLAIN_CLAUDE_MAX_TOTAL_TOKENS: '6',
   };
   const { tests, output } = await inner.run(PROJECT, { env });
-  const rows = rowsOf(tests);
+  const results = byName(tests);
 
   expect(passedIn(tests)).toEqual(['no-model claude', 'no-model copilot']);
-  expect(rows['plain claude'].error).toContain('used 7 total tokens and its cap is 6');
-  expect(rows['workflow copilot'].annotations.skip).toContain('Set AGENTS_FLEET_E2E_RUN_WORKFLOWS=1');
+  expect(results['plain claude'].error).toContain('used 7 total tokens and its cap is 6');
+  expect(results['workflow copilot'].annotations.skip).toContain('Set E2E_RUN_WORKFLOWS=1');
   expect(output).toMatch(/plain \[copilot\]: skipped, .*`gh auth status` failed.*`gh auth login`/);
 });
 
 test('an expired login is not used', async ({ inner, workspace }) => {
   const env = { PATH: workspace.artifactsDir, E2E_LLM: 'cloud' };
-  const rows = rowsOf(
+  const results = byName(
     (await inner.run({ ...PROJECT, ...credentials(1) }, { env, args: ['-g', '@plain'] })).tests,
   );
 
-  expect(rows['plain claude'].annotations.skip).toMatch(/claude setup-token.*Or set ANTHROPIC_API_KEY/);
-  expect(rows['plain copilot'].annotations.skip).toContain('gh is not on PATH');
+  expect(results['plain claude'].annotations.skip).toMatch(/claude setup-token.*Or set ANTHROPIC_API_KEY/);
+  expect(results['plain copilot'].annotations.skip).toContain('gh is not on PATH');
 });
 
-test('a gate alone checks no auth, and says once how to go live', async ({ inner, workspace }) => {
+test('an opt-in alone checks no auth, and says once how to go live', async ({ inner, workspace }) => {
   const env = { ...(await fakeGh(workspace, 0)), AGENTS_FLEET_E2E_RUN_WORKFLOWS: '1' };
   const { tests, output } = await inner.run(PROJECT, { env });
 
@@ -117,4 +120,38 @@ test('a bad cap stops the run before any test', async ({ inner }) => {
 
   expect({ exitCode, tests }).toEqual({ exitCode: 1, tests: [] });
   expect(output).toContain('AGENTS_FLEET_E2E_MAX_TOTAL_TOKENS is "lots"');
+});
+
+test('E2E_RUN_WORKFLOWS opts in on every project', async ({ inner, workspace }) => {
+  const env = {
+    ...(await fakeGh(workspace, 0)),
+    E2E_LLM: 'cloud',
+    ANTHROPIC_AUTH_TOKEN: CLAUDE_TOKEN,
+    E2E_RUN_WORKFLOWS: '1',
+  };
+  const { tests } = await inner.run(PROJECT, { env, args: ['-g', '@workflow'] });
+
+  expect(passedIn(tests)).toEqual(['workflow claude', 'workflow copilot']);
+});
+
+test('a shared service has the login of the test that uses it, or none', async ({ inner }) => {
+  const server = `http.createServer((_, response) => response.end(String('CLAUDE_CODE_OAUTH_TOKEN' in process.env)))
+    .listen(0, '127.0.0.1', function () { console.log('port ' + this.address().port + '.'); })`;
+  const { tests } = await inner.run(
+    {
+      'playwright.config.ts': config(`projects: providerProjects(['claude']),
+        use: { sharedService: { command: 'node', args: ['-e', ${JSON.stringify(server)}], ready: { port: /port (\\d+)/ } } }`),
+      'a.spec.ts': spec(`
+        for (const [index, tag] of ['@plain', '@plain', '@no-model', '@plain'].entries()) {
+          test('test ' + index, { tag }, async ({ service }, { annotations }) => {
+            annotations.push({ type: 'login', description: await (await service.request.get('/')).text() });
+            annotations.push({ type: 'pid', description: String(service.pid) });
+          });
+        }`),
+    },
+    { env: { E2E_LLM: 'cloud', CLAUDE_CODE_OAUTH_TOKEN: CLAUDE_TOKEN } },
+  );
+
+  expect(tests.map(({ annotations }) => annotations.login)).toEqual(['true', 'true', 'false', 'true']);
+  expect(tests[1].annotations.pid).toBe(tests[0].annotations.pid);
 });

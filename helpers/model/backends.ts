@@ -1,0 +1,73 @@
+import os from 'node:os';
+import type { Provider } from '../providers/provider.js';
+import type { Secrets } from '../text/secrets.js';
+import type { Access } from './access.js';
+import type { Backend } from './exchange.js';
+import { Upstream } from './live/upstream.js';
+import { NoModel } from './no-model.js';
+import type { RecordingPlace } from './recordings/format.js';
+import { Player } from './recordings/player.js';
+import { Recorder, type RecordingContext } from './recordings/recorder.js';
+import type { Script } from './script.js';
+
+const ON_A_LOGIN =
+  'the test runs on a login, which only `cli`, `agent` and services get. Start the program with one of those, or set an API key.';
+
+/** What answers behind one gateway. All who use a recording share its recorder or its player. */
+export class Backends {
+  readonly #byRecording = new Map<string, Backend>();
+
+  constructor(
+    private readonly script: Script,
+    private readonly secrets: Secrets,
+    private readonly rootDir: string,
+    /** The test's own paths, each with its placeholder. More may be added until a recording is stored. */
+    private readonly places: Record<string, string>,
+  ) {}
+
+  /** The script, a live model with or without a recorder, a recording, or nothing. */
+  for(access: Access, provider: Provider | undefined): Backend {
+    switch (access.kind) {
+      case 'script':
+        return this.script.forProvider(provider);
+      case 'direct':
+        return new NoModel(ON_A_LOGIN);
+      case 'skip':
+        return new NoModel(access.reason);
+      case 'replay':
+        return this.#shared(access.recording, provider, (context) => new Player(context));
+      case 'live': {
+        const upstream = new Upstream(access.targets, this.secrets);
+        if (!access.recording) return upstream;
+        return this.#shared(
+          access.recording,
+          provider,
+          (context) => new Recorder(upstream, context, this.secrets),
+        );
+      }
+    }
+  }
+
+  /** The recorders and the players. */
+  get recordings(): Backend[] {
+    return [...this.#byRecording.values()];
+  }
+
+  #shared(
+    place: RecordingPlace,
+    provider: Provider | undefined,
+    make: (context: RecordingContext) => Backend,
+  ): Backend {
+    const places = (): [string, string][] =>
+      Object.entries({
+        [os.homedir()]: '<runner-home>',
+        [this.rootDir]: '<config-dir>',
+        [process.execPath]: '<node>',
+        ...this.places,
+      });
+    const backend =
+      this.#byRecording.get(place.file) ?? make({ ...place, injected: provider?.injected, places });
+    this.#byRecording.set(place.file, backend);
+    return backend;
+  }
+}

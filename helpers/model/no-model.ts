@@ -1,0 +1,22 @@
+import type { Backend, Exchange } from './exchange.js';
+
+/** Stands behind the gateway when the mode asks for a model that it cannot reach. The script must not answer then. */
+export class NoModel implements Backend {
+  #asked = false;
+
+  constructor(private readonly reason: string) {}
+
+  /** Whether a request needed a model. */
+  get asked(): boolean {
+    return this.#asked;
+  }
+
+  answer(exchange: Exchange): Promise<void> {
+    this.#asked = true;
+    exchange.reject(
+      'no model stands behind the gateway',
+      `A request reached the gateway, and no model can answer it: ${this.reason}`,
+    );
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { type Access, decideAccess } from '../model/access.js';
+import type { RecordingPlace } from '../model/recordings/format.js';
+import { recordingFile } from '../model/recordings/place.js';
+import { type Program, programDirs } from '../process/program.js';
+import type { Provider } from '../providers/provider.js';
+import { providerOf } from '../providers/registry.js';
+import { readRunSettings, type RunSettings } from '../settings/settings.js';
+import { type Budget, resolveBudget, type TokenBudget } from '../tokens/budget.js';
+
+/** What is settled about a test on one provider before it starts. */
+export interface Plan {
+  provider: Provider | undefined;
+  budget: Budget;
+  access: Access;
+}
+
+export interface PlanRequest {
+  /** What the test is called in the variables that set a budget, the most specific name first. */
+  names: string[];
+  rootDir: string;
+  provider?: string | Provider;
+  /** The program under test, whose folder must hold the provider's SDK on a login. */
+  program?: Program;
+  tokenBudget?: TokenBudget;
+  tags?: string[];
+  replayIgnore?: RegExp;
+  /** Asked only under `record` and `replay`. By default the file is in `e2e-recordings`, under the first name. */
+  recording?: () => RecordingPlace;
+}
+
+/** Settles a test's budget and how it reaches its model. It starts nothing, and spends nothing. */
+export async function planScenario(
+  request: PlanRequest,
+  settings: RunSettings = readRunSettings(),
+): Promise<Plan> {
+  const { names, rootDir, program, tokenBudget, tags = [], replayIgnore } = request;
+  const provider = request.provider === undefined ? undefined : providerOf(request.provider);
+  const budget = resolveBudget({ names, provider: provider?.name, tokenBudget }, settings);
+  const sdkDirs = program?.command ? programDirs(program, rootDir) : [];
+  const recording = (): RecordingPlace => ({
+    ...(request.recording?.() ?? recordingByName(names[0], rootDir, provider)),
+    ignore: replayIgnore && [replayIgnore],
+  });
+  return { provider, budget, access: await decideAccess({ provider, tags, sdkDirs, recording }, settings) };
+}
+
+function recordingByName(
+  name: string | undefined,
+  rootDir: string,
+  provider: Provider | undefined,
+): RecordingPlace {
+  if (name === undefined) {
+    throw new Error(
+      "A scenario needs a name to be recorded or replayed. Give it one: { name: 'my-scenario' }.",
+    );
+  }
+  return {
+    file: recordingFile(path.join(rootDir, 'e2e-recordings'), [name], provider?.name),
+    command: 'the same test with E2E_LLM=record',
+  };
+}

@@ -1,0 +1,139 @@
+import type { Agent } from '../agent/agent.js';
+import type { Cli } from '../launch/cli.js';
+import type { Workspace } from '../launch/workspace.js';
+import type { Model } from '../model/model.js';
+import { NoModel } from '../model/no-model.js';
+import type { Program } from '../process/program.js';
+import type { Provider } from '../providers/provider.js';
+import { messageOf } from '../text/json.js';
+import type { TokenBudget } from '../tokens/budget.js';
+import { endScenario } from './ending.js';
+import { type Plan, planScenario } from './plan.js';
+import { cannotSkip, Scenario, type ScenarioOptions } from './scenario.js';
+
+/** What `withScenario` takes. Most are the options of `use` under Playwright. */
+export interface WithScenarioOptions {
+  /** Names the workspace, selects budget variables and finds the recording, which needs it. */
+  name?: string;
+  /** A built-in provider's name, or the result of `defineProvider`. */
+  provider?: string | Provider;
+  /** The CLI under test, which `cli` starts. */
+  program?: Program;
+  /** The most tokens that the scenario may spend; unlimited by default. */
+  tokenBudget?: TokenBudget;
+  /** Any of `@workflow`, `@scripted` and `@no-model`. */
+  tags?: string[];
+  /** Values to mask. Provider keys are masked anyway. */
+  secrets?: string[];
+  /** Text in prompts and tool results that may differ between a recording and its replay. */
+  replayIgnore?: RegExp;
+  /** Keep the workspace when the scenario fails. */
+  keepOnFailure?: boolean;
+  /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
+  rootDir?: string;
+  /** The runner's way to skip, such as Vitest's `context.skip`. Without it a scenario that cannot run fails. */
+  skip?: (reason: string) => void;
+}
+
+/** What the body of `withScenario` gets: the fixtures of the same names. */
+export interface ScenarioFixtures {
+  readonly workspace: Workspace;
+  readonly model: Model;
+  /** The provider's own CLI. Using it skips the scenario where that is not installed. */
+  readonly agent: Agent;
+  /** The `program`, with the provider. */
+  readonly cli: Cli;
+}
+
+/**
+ * Runs `body` in a fresh workspace under any test runner, in the mode that `E2E_LLM` asks for. Afterwards it ends
+ * every process, throws what the gateway found wrong, and removes the workspace.
+ */
+export async function withScenario<T>(
+  options: WithScenarioOptions,
+  body: (fixtures: ScenarioFixtures) => T | Promise<T>,
+): Promise<T> {
+  if (typeof options !== 'object' || !options || typeof body !== 'function') {
+    throw new TypeError(
+      "withScenario takes options and a function: withScenario({ provider: 'claude' }, async ({ agent }) => { … }).",
+    );
+  }
+  const { name, program, rootDir = process.cwd() } = options;
+  const skip = skipWith(options.skip);
+  const plan = await planScenario({ ...options, names: name === undefined ? [] : [name], rootDir });
+  if (plan.access.kind === 'skip') skip(plan.access.reason);
+
+  const { secrets, keepOnFailure } = options;
+  return runScenario(
+    plan,
+    { name: name ?? 'scenario', rootDir, secrets, keepOnFailure, skip },
+    (scenario) => {
+      let agent: Agent | undefined;
+      return body({
+        workspace: scenario.workspace,
+        model: scenario.model,
+        get agent() {
+          return (agent ??= scenario.agentOrSkip());
+        },
+        get cli() {
+          if (program?.command) return scenario.cli(program);
+          throw new Error(
+            "cli needs a program. Give withScenario { program: { command: 'dist/index.js' } }.",
+          );
+        },
+      });
+    },
+  );
+}
+
+/** The runner's way to skip. Where there is none, or it returns, the scenario fails with the reason. */
+export function skipWith(skip: ((reason: string) => void) | undefined): (reason: string) => never {
+  return (reason) => {
+    skip?.(reason);
+    return cannotSkip(reason);
+  };
+}
+
+interface RunScenarioOptions extends Omit<ScenarioOptions, keyof Plan> {
+  keepOnFailure?: boolean;
+  skip: (reason: string) => never;
+}
+
+/** Opens a planned scenario, runs `body` and ends it, for a runner whose tests fail by throwing. */
+export async function runScenario<T>(
+  plan: Plan,
+  { keepOnFailure, ...options }: RunScenarioOptions,
+  body: (scenario: Scenario) => T | Promise<T>,
+): Promise<T> {
+  let skipped = false;
+  const skip = (reason: string): never => {
+    skipped = true;
+    return options.skip(reason);
+  };
+  const scenario = await Scenario.open({ ...options, ...plan, skip });
+  const [outcome] = await Promise.allSettled([(async () => body(scenario))()]);
+  const thrown: unknown[] = outcome.status === 'rejected' ? [outcome.reason] : [];
+
+  // A scenario with no model may run for as long as it needs none.
+  const { backend, access } = scenario.home.lane;
+  const lacking = access.kind === 'skip' && backend instanceof NoModel && backend.asked && access.reason;
+  const failedStatus = skipped ? 'skipped' : 'failed';
+  const status = lacking ? 'skipped' : thrown.length > 0 ? failedStatus : 'passed';
+  const { problems, kept } = await endScenario(scenario, {
+    status,
+    errors: thrown.map(messageOf),
+    keepOnFailure,
+  });
+  if (kept) console.log(`The workspace is kept: ${scenario.workspace.root}`);
+
+  if (lacking) options.skip(lacking);
+  if (outcome.status === 'fulfilled') {
+    if (problems.length > 0) throw new Error(problems.join('\n\n'));
+    return outcome.value;
+  }
+  const [error] = thrown;
+  // An unmatched request is the likeliest cause of whatever failed.
+  if (error instanceof Error && problems.length > 0)
+    error.message = [error.message, ...problems].join('\n\n');
+  throw error;
+}

@@ -1,0 +1,26 @@
+import type { Exit } from '../process/exit.js';
+import type { Frame } from '../screen/frame.js';
+import type { Capture } from './capture.js';
+
+/** One started program. Times are on the `performance.now()` clock. */
+export interface ProgramRecord {
+  /** Unique within the test: `claude`, then `claude #2`. */
+  name: string;
+  commandLine: string;
+  startedAt: number;
+  /** Standard output; for a terminal, all that it printed. */
+  stdout: Capture;
+  stderr: Capture;
+  exit?: Exit;
+  /** It was still running when the test ended, so its exit is our doing. */
+  cutShort?: boolean;
+  /** A slice of a server that other tests use too. */
+  shared?: boolean;
+  terminal?: {
+    input: Capture;
+    /** The size at launch, then each resize. */
+    sizes: { time: number; cols: number; rows: number }[];
+    /** @internal */
+    frame(): Frame;
+  };
+}
