@@ -9,7 +9,9 @@ import type { ProcessTree } from '../process/tree.js';
 import { applyConnection, type Connection, type Endpoint } from '../providers/connection.js';
 import type { VendorName } from '../settings/vendors.js';
 import { Terminal, type TerminalOptions, TRANSCRIPT_LIMIT } from '../terminal/terminal.js';
+import { callSite } from '../timeline/call-site.js';
 import { Capture } from '../timeline/capture.js';
+import { noteCrash } from '../timeline/crash.js';
 import type { Action, Call } from '../timeline/action.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Account, Meter, Tokens } from '../tokens/meter.js';
@@ -123,12 +125,12 @@ export class Launcher {
 
     return this.#act('Launch', startable, async (action) => {
       const { start, settle } = this.#prepare(startable, { ...options, env }, action, TRANSCRIPT_LIMIT);
-      const terminal = new Terminal(start, terminalOptions, timeline);
       const stopListening = timeline.changed.on(() => {
-        if (!terminal.exit) return;
+        if (!start.record.exit) return;
         stopListening();
         for (const { message } of settle().faults) timeline.addProblem(message);
       });
+      const terminal = await Terminal.start(start, terminalOptions, timeline);
       await ready?.(terminal);
       return terminal;
     });
@@ -153,7 +155,7 @@ export class Launcher {
     });
   }
 
-  async #act<T>(verb: string, startable: Startable, body: (action: Action) => Promise<T>): Promise<T> {
+  #act<T>(verb: string, startable: Startable, body: (action: Action) => Promise<T>): Promise<T> {
     const { timeline } = this.#parts;
     const label = timeline.secrets.mask(startable.label ?? describe(startable));
     const action: Action = { ...startable.call, title: `${verb} ${shorten(label, 120)}`, starts: true };
@@ -203,6 +205,7 @@ export class Launcher {
     const record = timeline.addProgram({
       name: startable.name ?? path.basename(given.file),
       commandLine: timeline.secrets.mask(describe(startable)),
+      site: callSite(),
       startedAt: performance.now(),
       stdout: new Capture(limit, timeline.secrets),
       stderr: new Capture(limit, timeline.secrets),
@@ -211,6 +214,7 @@ export class Launcher {
     account.program = record.name;
 
     const settle = (): Settlement => {
+      noteCrash(record, (signal) => tree.hasSent(signal));
       const { report, malformed } = usageFiles.read(usageFile);
       const { tokens, overrun } = meter.close(account, report);
       const faults: Settlement['faults'] = [];

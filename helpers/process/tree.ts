@@ -34,6 +34,7 @@ function watchdog(inherited: Record<string, string>): Socket {
 export class ProcessTree {
   readonly marker: string;
   readonly #known: KnownProcess[] = [];
+  readonly #sent = new Set<NodeJS.Signals>();
   #branches = 0;
   #open = false;
 
@@ -81,13 +82,21 @@ export class ProcessTree {
 
   /** Signals the program itself, not its children. */
   signal(signal: NodeJS.Signals): void {
+    this.#sent.add(signal);
     if (this.#known[0]) signalIfSame(this.#known[0], signal);
+  }
+
+  /** Whether a death by this signal is our own doing. */
+  hasSent(signal: NodeJS.Signals): boolean {
+    return this.#sent.has(signal) || !!this.parent?.hasSent(signal);
   }
 
   /** Kills every process of the tree and resolves when they are gone. */
   async end(): Promise<void> {
     if (!this.#open) return;
     this.#open = false;
+    // A process may also lose its pipe or its terminal to the death of another, just before its own.
+    for (const signal of ['SIGKILL', 'SIGPIPE', 'SIGHUP'] as const) this.#sent.add(signal);
     const survivors = await sweep(this.marker, this.#known);
     if (survivors.length > 0)
       console.warn(`fleetwright: could not end the processes ${survivors.join(', ')}`);

@@ -1,4 +1,6 @@
 import stripAnsi from 'strip-ansi';
+import { describeSite } from '../timeline/call-site.js';
+import type { Doubt } from '../timeline/timeline.js';
 import { Chores } from './chores.js';
 import type { Scenario } from './scenario.js';
 
@@ -9,6 +11,8 @@ export interface Ending {
   /** The messages of the errors that the test has already. */
   errors?: string[];
   keepOnFailure?: boolean;
+  /** Doubts fail a test that would have passed. */
+  strict?: boolean;
   /** Run in order once the verdict is known. Each key completes "Could not …". */
   reports?: Record<string, (failed: boolean) => unknown>;
 }
@@ -26,7 +30,7 @@ export interface Ended {
  * fail would lose its workspace as a passed one. It never throws, and a step that fails skips no other.
  */
 export async function endScenario(scenario: Scenario, ending: Ending): Promise<Ended> {
-  const { status, errors = [], keepOnFailure = false, reports = {} } = ending;
+  const { status, errors = [], keepOnFailure = false, strict = false, reports = {} } = ending;
   const { timeline } = scenario;
   const chores = new Chores();
 
@@ -34,6 +38,10 @@ export async function endScenario(scenario: Scenario, ending: Ending): Promise<E
 
   const told = timeline.secrets.mask(stripAnsi(errors.join('\n')));
   const untold = status === 'skipped' ? [] : timeline.openProblems().filter((text) => !told.includes(text));
+  if (strict && status === 'passed' && untold.length === 0 && timeline.doubts.length > 0) {
+    const doubts = timeline.doubts.map((doubt) => timeline.secrets.mask(describeDoubt(doubt)));
+    untold.push(['Under `strict`, a doubt fails the test:', ...doubts].join('\n  '));
+  }
   const hasFailed = (): boolean => status === 'failed' || untold.length + chores.failures.length > 0;
   if (status === 'passed' && !hasFailed())
     await chores.do('store the recording', () => scenario.keepRecordings());
@@ -44,4 +52,9 @@ export async function endScenario(scenario: Scenario, ending: Ending): Promise<E
   const removal = await chores.do('remove the workspace', () => scenario.remove({ keep }));
   const problems = [...untold, ...timeline.secrets.maskAll(chores.failures)];
   return { failed: hasFailed(), problems, kept: removal?.kept ?? keep };
+}
+
+/** `a.spec.ts:5: The rule …` */
+export function describeDoubt({ message, site }: Doubt): string {
+  return site ? `${describeSite(site)}: ${message}` : message;
 }

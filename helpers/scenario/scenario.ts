@@ -42,6 +42,8 @@ export interface ScenarioOptions {
   secrets?: string[];
   settings?: RunSettings;
   runAction?: ActionRunner;
+  /** The runner's timeout for assertions. No wait gives up sooner by default. */
+  expectTimeout?: number;
   /** Ends the test as skipped. By default it throws. */
   skip?: (reason: string) => void;
 }
@@ -89,7 +91,7 @@ export class Scenario {
     const { budget = [], access = { kind: 'script' } } = options;
     const provider = options.provider === undefined ? undefined : providerOf(options.provider);
     const secrets = new Secrets([...settings.secrets, ...(options.secrets ?? [])]);
-    const timeline = new Timeline(secrets, options.runAction);
+    const timeline = new Timeline(secrets, options.runAction, options.expectTimeout);
     const meter = meterFor(budget, settings);
     const folders = createFolders(settings.runsDir ?? path.join(rootDir, '.e2e-runs'), name);
     const tree = new ProcessTree(settings.inherited);
@@ -171,6 +173,7 @@ export class Scenario {
   async stop(): Promise<void> {
     const { timeline } = this;
     const chores = new Chores();
+    if (!timeline.ended) timeline.doubtOpenActions();
     for (const undo of timeline.beforeEnd.splice(0).reverse()) await chores.do('wind a service down', undo);
     await chores.do('end the waits', () => timeline.end());
     await chores.do('end the processes', () => this.home.endPrograms());
@@ -207,6 +210,7 @@ export class Scenario {
 
   #settle(): void {
     const { timeline } = this;
+    timeline.doubtCrashes();
     const overruns = this.#meters.map((meter) => meter.untoldOverrun());
     // A program that the end of the test cut short may not have come to its last request.
     const ranToTheEnd = timeline.programs.every((program) => !program.cutShort || program.shared);

@@ -46,8 +46,7 @@ export class Terminal {
   readonly #screen: Screen;
   readonly #options: TerminalOptions;
 
-  /** @internal */
-  constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
+  private constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
     const { record } = start;
     const size = checkSize(options);
     this.#start = start;
@@ -71,6 +70,11 @@ export class Terminal {
       sizes: [{ time: record.startedAt, ...size }],
       frame: () => this.#screen.frame(),
     };
+  }
+
+  /** Rejects when the program cannot be started. @internal */
+  static start(start: Start, options: TerminalOptions, timeline: Timeline): Promise<Terminal> {
+    return Promise.resolve(new Terminal(start, options, timeline));
   }
 
   /** How the program ended; `undefined` while it runs. */

@@ -72,6 +72,18 @@ export class Secrets {
     return this.#anyBlock ? mapStrings(value, (text) => this.mask(text)) : value;
   }
 
+  /** Masks an error in place, with its causes, and returns it. @internal */
+  maskError(error: unknown): unknown {
+    if (!(error instanceof Error) || !this.#anyBlock) return error;
+    for (const field of ['message', 'stack'] as const) {
+      const text = error[field] ?? '';
+      if (this.mask(text) !== text)
+        Object.defineProperty(error, field, { value: this.mask(text), writable: true });
+    }
+    if (error.cause !== error) this.maskError(error.cause);
+    return error;
+  }
+
   /** Masks pieces of one stream, also where a secret runs from one into the next. */
   maskPieces(pieces: string[], separator = ''): string[] {
     if (!this.#anyBlock) return pieces;

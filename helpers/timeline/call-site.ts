@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+/** A place in a test's source. */
 export interface CallSite {
   file: string;
   line: number;
@@ -21,6 +22,15 @@ export function callSite(): CallSite | undefined {
   const key = currentStack(positions);
   if (!knownSites.has(key)) knownSites.set(key, siteIn(currentStack()));
   return knownSites.get(key);
+}
+
+/** Like `callSite`, for a call that is seldom asked about: the slow part is left until then. */
+export function laterCallSite(): () => CallSite | undefined {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = FRAMES_SEARCHED;
+  const here = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return () => siteIn(here.stack ?? '');
 }
 
 function currentStack(format?: (error: Error, frames: NodeJS.CallSite[]) => string): string {

@@ -48,11 +48,21 @@ export class Capture {
     }
   }
 
+  /** Whether anything was dropped. @internal */
+  get hasGap(): boolean {
+    return this.#dropped > 0;
+  }
+
+  /** What was kept, not masked. It is for matching, and must not be shown. @internal */
+  realText(): string {
+    return this.#kept()
+      .map((chunk) => chunk.text)
+      .join('');
+  }
+
   /** What was kept, masked, with a note in place of what was not. */
   chunks(): Chunk[] {
-    const note = `\n[fleetwright: ${this.#dropped} characters dropped here; the head and the tail are kept]\n`;
-    const gap = this.#dropped > 0 ? [{ time: this.#tail[0]?.time ?? 0, text: note }] : [];
-    const chunks = [...this.#head, ...gap, ...this.#tail];
+    const chunks = this.#kept();
     const texts = this.secrets.maskPieces(chunks.map((chunk) => chunk.text));
     return chunks.map(({ time }, index) => ({ time, text: texts[index] ?? '' }));
   }
@@ -63,5 +73,11 @@ export class Capture {
       .filter((chunk) => chunk.time >= since)
       .map((chunk) => chunk.text)
       .join('');
+  }
+
+  #kept(): Chunk[] {
+    const note = `\n[fleetwright: ${this.#dropped} characters dropped here; the head and the tail are kept]\n`;
+    const gap = this.hasGap ? [{ time: this.#tail[0]?.time ?? 0, text: note }] : [];
+    return [...this.#head, ...gap, ...this.#tail];
   }
 }

@@ -1,5 +1,6 @@
 import type { Exit } from '../process/exit.js';
 import type { Frame } from '../screen/frame.js';
+import type { CallSite } from './call-site.js';
 import type { Capture } from './capture.js';
 
 /** One started program. Times are on the `performance.now()` clock. */
@@ -14,6 +15,10 @@ export interface ProgramRecord {
   exit?: Exit;
   /** It was still running when the test ended, so its exit is our doing. */
   cutShort?: boolean;
+  /** The test's line that started it. */
+  site?: CallSite;
+  /** It ended on a signal that we did not send; `noticed` once the test has asked for the signal. @internal */
+  crash?: 'unnoticed' | 'noticed';
   /** A slice of a server that other tests use too. */
   shared?: boolean;
   terminal?: {

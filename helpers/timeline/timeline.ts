@@ -1,8 +1,11 @@
 import type { ModelCall } from '../protocols/conversation.js';
 import { messageOf } from '../text/json.js';
 import type { Secrets } from '../text/secrets.js';
-import { Signal } from '../wait/wait.js';
+import { isLimit, type Outcome, Signal, type Wait, waitUntil } from '../wait/wait.js';
 import { type Action, type ActionRecord, type ActionRunner, shownArguments } from './action.js';
+import { WatchedPromise } from './awaited.js';
+import { type CallSite, callSite, laterCallSite } from './call-site.js';
+import { describeCrash } from './crash.js';
 import type { ProgramRecord } from './program-record.js';
 
 /** A failure that nobody was awaiting, such as an unmatched request. It fails the test at the end. */
@@ -12,25 +15,49 @@ export interface Problem {
   raised: boolean;
 }
 
-/** All that happened in one test. Error messages, attachments and the trace are views of it. Times are on the `performance.now()` clock. */
+/** A sign that a test checks less than it seems to. It may be deliberate, so it fails the test only under `strict`. */
+export interface Doubt {
+  message: string;
+  /** The test's line that it is about, where that is known. */
+  site: CallSite | undefined;
+}
+
+interface ActionEntry extends Pick<ActionRecord, 'startedAt' | 'endedAt' | 'error'> {
+  action: Action;
+  site: () => CallSite | undefined;
+  promise?: { awaited: boolean };
+}
+
+/** After a problem the test cannot pass. This is the time that a program gets to show what it makes of it. */
+export const AFTER_A_PROBLEM_MS = 1000;
+
+/**
+ * All that happened in one test. Error messages, attachments and the trace are views of it. Times are on the
+ * `performance.now()` clock.
+ */
 export class Timeline {
+  readonly secrets: Secrets;
   readonly startedAt = performance.now();
   readonly programs: ProgramRecord[] = [];
   readonly calls: ModelCall[] = [];
   readonly problems: Problem[] = [];
-  /** Fires on a model call, an exit and the end of the test. @internal */
+  /** Complete once the scenario has stopped. */
+  readonly doubts: Doubt[] = [];
+  /** Fires on a model call, an exit, a problem and the end of the test. @internal */
   readonly changed = new Signal();
   /** What was started and must be wound down in good order, before the rest is killed. The last comes first. @internal */
   readonly beforeEnd: (() => unknown)[] = [];
   ended = false;
-  readonly #actions: ({ action: Action } & Pick<ActionRecord, 'startedAt' | 'endedAt' | 'error'>)[] = [];
 
-  readonly secrets: Secrets;
+  readonly #actions: ActionEntry[] = [];
+  readonly #nameCounts = new Map<string, number>();
+  readonly #knownDoubts = new Set<string>();
 
   /** @internal */
   constructor(
     secrets: Secrets,
     private readonly runAction: ActionRunner = (_action, body) => body(),
+    private readonly expectTimeout?: number,
   ) {
     this.secrets = secrets;
   }
@@ -39,42 +66,78 @@ export class Timeline {
   get actions(): ActionRecord[] {
     const { secrets } = this;
     // Masked now, since a value may have been marked as secret after it was used.
-    return this.#actions.map(({ action: { method, args, title, program }, error, ...times }) => ({
+    return this.#actions.map(({ action: { method, args, title, program }, startedAt, endedAt, error }) => ({
       method,
       args: shownArguments(args, secrets),
       title: secrets.mask(title),
       program: program?.name,
-      ...times,
+      startedAt,
+      endedAt,
       ...(error !== undefined && { error: secrets.mask(error) }),
     }));
   }
 
-  /** Runs `body` as an action. `failureOf` is for one that fails without throwing, as a matcher does. @internal */
+  /**
+   * Runs `body` as an action, and masks what it throws. Hand the promise to the test as it is, so that a missing
+   * await shows. `failureOf` is for an action that fails without throwing, as a matcher does. @internal
+   */
   act<T>(action: Action, body: () => Promise<T>, failureOf?: (result: T) => string | undefined): Promise<T> {
     action.title = this.secrets.mask(action.title);
-    const entry = { action, startedAt: performance.now() };
+    const entry: ActionEntry = { action, site: laterCallSite(), startedAt: performance.now() };
     this.#actions.push(entry);
-    return this.runAction(action, async () => {
-      let error: string | undefined;
+    const done = this.runAction(action, async () => {
       try {
         const result = await body();
-        error = failureOf?.(result);
+        entry.error = failureOf?.(result);
         return result;
       } catch (thrown) {
-        error = messageOf(thrown);
-        throw thrown;
+        entry.error = messageOf(thrown);
+        throw this.secrets.maskError(thrown);
       } finally {
-        Object.assign(entry, { endedAt: performance.now(), error });
+        entry.endedAt = performance.now();
       }
     });
+    return (entry.promise = new WatchedPromise<T>((resolve, reject) => void done.then(resolve, reject)));
+  }
+
+  /** The default timeout of a wait outside `expect`: its own, or the runner's `expect.timeout` if longer. @internal */
+  patience(ownMs: number): number {
+    const { expectTimeout = ownMs } = this;
+    return isLimit(expectTimeout) ? Math.max(ownMs, expectTimeout) : 0;
+  }
+
+  /** A wait of the test. It is also over when the test has ended, and soon after a problem. @internal */
+  async wait(wait: Wait): Promise<Outcome> {
+    const giveUp = new Signal();
+    let timer: NodeJS.Timeout | undefined;
+    let hopeless = false;
+    const isOver = (): boolean => {
+      if (this.problems.length > 0) {
+        timer ??= setTimeout(() => {
+          hopeless = true;
+          giveUp.emit();
+        }, AFTER_A_PROBLEM_MS);
+      }
+      return this.ended || hopeless || !!wait.isOver?.();
+    };
+    try {
+      return await waitUntil({ ...wait, wakeOn: [...wait.wakeOn, this.changed, giveUp], isOver });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Why a `wait` ended without its condition, when its own `isOver` was not the cause. @internal */
+  reason(outcome: Outcome, timeout: number): string {
+    if (outcome === 'timeout') return `timed out after ${timeout} ms`;
+    return this.ended ? 'the test ended' : 'it stopped waiting, since the test has failed already';
   }
 
   /** @internal */
   addProgram(record: ProgramRecord): ProgramRecord {
-    const base = record.name;
-    for (let count = 2; this.programs.some((other) => other.name === record.name); count++) {
-      record.name = `${base} #${count}`;
-    }
+    const count = (this.#nameCounts.get(record.name) ?? 0) + 1;
+    this.#nameCounts.set(record.name, count);
+    if (count > 1) record.name += ` #${count}`;
     this.programs.push(record);
     return record;
   }
@@ -89,6 +152,14 @@ export class Timeline {
     return problem;
   }
 
+  /** Without `at`, the doubt is about the test's line that is calling. @internal */
+  addDoubt(message: string, at: { site?: CallSite } = { site: callSite() }): void {
+    const doubt = { message: this.secrets.mask(message), site: at.site };
+    const key = JSON.stringify(doubt);
+    if (!this.#knownDoubts.has(key)) this.doubts.push(doubt);
+    this.#knownDoubts.add(key);
+  }
+
   /** The problems that the test has not been told of, as paragraphs. */
   openProblems(): string[] {
     return this.problems.filter((problem) => !problem.raised).map((problem) => problem.message);
@@ -97,6 +168,23 @@ export class Timeline {
   /** A failure's paragraphs, followed by the open problems, which are its likeliest cause. */
   explain(...paragraphs: string[]): string {
     return this.secrets.mask([...paragraphs, ...this.openProblems()].filter(Boolean).join('\n\n'));
+  }
+
+  /** Call it when the test's body is over, before anything is stopped. @internal */
+  doubtOpenActions(): void {
+    for (const { action, site, promise, endedAt } of this.#actions) {
+      if (promise?.awaited && endedAt !== undefined) continue;
+      const sign = endedAt === undefined ? 'was still under way when the test ended' : 'was never waited for';
+      this.addDoubt(`"${action.title}" ${sign}. Is an await missing?`, { site: site() });
+    }
+  }
+
+  /** Call it when all programs have ended. @internal */
+  doubtCrashes(): void {
+    for (const program of this.programs) {
+      const crash = describeCrash(program);
+      if (crash) this.addDoubt(crash, program);
+    }
   }
 
   /** @internal */

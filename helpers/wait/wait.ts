@@ -23,7 +23,7 @@ export interface Wait {
   wakeOn: Signal[];
   /** True once nothing can change any more. The condition gets one last look. */
   isOver?(): boolean;
-  /** In milliseconds; 0 waits without a limit, as in Playwright. */
+  /** In milliseconds; 0 waits without a limit, as in Playwright, and so does Infinity. */
   timeout: number;
   /** The condition counts only after it has held this long, or when the wait ends with it holding. */
   steadyMs?: number;
@@ -32,6 +32,11 @@ export interface Wait {
 }
 
 export type Outcome = 'held' | 'over' | 'timeout';
+
+/** Whether a timeout limits anything. Node would fire a timer of more than 24 days at once. */
+export function isLimit(timeout: number): boolean {
+  return timeout > 0 && timeout < 2 ** 31;
+}
 
 /** The one wait loop under every matcher. */
 export function waitUntil(wait: Wait): Promise<Outcome> {
@@ -74,7 +79,7 @@ export function waitUntil(wait: Wait): Promise<Outcome> {
     look('change');
     if (done) return;
     for (const signal of wait.wakeOn) stops.push(signal.on(() => look('change')));
-    if (wait.timeout > 0) {
+    if (isLimit(wait.timeout)) {
       const deadline = setTimeout(() => look('timeout'), wait.timeout);
       stops.push(() => clearTimeout(deadline));
     }
