@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../text/json.js';
 import type { Secrets } from '../text/secrets.js';
+import { readRegularFile } from '../workspace/regular-file.js';
 
 const MEGABYTE = 2 ** 20;
 const LIMITS = { fileBytes: MEGABYTE, totalBytes: 10 * MEGABYTE, files: 100 };
@@ -38,7 +39,7 @@ export function collectFiles(
       return 'over the limit of 100 files and 10 MB';
     }
     totalBytes += stats.size;
-    const bytes = fs.readFileSync(file);
+    const bytes = readRegularFile(file);
     const isText = isUtf8(bytes) && !bytes.includes(0);
     const encoding = isText ? 'utf8' : 'latin1';
     const body = Buffer.from(secrets.mask(bytes.toString(encoding)), encoding);
@@ -56,6 +57,9 @@ export function collectFiles(
     }
   };
 
-  for (const [label, dir] of Object.entries(folders)) visit(dir, label);
+  for (const [label, dir] of Object.entries(folders)) {
+    if (fs.existsSync(dir)) visit(dir, label);
+    else leftOut.push(`${label}: the folder has been deleted`);
+  }
   return { files, leftOut };
 }

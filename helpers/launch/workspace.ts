@@ -10,7 +10,8 @@ import type { Timeline } from '../timeline/timeline.js';
 import { isolatedEnvironment } from '../workspace/environment.js';
 import { WorkspaceFile } from '../workspace/file.js';
 import type { Folders } from '../workspace/folders.js';
-import { diffSince, FIRST_COMMIT } from '../workspace/git.js';
+import { diffSince } from '../workspace/diff.js';
+import { FIRST_COMMIT } from '../workspace/git.js';
 
 const require = createRequire(import.meta.url);
 

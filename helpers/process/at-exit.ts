@@ -9,7 +9,14 @@ export function atExit(work: () => void): () => void {
   if (!listening) {
     listening = true;
     process.once('exit', () => {
-      for (const each of pending) each();
+      for (const each of pending) {
+        try {
+          each();
+        } catch (error) {
+          // The work that follows belongs to other tests, whose processes must still be ended.
+          console.error(error);
+        }
+      }
     });
   }
   pending.add(work);

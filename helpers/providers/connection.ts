@@ -4,6 +4,7 @@ import * as TOML from 'smol-toml';
 import { isObject, type JsonObject } from '../text/json.js';
 import type { VendorName } from '../settings/vendors.js';
 import type { Folders } from '../workspace/folders.js';
+import { isRegularFile, readRegularFile } from '../workspace/regular-file.js';
 
 /** What a provider needs to know to point its runtime at the gateway. */
 export interface Endpoint extends Folders {
@@ -76,7 +77,7 @@ export function applyConnection(
     const format = name.endsWith('.toml') ? TOML : INDENTED_JSON;
     if (!fs.existsSync(file)) {
       fs.outputFileSync(file, typeof content === 'string' ? content : format.stringify(content));
-    } else if (typeof content !== 'string') {
+    } else if (typeof content !== 'string' && isRegularFile(file)) {
       mergeUnder(file, content, format);
     }
   }
@@ -91,7 +92,7 @@ interface Format {
 const INDENTED_JSON: Format = { parse: JSON.parse, stringify: (value) => JSON.stringify(value, null, 2) };
 
 function mergeUnder(file: string, content: JsonObject, format: Format): void {
-  const text = fs.readFileSync(file, 'utf8');
+  const text = readRegularFile(file).toString();
   let existing: unknown;
   try {
     existing = format.parse(text);

@@ -5,6 +5,7 @@ import { isObject, messageOf, parseJson } from '../text/json.js';
 import type { Usage } from '../protocols/conversation.js';
 import { shorten } from '../text/pattern.js';
 import type { Folders } from '../workspace/folders.js';
+import { readRegularFile } from '../workspace/regular-file.js';
 import { addUsage, type Report } from './meter.js';
 
 /** The variables that tell a program where to write its result file. */
@@ -48,7 +49,7 @@ export class UsageFiles {
 
   #readSessions(): Map<string, string> {
     const dir = path.join(this.folders.fleetHome, SESSIONS_FOLDER);
-    const names = isFolder(dir) ? fs.readdirSync(dir).filter((name) => name.endsWith('.json')) : [];
+    const names = namesIn(dir).filter((name) => name.endsWith('.json'));
     return new Map(names.map((name) => [path.join(dir, name), textOf(path.join(dir, name))]));
   }
 }
@@ -94,13 +95,15 @@ function malformed(file: string, text: string, shape: string): Reading {
   };
 }
 
-function isFolder(dir: string): boolean {
-  return fs.existsSync(dir) && fs.statSync(dir).isDirectory();
+function namesIn(dir: string): string[] {
+  return fs.existsSync(dir) && fs.statSync(dir).isDirectory() ? fs.readdirSync(dir) : [];
 }
 
 function textOf(file: string): string {
   try {
-    return fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+    return readRegularFile(file)
+      .toString()
+      .replace(/^\uFEFF/, '');
   } catch (error) {
     return `nothing readable (${messageOf(error)})`;
   }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { removeFolderNow } from './cleanup.js';
 import { initRepository, writeIdentity } from './git.js';
 import { writeOwner } from './owner.js';
 
@@ -15,6 +16,9 @@ export interface Folders {
   /** Outside `root` and short, because the path of a Unix socket ends at about 100 bytes. */
   tempDir: string;
 }
+
+/** Where the `.git` file at a workspace's root leads. */
+export const NO_REPOSITORY = 'no-repository-above-the-project';
 
 const NAME_BYTES = 48;
 const LONGEST_TEMP_ROOT = 30;
@@ -36,14 +40,25 @@ export function slug(title: string): string {
 export function createFolders(runsDir: string, scenario: string): Folders {
   fs.mkdirSync(runsDir, { recursive: true });
   const root = claimRoot(path.join(fs.realpathSync(runsDir), slug(scenario)));
+  let tempDir: string | undefined;
+  try {
+    tempDir = createTempDir();
+    return fillRoot(root, tempDir);
+  } catch (error) {
+    // Nobody else knows of these yet, and the likeliest cause is a full disk.
+    for (const dir of [root, tempDir]) if (dir) removeFolderNow(dir);
+    throw error;
+  }
+}
+
+function fillRoot(root: string, tempDir: string): Folders {
   const projectDir = path.join(root, 'project');
   const artifactsDir = path.join(root, 'artifacts');
-  const tempDir = createTempDir();
   writeOwner({ root, tempDir });
 
   // git stops searching upward at a .git file, even one that leads nowhere. Without it, git run in the home
   // folder, or in a project whose .git was removed, would work on the repository that holds the workspace.
-  fs.writeFileSync(path.join(root, '.git'), 'gitdir: no-repository-above-the-project\n');
+  fs.writeFileSync(path.join(root, '.git'), `gitdir: ${NO_REPOSITORY}\n`);
   fs.mkdirSync(artifactsDir);
   initRepository(projectDir);
   return { root, projectDir, artifactsDir, tempDir, ...createHome(path.join(root, 'home')) };

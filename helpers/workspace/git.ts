@@ -1,8 +1,6 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { deflateSync } from 'node:zlib';
 
 const NAME = 'fleetwright';
@@ -66,24 +64,4 @@ export function initRepository(projectDir: string): void {
 
 export function writeIdentity(homeDir: string): void {
   fs.writeFileSync(path.join(homeDir, '.gitconfig'), IDENTITY);
-}
-
-/** All that differs from the commit `base`, untracked files included. The project's own index is left alone. */
-export async function diffSince(
-  base: string,
-  projectDir: string,
-  env: Record<string, string>,
-): Promise<string> {
-  const options = {
-    cwd: projectDir,
-    env: { ...env, GIT_INDEX_FILE: path.join(env['TMPDIR'] ?? '', 'fleetwright-diff-index') },
-    maxBuffer: 64 * 2 ** 20,
-    timeout: 20_000,
-  };
-  const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', ['-c', 'core.quotePath=false', ...args], options)).stdout;
-  await git('read-tree', base);
-  // A nested repository without a commit makes this fail after it has added all the rest.
-  await git('add', '--all', '--ignore-errors').catch(() => undefined);
-  return git('diff', '--cached', '--no-color', '--no-ext-diff', '--no-textconv', base);
 }

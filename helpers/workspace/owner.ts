@@ -4,6 +4,7 @@ import path from 'node:path';
 import { isObject, parseJson } from '../text/json.js';
 import { processTable } from '../process/process-table.js';
 import type { Folders } from './folders.js';
+import { isRegularFile, readRegularFile } from './regular-file.js';
 
 /** Who made a workspace, so that `fleetwright clean` can tell a killed run's from a live one's. */
 export interface Owner {
@@ -31,14 +32,14 @@ export function thisProcess(): Pick<Owner, 'pid' | 'started' | 'place'> {
 }
 
 export function writeOwner({ root, tempDir }: Pick<Folders, 'root' | 'tempDir'>, kept = false): void {
-  fs.writeFileSync(
-    path.join(root, FILE),
-    JSON.stringify({ ...thisProcess(), tempDir, kept } satisfies Owner),
-  );
+  const file = path.join(root, FILE);
+  // A subject may have put anything there, and writing to a FIFO never ends.
+  if (!isRegularFile(file)) fs.rmSync(file, { recursive: true, force: true });
+  fs.writeFileSync(file, JSON.stringify({ ...thisProcess(), tempDir, kept } satisfies Owner));
 }
 
 export function readOwner(root: string): Owner | undefined {
   const file = path.join(root, FILE);
-  const owner = fs.existsSync(file) ? parseJson(fs.readFileSync(file, 'utf8')) : undefined;
+  const owner = isRegularFile(file) ? parseJson(readRegularFile(file).toString()) : undefined;
   return isObject(owner) && typeof owner['pid'] === 'number' ? (owner as unknown as Owner) : undefined;
 }
