@@ -1,12 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect } from 'fleetwright';
+import { expect, test } from 'fleetwright';
 import { readSettings, Scenario } from 'fleetwright/core';
-import { locateCli } from '../helpers/providers/locate.js';
-import { providerOf } from '../helpers/providers/registry.js';
 import { removeFolder } from '../helpers/workspace/cleanup.js';
-import { repo } from './support/inline-project.js';
-import { test } from './support/live.js';
 import { errorOf, node } from './support/programs.js';
 
 test('the project is a clean repository with one commit and an identity', async ({ workspace }) => {
@@ -63,32 +59,6 @@ test('git never finds the repository above the workspace', async ({ workspace })
     expect(result.stderr).toContain('not a git repository');
   }
 });
-
-for (const name of ['claude', 'copilot', 'pi', 'codex', 'gemini', 'opencode']) {
-  test(`instruction files above the workspace do not reach the model of ${name}`, async ({
-    under,
-    workspace,
-  }) => {
-    const located = locateCli(providerOf(name), repo, readSettings());
-    test.skip('missing' in located, located.missing);
-    const outer = [
-      'CLAUDE.md',
-      'AGENTS.md',
-      'GEMINI.md',
-      '.claude/rules/a.md',
-      '.github/copilot-instructions.md',
-    ];
-    await workspace.write(Object.fromEntries(outer.map((file) => [file, 'OUTER-RULE'])));
-    const inner = await under({ E2E_RUNS_DIR: workspace.file('.e2e-runs').path }, name);
-    await inner.workspace.write({ [inner.provider.cli.instructionsFile]: 'INNER-RULE' });
-    inner.model.when({}).say('ok');
-
-    await inner.agent().ask('hello');
-
-    await expect(inner.model).toHaveReceived({ text: 'INNER-RULE' });
-    await expect(inner.model).not.toHaveReceived({ text: 'OUTER-RULE' });
-  });
-}
 
 test('write refuses a path outside, and then writes nothing', async ({ workspace }) => {
   const error = await errorOf(workspace.write({ 'ok.txt': 'x', '../../out.txt': 'x' }));

@@ -2,20 +2,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { asNumber, asObject, asString, parseJson } from '../text/json.js';
-import { selfAndAncestors } from '../process/command.js';
+import { settingsAgainstAbove } from './claude-above.js';
 import { defineProvider } from './provider.js';
 import { nodeCommand } from './shell-hook.js';
 
-/** Claude Code reads instruction files from every folder above the project, the user's repository included. */
-function instructionsAbove(root: string): string[] {
-  return selfAndAncestors(path.dirname(root)).flatMap((dir) => {
-    const literal = dir
-      .replaceAll('\\', '/')
-      .replace(/\/$/, '')
-      .replace(/[()[\]{}*?!+@|]/g, '\\$&');
-    return ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', '.claude/**'].map((name) => `${literal}/${name}`);
-  });
-}
+const SETTINGS = '.claude/settings.json';
 
 function storedToken(runnerEnv: NodeJS.ProcessEnv): string | undefined {
   const dir = runnerEnv['CLAUDE_CONFIG_DIR'] || path.join(os.homedir(), '.claude');
@@ -31,7 +22,15 @@ export const claude = defineProvider({
   name: 'claude',
   protocol: 'anthropic',
 
-  connect: ({ url, key, root, projectDir, cwd, extensions: { shellHook, mcpServers = {} } = {} }) => ({
+  connect: ({
+    url,
+    key,
+    root,
+    homeDir,
+    projectDir,
+    cwd,
+    extensions: { shellHook, mcpServers = {} } = {},
+  }) => ({
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
     files: {
       '.claude.json': {
@@ -43,8 +42,8 @@ export const claude = defineProvider({
           Object.entries(mcpServers).map(([name, server]) => [name, { ...server, alwaysLoad: true }]),
         ),
       },
-      '.claude/settings.json': {
-        claudeMdExcludes: instructionsAbove(root),
+      [SETTINGS]: {
+        ...settingsAgainstAbove({ root, cwd }, path.join(homeDir, SETTINGS)),
         permissions: { allow: Object.keys(mcpServers).map((name) => `mcp__${name}`) },
         ...(shellHook && {
           hooks: {

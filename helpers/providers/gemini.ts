@@ -1,5 +1,6 @@
 import { type JsonObject, mapStrings } from '../text/json.js';
 import type { Extensions } from './connection.js';
+import { connectionAgainstAbove } from './gemini-above.js';
 import { defineProvider } from './provider.js';
 import { nodeCommand } from './shell-hook.js';
 
@@ -11,8 +12,6 @@ const SETTINGS = {
   security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
   privacy: { usageStatisticsEnabled: false },
-  // It looks for a .env file in every folder above the project.
-  advanced: { ignoreLocalEnv: true },
   tools: { useRipgrep: false, disableLLMCorrection: true },
   ui: { hideTips: true, showCompatibilityWarnings: false },
 };
@@ -37,10 +36,14 @@ export const gemini = defineProvider({
   model: MODEL,
   keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 
-  connect: ({ url, key, extensions }) => ({
-    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },
-    files: { '.gemini/settings.json': { ...SETTINGS, ...extensionSettings(extensions) } },
-  }),
+  connect: (endpoint) => {
+    const { url, key, extensions } = endpoint;
+    const { env, files } = connectionAgainstAbove(endpoint);
+    return {
+      env: { ...env, GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },
+      files: { ...files, '.gemini/settings.json': { ...SETTINGS, ...extensionSettings(extensions) } },
+    };
+  },
 
   tools: {
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),

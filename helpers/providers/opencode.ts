@@ -1,3 +1,4 @@
+import { connectionAgainstAbove } from './opencode-above.js';
 import { defineProvider } from './provider.js';
 import { refusalSource } from './shell-hook.js';
 
@@ -35,37 +36,42 @@ export const opencode = defineProvider({
   otherProtocols: ['anthropic', 'gemini'],
   model: MODEL,
 
-  connect: ({ url, key, vendor = 'openai', extensions: { shellHook, mcpServers = {} } = {} }) => ({
-    env: {
-      FLEETWRIGHT_GATEWAY_KEY: key,
-      OPENCODE_DISABLE_AUTOUPDATE: '1',
-      OPENCODE_DISABLE_MODELS_FETCH: '1',
-      OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
-    },
-    files: {
-      [`${CONFIG}/opencode.json`]: {
-        model: `gateway/${MODEL}`,
-        enabled_providers: ['gateway'],
-        provider: {
-          gateway: {
-            npm: CLIENTS[vendor].npm,
-            options: { baseURL: url + CLIENTS[vendor].path, apiKey: '{env:FLEETWRIGHT_GATEWAY_KEY}' },
-            models: { [MODEL]: {} },
-          },
-        },
-        agent: { title: { disable: true } },
-        permission: { edit: 'ask', bash: 'ask' },
-        mcp: Object.fromEntries(
-          Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
-            name,
-            { type: 'local', command: [command, ...args] },
-          ]),
-        ),
+  connect: ({ url, key, vendor = 'openai', extensions: { shellHook, mcpServers = {} } = {}, ...place }) => {
+    const { env, files } = connectionAgainstAbove(place, CONFIG);
+    return {
+      env: {
+        ...env,
+        FLEETWRIGHT_GATEWAY_KEY: key,
+        OPENCODE_DISABLE_AUTOUPDATE: '1',
+        OPENCODE_DISABLE_MODELS_FETCH: '1',
+        OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
       },
-      ...NOTHING_TO_INSTALL,
-      ...(shellHook && { [`${CONFIG}/plugins/fleetwright-hook.js`]: hookPlugin(shellHook) }),
-    },
-  }),
+      files: {
+        [`${CONFIG}/opencode.json`]: {
+          model: `gateway/${MODEL}`,
+          enabled_providers: ['gateway'],
+          provider: {
+            gateway: {
+              npm: CLIENTS[vendor].npm,
+              options: { baseURL: url + CLIENTS[vendor].path, apiKey: '{env:FLEETWRIGHT_GATEWAY_KEY}' },
+              models: { [MODEL]: {} },
+            },
+          },
+          agent: { title: { disable: true } },
+          permission: { edit: 'ask', bash: 'ask' },
+          mcp: Object.fromEntries(
+            Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
+              name,
+              { type: 'local', command: [command, ...args] },
+            ]),
+          ),
+        },
+        ...files,
+        ...NOTHING_TO_INSTALL,
+        ...(shellHook && { [`${CONFIG}/plugins/fleetwright-hook.js`]: hookPlugin(shellHook) }),
+      },
+    };
+  },
 
   tools: {
     shell: (command) => ({ name: 'bash', input: { command } }),

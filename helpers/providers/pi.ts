@@ -12,13 +12,16 @@ function withoutInstructionsAbove(root: string): string {
   return `import path from 'node:path';
 
 const above = ${JSON.stringify(selfAndAncestors(path.dirname(root)))};
+const heading = '\\n\\n# Project Context\\n\\nProject-specific instructions and guidelines:\\n\\n';
 
 export default (pi) => {
-  pi.on('before_agent_start', ({ systemPrompt, systemPromptOptions }) => ({
-    systemPrompt: (systemPromptOptions?.contextFiles ?? [])
-      .filter((file) => above.includes(path.dirname(file.path)))
-      .reduce((rest, file) => rest.replace(\`## \${file.path}\\n\\n\${file.content}\\n\\n\`, ''), systemPrompt),
-  }));
+  pi.on('before_agent_start', ({ systemPrompt, systemPromptOptions }) => {
+    const files = systemPromptOptions?.contextFiles ?? [];
+    const foreign = files.filter((file) => above.includes(path.dirname(file.path)));
+    const parts = foreign.map((file) => \`## \${file.path}\\n\\n\${file.content}\\n\\n\`);
+    if (foreign.length === files.length) parts.push(heading);
+    return { systemPrompt: parts.reduce((rest, part) => rest.replace(part, ''), systemPrompt) };
+  });
 };
 `;
 }
