@@ -1,7 +1,9 @@
+import path from 'node:path';
 import { expect, tool } from 'fleetwright';
 import { checkFor } from '../helpers/cases/checks.js';
 import { parseCase } from '../helpers/cases/parse.js';
-import { config, spec, test } from './support/inline-project.js';
+import { Secrets } from '../helpers/text/secrets.js';
+import { config, repo, spec, test } from './support/inline-project.js';
 import { cloud } from './support/live.js';
 
 const FENCE = '```';
@@ -69,10 +71,16 @@ test('each checked form passes and fails', async ({ workspace }) => {
     toolCalls: [{ id: '1', name: 'look' }],
     toolResults: [{ callId: '1', text: 'seen' }],
   };
+  await workspace.write({ 'cr\u00e8me.txt': 'cr\u00e8me', 'wide.txt': Buffer.from('\ufeffone', 'utf16le') });
+  await workspace.run('mkfifo', ['pipe']);
+  const requests = [{ tools: ['look', 'idle'], messages: [exchange] }];
   const outcome = {
     workspace,
     result: { exitCode: 3, stdout: 'out', stderr: '' },
-    requests: [{ tools: ['look'], messages: [exchange] }],
+    requests,
+    real: { output: 'out', requests },
+    secrets: new Secrets(),
+    values: { seen: /s(\w+)/g },
   };
   const verdicts = {
     'File `a.txt` exists.': true,
@@ -92,15 +100,48 @@ test('each checked form passes and fails', async ({ workspace }) => {
     'Tools offered for `task` lack `look`': false,
     'Exit code is 0': false,
     'Exit code is not 0': true,
+    '**Exit code** _is_ __3__': true,
+    'File "a.txt" contains “one” and ‘two’': true,
+    "File 'a.txt' lacks 'one'": false,
+    'File **`a.txt`** lacks "`one`"': false,
+    'File `a.txt` does not match `/o\\w+/g`': false,
+    'File `cre\u0300me.txt` contains `cre\u0300me`': true,
+    'File `cre\u0300me.txt` does not exist': false,
+    'File `wide.txt` lacks `one`': false,
+    'File `pipe` lacks `one`': false,
+    'Tool `idle` is called 0 times': true,
+    'Tool `Look` is called 0 times': false,
+    'Tool results contain `{{seen}}` and `s{{seen}}`': true,
     'File `a.txt` exists and is lovely': undefined,
   };
 
-  const actual = Object.keys(verdicts).map((bullet) => [
-    bullet,
-    checkFor(bullet)?.(outcome, (text) => text).passed,
-  ]);
+  const actual = Object.keys(verdicts).map((bullet) => [bullet, checkFor(bullet)?.(outcome).passed]);
 
   expect(Object.fromEntries(actual)).toStrictEqual(verdicts);
+});
+
+test('a bullet sees the real text of a secret, and its reason does not show it', async ({ workspace }) => {
+  const secret = 'key-9f27c1d05e6b';
+  const secrets = new Secrets([secret]);
+  await workspace.write({ 'a.txt': secret });
+  const message = { role: 'user', text: `task ${secret}`, toolCalls: [], toolResults: [{ text: secret }] };
+  const real = { output: secret, requests: [{ system: '', messages: [message] }] };
+  const { output: stdout, requests } = secrets.maskAll(real);
+  const values = { piece: /key-(\w{6})/ };
+  const outcome = { workspace, result: { stdout, stderr: '' }, requests, real, secrets, values };
+
+  for (const subject of ['File `a.txt`', 'Output', 'Tool results', 'Model input for `task`']) {
+    for (const claim of [
+      `lacks \`${secret}\``,
+      'lacks `{{piece}}`',
+      'does not match `key-\\w+`',
+      'lacks `****`',
+    ]) {
+      const { passed, reason } = checkFor(`${subject} ${claim}`)(outcome);
+      expect(passed, `${subject} ${claim}`).toBe(false);
+      expect(reason).not.toContain('9f27c1');
+    }
+  }
 });
 
 const caseOf = (name, expected, rest = '') => ({
@@ -143,6 +184,59 @@ test('cases pass, fail, skip and break one by one, and the report has them all',
   await expect(workspace.file('test-results/e2e-progress.log')).toHaveContent(
     /RUNNING b-bad\n[\s\S]*FAIL b-bad\n/,
   );
+});
+
+test('under strict, a doubt fails a case in the report too, and so do a crash and a leak', async ({
+  inner,
+  workspace,
+}) => {
+  const running = (command) => `${FENCE}model\n- shell: ${command}\n- say: ok\n${FENCE}`;
+  const secret = 'key-9f27c1d05e6b';
+
+  const { byTitle, output } = await inner.run(
+    {
+      'a.spec.ts': spec(`import { defineProvider, markdownCases } from 'fleetwright';
+        const provider = defineProvider({
+          name: 'mini',
+          protocol: 'openai-chat',
+          connect: ({ url, key }) => ({ env: { OPENAI_BASE_URL: url + '/v1', OPENAI_API_KEY: key } }),
+          tools: { shell: (command) => ({ name: 'run', input: { command } }) },
+          cli: { command: 'mini', headless: (prompt) => [prompt] },
+        });
+        test.use({ provider, strict: true, secrets: ['${secret}'] });
+        for (const c of markdownCases('cases', { env: { KEY: '${secret}' } })) test(c.name, c.run);
+        for (const c of markdownCases('more', { arg: [] })) test(c.name, c.run);`),
+      ...caseOf('sound', '- Exit code is 0', running('echo a')),
+      ...caseOf('remark', '- Exit code is 0\n\nIt is quick.', running('echo a')),
+      ...caseOf('crash', '- Exit code is not 0', running('kill -KILL $PPID')),
+      ...caseOf('leak', '- Output does not match `key-\\w+`', running('echo $KEY')),
+      ...caseOf('near-miss', '- It is polite\n- Exit code 0'),
+      'more/idle.md': '# Test: idle\n## Action\nExit at once.\n## Expected\n- File `a` does not exist',
+    },
+    { env: { E2E_MINI_BIN: path.join(repo, 'tests/support/mini-agent.js') } },
+  );
+
+  const text = workspace.file('test-results/e2e-results.json').text();
+  const report = JSON.parse(text);
+  expect(report.summary).toEqual({ total: 6, passed: 1, failed: 5, skipped: 0 });
+  expect(report.tests.find(({ name }) => name === 'remark').reason).toContain(
+    "cases/remark.md:11: 'It is quick.'",
+  );
+  expect(
+    workspace
+      .file('test-results/e2e-progress.log')
+      .text()
+      .match(/PASS .*/g),
+  ).toEqual(['PASS sound']);
+  expect(byTitle['crash'].error).toContain('there is no exit code: the agent was ended by SIGKILL');
+  expect(byTitle['leak'].error).toContain('cases/leak.md:9');
+  expect(byTitle['near-miss'].error).toContain(
+    "cases/near-miss.md:10: 'Exit code 0' is close to a checked form",
+  );
+  expect(byTitle['idle'].error).toMatch(
+    /no option "arg".*"args"[\s\S]*idle.md:2: The agent ended without calling/,
+  );
+  expect(text + output).not.toContain(secret);
 });
 
 test('a case that cannot reach its model is in the report as skipped', async ({ inner, workspace }) => {

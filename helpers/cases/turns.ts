@@ -4,7 +4,9 @@ import type { Model } from '../model/model.js';
 import type { Turn } from '../model/rule.js';
 import { type ScriptedCall, tool } from '../model/tool.js';
 import { nearestNames } from '../text/pattern.js';
-import { type Case, CaseError } from './parse.js';
+import type { CallSite } from '../timeline/call-site.js';
+import { CaseError } from './located.js';
+import type { Case } from './parse.js';
 import { fill, type Values } from './values.js';
 import { parseBlock } from './yaml.js';
 
@@ -22,12 +24,14 @@ export interface CaseScript {
   /** Text in the prompt that it answers; empty for the case's own prompt. */
   about: string;
   turns: JsonObject[];
+  site: CallSite;
 }
 
 function problemWith(turn: unknown): string | undefined {
   if (!isObject(turn) || !ANSWERS.some((key) => key in turn)) return `needs one of ${ANSWERS.join(', ')}`;
   const unknown = Object.keys(turn).find((key) => !KEYS.includes(key));
   if (unknown) return `has the key "${unknown}"; did you mean "${nearestNames(unknown, KEYS, 1).join()}"?`;
+  if (turn['input'] && !isObject(turn['input'])) return 'needs fields for "input", such as { path: a.txt }';
   const untyped = TEXT_KEYS.find((key) => key in turn && typeof turn[key] !== 'string');
   return untyped && `needs text for "${untyped}"; put it in quotes`;
 }
@@ -41,7 +45,7 @@ export function scriptsIn({ file, scripts }: Case): CaseScript[] {
       const problem = problemWith(turn);
       if (problem) throw new CaseError(file, block.line, `turn ${index + 1} ${problem}`);
     }
-    return { about: block.about, turns: turns as JsonObject[] };
+    return { about: block.about, turns: turns as JsonObject[], site: { file, line: block.line, column: 1 } };
   });
 }
 
@@ -54,8 +58,10 @@ export function applyScripts(model: Model, scripts: CaseScript[], prompt: string
   };
 
   // The case's own prompt comes first, since it may quote the task that a later block is about.
-  for (const { about, turns } of scripts.toSorted((a, b) => Number(!!a.about) - Number(!!b.about))) {
+  for (const { about, turns, site } of scripts.toSorted((a, b) => Number(!!a.about) - Number(!!b.about))) {
     const rule = model.when({ user: about || prompt.split('\n')[0]?.trim() });
+    // What is said of the rule then points at its block.
+    Object.assign(rule, { site });
     for (const written of turns) {
       rule.reply(async ({ messages }): Promise<Turn> => {
         await gate(written['after'])?.reached();

@@ -1,12 +1,16 @@
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
-import { CaseError, type Located } from './parse.js';
+import { CaseError, type Located } from './located.js';
 
 const require = createRequire(import.meta.url);
 
-/** The YAML in a fenced block. A mistake is reported at its line in the case. */
-export function parseBlock(file: string, { text, line }: Located): unknown {
-  const document = (require('yaml') as typeof Yaml).parseDocument(text, { logLevel: 'silent' });
+/** The YAML in a fenced block. A mistake is reported at its line in the case. Under `failsafe`, all is text. */
+export function parseBlock(
+  file: string,
+  { text, line }: Located,
+  schema: 'core' | 'failsafe' = 'core',
+): unknown {
+  const document = (require('yaml') as typeof Yaml).parseDocument(text, { logLevel: 'silent', schema });
   const [error] = document.errors;
   if (!error) return document.toJS();
   throw new CaseError(
