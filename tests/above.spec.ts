@@ -28,7 +28,15 @@ const OWN = {
   copilot: () => ({}),
   pi: () => ({}),
   codex: () => ({}),
-  gemini: () => ({ files: { '~/.gemini/.env': 'DECOY=own-variable\n' }, variable: 'own-variable' }),
+  gemini: (mark) => ({
+    // It expands the variable in its settings, so the mark tells which file each start has loaded.
+    files: {
+      '~/.gemini/.env': 'DECOY=own-variable\n',
+      '~/.gemini/settings.json': servers('own', mark('$DECOY')),
+    },
+    marks: ['own-variable'],
+    variable: 'own-variable',
+  }),
   opencode: (mark) => ({
     files: {
       'opencode.json': opencodeServer(mark('own-project')),
