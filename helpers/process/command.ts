@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import which from 'which';
 import { shimTarget } from './cmd-shim.js';
+import { whyNotRunnable } from './executable.js';
 import { RunError } from './run-error.js';
 
 /** What is handed to the operating system. No shell ever sees it. */
@@ -58,6 +59,10 @@ export function resolveCommand({ file, args }: Command, cwd: string, searchPath:
   } catch {
     throw new RunError('start-failed', `Cannot start ${found}: it is not executable. Run chmod +x on it.`);
   }
+  const folders = searchPath.split(path.delimiter).map((dir) => path.resolve(cwd, dir));
+  const isOnPath = (name: string): boolean => !!findOnPath(name, folders.join(path.delimiter));
+  const reason = whyNotRunnable(found, { cwd, isOnPath });
+  if (reason) throw new RunError('start-failed', `Cannot start ${found}: ${reason}.`);
   return { file: found, args };
 }
 

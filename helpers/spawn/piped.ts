@@ -6,8 +6,8 @@ import type { ProgramRecord } from '../timeline/program-record.js';
 import { Signal } from '../wait/wait.js';
 import type { Command } from '../process/command.js';
 import type { Exit } from '../process/exit.js';
-import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
+import { starting, startFailure } from './start-failure.js';
 
 /** Everything that starting a program takes, with pipes or in a terminal. */
 export interface Start {
@@ -39,13 +39,15 @@ export function startPiped(
   { command, cwd, env, tree, record }: Start,
   input?: string | typeof KEEP_OPEN,
 ): PipedProcess {
-  const child = spawn(command.file, command.args, {
-    cwd,
-    env,
-    detached: process.platform !== 'win32',
-    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    windowsHide: true,
-  });
+  const child = starting(command, env, () =>
+    spawn(command.file, command.args, {
+      cwd,
+      env,
+      detached: process.platform !== 'win32',
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+      windowsHide: true,
+    }),
+  );
   if (child.pid) tree.adopt(child.pid);
   // A program may exit without reading its input.
   child.stdin?.on('error', () => undefined);
@@ -74,10 +76,7 @@ export function startPiped(
   };
 
   const exited = new Promise<Exit>((resolve, reject) => {
-    child.once('error', (error: NodeJS.ErrnoException) => {
-      const hint = error.code === 'ENOENT' ? ' The interpreter named in its #! line is missing.' : '';
-      reject(new RunError('start-failed', `Cannot start ${command.file}: ${error.message}.${hint}`));
-    });
+    child.once('error', (error) => reject(startFailure(command, error.message)));
     child.once('exit', (exitCode, signal) => {
       const exit = { exitCode, signal, durationMs: performance.now() - record.startedAt };
       if (child.pid) tree.adoptOrphansOf(child.pid);

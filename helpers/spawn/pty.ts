@@ -6,7 +6,10 @@ import { StringDecoder } from 'node:string_decoder';
 import type * as NodePty from 'node-pty';
 import type { Exit } from '../process/exit.js';
 import type { Size } from '../screen/frame.js';
+import { keepFromChildren } from './inheritance.js';
+import { isInLineMode } from './line-mode.js';
 import type { Start } from './piped.js';
+import { hasExecuted, starting } from './start-failure.js';
 
 const require = createRequire(import.meta.url);
 
@@ -14,6 +17,9 @@ export interface Pty {
   write(text: string): void;
   resize(size: Size): void;
   kill(signal: NodeJS.Signals): void;
+  /** Whether the program itself is known to be running by now. */
+  hasStarted(): boolean;
+  isInLineMode(): boolean;
 }
 
 export interface PtyListener {
@@ -25,6 +31,7 @@ export interface PtyListener {
 /** The private members of node-pty's UnixTerminal that this file relies on. Its version is pinned for them. */
 interface UnixPty extends NodePty.IPty {
   fd: number;
+  ptsName: string;
   _socket: Socket;
 }
 
@@ -34,7 +41,9 @@ const drainBuffer = Buffer.alloc(65_536);
 
 export function openPty({ command, cwd, env, tree, record }: Start, size: Size, listener: PtyListener): Pty {
   const { spawn } = require('node-pty') as typeof NodePty;
-  const pty = spawn(command.file, command.args, { ...size, cwd, env, name: env['TERM'] });
+  const pty = starting(command, env, () =>
+    spawn(command.file, command.args, { ...size, cwd, env, name: env['TERM'] }),
+  );
   tree.adopt(pty.pid);
 
   pty.onExit(({ exitCode, signal: number }) => {
@@ -56,17 +65,21 @@ export function openPty({ command, cwd, env, tree, record }: Start, size: Size, 
       resize: ({ cols, rows }) => pty.resize(cols, rows),
       // ConPTY has no signals, and node-pty throws when it is given one.
       kill: () => pty.kill(),
+      hasStarted: () => true,
+      isInLineMode: () => false,
     };
   }
 
   const unix = pty as UnixPty;
-  readToTheEnd(unix, listener);
+  readToTheEnd(unix, listener, keepFromChildren(unix.fd));
   return {
     write: directWriter(unix),
     resize: ({ cols, rows }) => {
       if (!unix._socket.destroyed) pty.resize(cols, rows);
     },
     kill: (signal) => tree.signal(signal),
+    hasStarted: () => hasExecuted(pty.pid),
+    isInLineMode: () => isInLineMode(unix.ptsName),
   };
 }
 
@@ -75,7 +88,7 @@ export function openPty({ command, cwd, env, tree, record }: Start, size: Size, 
  * takes over the reading, and empties the pty before it is closed. Output is handled as it is read, with no
  * queue in between, so a program that prints faster than the screen can take it has to wait.
  */
-function readToTheEnd(pty: UnixPty, listener: PtyListener): void {
+function readToTheEnd(pty: UnixPty, listener: PtyListener, beforeClose: () => void): void {
   const socket = pty._socket;
   const decoder = new StringDecoder('utf8');
   const push = socket.push.bind(socket);
@@ -95,6 +108,7 @@ function readToTheEnd(pty: UnixPty, listener: PtyListener): void {
       listener.onOutput(decoder.write(drainBuffer.subarray(0, length)));
     }
     listener.onOutput(decoder.end());
+    beforeClose();
     return destroy(error);
   };
 
