@@ -1,6 +1,9 @@
 import type { PermissionDialog, Provider, ProviderCli } from '../providers/provider.js';
+import { rejecting } from '../terminal/arguments.js';
 import type { TerminalLocator } from '../terminal/locator.js';
 import type { Terminal } from '../terminal/terminal.js';
+import { checkOptions, WAIT_OPTIONS } from '../text/check.js';
+import { isLimit } from '../wait/wait.js';
 import { Progress } from './progress.js';
 
 /** The terminal of an agent CLI, with the things that each CLI spells in its own way. */
@@ -39,7 +42,8 @@ function looksIdle(terminal: Terminal, cli: ProviderCli): boolean {
 
 function waitUntilReady(terminal: Terminal, cli: ProviderCli): Promise<void> {
   const what = `Waiting for ${terminal.record.name} to take input`;
-  return need(terminal, what, () => looksIdle(terminal, cli), READY_TIMEOUT_MS);
+  const timeout = terminal.timeline.patience(READY_TIMEOUT_MS);
+  return need(terminal, what, () => looksIdle(terminal, cli), timeout);
 }
 
 async function waitUntilIdle(
@@ -76,10 +80,11 @@ export async function waitUntilStarted(terminal: Terminal, cli: ProviderCli): Pr
   if (!cli.probe) return;
   const what = `Waiting for ${terminal.record.name} to finish loading`;
   const answer = terminal.getByText(cli.probe.shows);
-  terminal.send(what, cli.probe.key);
-  await need(terminal, what, () => answer.count() > 0, READY_TIMEOUT_MS);
-  terminal.sendKey(what, 'Backspace');
-  await need(terminal, what, () => answer.count() === 0, READY_TIMEOUT_MS);
+  const timeout = terminal.timeline.patience(READY_TIMEOUT_MS);
+  await terminal.send(what, cli.probe.key);
+  await need(terminal, what, () => answer.count() > 0, timeout);
+  await terminal.sendKey(what, 'Backspace');
+  await need(terminal, what, () => answer.count() === 0, timeout);
   await waitUntilReady(terminal, cli);
 }
 
@@ -92,9 +97,21 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
     throw new Error(`There is no permission question to answer: ${reason}.`);
   };
 
+  /** An action that waits, for as long as its options say. */
+  const step = (
+    title: string,
+    method: string,
+    options: { timeout?: number } | undefined,
+    body: (timeout: number) => Promise<void>,
+  ): Promise<void> =>
+    rejecting(() => {
+      checkOptions(`${method}()`, options, WAIT_OPTIONS, terminal.timeline);
+      const timeout = options?.timeout ?? terminal.timeline.patience(STEP_TIMEOUT_MS);
+      return terminal.act({ title, method, args: [options] }, () => body(timeout));
+    });
+
   const answer = (title: string, choice: 'approve' | 'deny', options?: { timeout?: number }): Promise<void> =>
-    terminal.act({ title, method: choice, args: [options] }, async () => {
-      const timeout = options?.timeout ?? STEP_TIMEOUT_MS;
+    step(title, choice, options, async (timeout) => {
       const dialog = permission();
       const question = controls.question();
       await need(
@@ -107,12 +124,14 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       // The next question may follow with no frame in between, and may read the same after a model call.
       const [asked, calls] = [question.text(), progress.calls().length];
       const taken = (): boolean => question.text() !== asked || progress.calls().length > calls;
-      const deadline = performance.now() + timeout;
+      const deadline = performance.now() + (isLimit(timeout) ? timeout : Infinity);
       if (choice === 'deny') progress.drop();
-      terminal.sendKey(title, dialog[choice]);
+      await terminal.sendKey(title, dialog[choice]);
       while (dialog.pressAgainMs && performance.now() < deadline) {
         if ((await terminal.until({ holds: taken, timeout: dialog.pressAgainMs })) !== 'timeout') break;
-        terminal.sendKey(title, dialog[choice]);
+        // Waits this short never last until a problem ends them.
+        if (terminal.timeline.problems.length > 0) break;
+        await terminal.sendKey(title, dialog[choice], taken);
       }
       const left = Math.max(1, Math.round(deadline - performance.now()));
       await need(terminal, `${choice}(), waiting for the answer to be taken,`, taken, left);
@@ -121,10 +140,11 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
   const submit = terminal.submit.bind(terminal);
 
   const controls: Omit<AgentTerminal, Exclude<keyof Terminal, 'submit'>> = {
-    submit: (text) => {
+    submit: (...args) => {
+      const [text] = args;
       // A slash command or a shell escape need not reach the model.
-      if (!/^\s*([/!]|$)/.test(text)) progress.begin();
-      return submit(text);
+      if (typeof text === 'string' && !/^\s*([/!]|$)/.test(text)) progress.begin();
+      return submit(...args);
     },
     question: () => terminal.getByText(permission().question).last(),
     approve: (options) => answer('Approve', 'approve', options),
@@ -132,25 +152,26 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
     interrupt: () =>
       terminal.act({ title: 'Interrupt', method: 'interrupt', args: [] }, async () => {
         progress.drop();
-        // Two Escapes in one read are one other key, so each waits for the hint to react to the one before.
+        // A busy CLI draws all the time, so only a change of its hint shows that it has taken a key.
         const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
         for (const [index, key] of cli.interrupt.entries()) {
           const before = hint();
-          terminal.sendKey('Interrupt', key);
+          await terminal.sendKey('Interrupt', key);
           if (index === cli.interrupt.length - 1) break;
           await terminal.until({ holds: () => hint() !== before, timeout: NEXT_KEY_TIMEOUT_MS });
         }
       }),
     idle: (options) =>
-      terminal.act({ title: 'Wait until idle', method: 'idle', args: [options] }, () =>
-        waitUntilIdle(terminal, cli, progress, options?.timeout ?? STEP_TIMEOUT_MS),
-      ),
+      step('Wait until idle', 'idle', options, (timeout) => waitUntilIdle(terminal, cli, progress, timeout)),
     quit: () => {
       const { quit } = cli;
       const call = { method: 'quit', args: [] };
       if (typeof quit === 'string') return terminal.enter(quit, call);
-      return terminal.act({ title: 'Quit', ...call }, () => {
-        for (const key of quit) terminal.sendKey('Quit', key);
+      return terminal.act({ title: 'Quit', ...call }, async () => {
+        for (const [index, key] of quit.entries()) {
+          // The CLI may not need them all.
+          if (index === 0 || !terminal.record.exit) await terminal.sendKey('Quit', key);
+        }
       });
     },
   };

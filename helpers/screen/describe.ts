@@ -22,11 +22,18 @@ export function boxedScreen(frame: Frame): string {
 }
 
 /** Where a person should look when `pattern` was not found. */
-export function hintFor(pattern: Pattern, frame: Frame, fullFrame: Frame): string {
+export function hintFor(
+  pattern: Pattern,
+  frame: Frame,
+  fullFrame: Frame,
+  searchedScrollback: boolean,
+): string {
   const onScreen = search(frame, pattern)[0];
   if (onScreen) return `The text is on row ${onScreen.position().row}, but the locator leaves it out.`;
   if (search(fullFrame, pattern).length > 0) {
-    return 'The text has scrolled off the screen. Pass { scrollback: true } to search there too.';
+    return searchedScrollback
+      ? 'The text is in the scrollback, but the locator leaves it out.'
+      : 'The text has scrolled off the screen. Pass { scrollback: true } to search there too.';
   }
   const nearest = nearestLine(frame, pattern);
   return nearest ? `Nearest text, on row ${nearest.row}: ${quote(nearest.text)}` : '';

@@ -29,18 +29,24 @@ export interface FrameState {
   firstRow: number;
   /** How many lines have scrolled above row 0 since the start, which lets a row be followed as it moves. */
   scrolled: number;
-  /** Changes when the screen is cleared or swapped, after which nothing on it is from before. */
+  /** The same count for the normal screen, also while the alternate one is shown. */
+  history: number;
+  /** Changes when the screen is cleared or swapped, after which all on it is new. Negative on the alternate one. */
   page: number;
+  /** What `history` was when the page began. */
+  pageTop: number;
   cols: number;
   cursor: Position & { visible: boolean };
-  title: string;
+  /** Not masked. */
+  realTitle: string;
   colorScheme: ColorScheme;
 }
 
 const textOfLine = new WeakMap<Line, string>();
 
-/** The screen at one moment. Later output does not change it, and all its text is masked. */
+/** The screen at one moment. Later output does not change it, and all its text is masked unless it is named real. */
 export class Frame {
+  #realRows: string[] | undefined;
   #rows: string[] = [];
   #secretsKnown = -1;
 
@@ -53,14 +59,22 @@ export class Frame {
   get rows(): string[] {
     if (this.#secretsKnown !== this.secrets.size) {
       this.#secretsKnown = this.secrets.size;
-      const rows = this.state.lines.map((line) => {
-        const text = textOfLine.get(line) ?? line.translateToString(true, 0, this.state.cols);
-        textOfLine.set(line, text);
-        return text;
-      });
-      this.#rows = this.secrets.maskPieces(rows, '\n');
+      this.#rows = this.secrets.maskPieces(this.realRows, '\n');
     }
     return this.#rows;
+  }
+
+  /** For matching only. Each is as long as its masked row. */
+  get realRows(): string[] {
+    return (this.#realRows ??= this.state.lines.map((line) => {
+      let text = textOfLine.get(line);
+      if (text === undefined) textOfLine.set(line, (text = line.translateToString(true, 0, this.state.cols)));
+      return text;
+    }));
+  }
+
+  get title(): string {
+    return this.secrets.mask(this.state.realTitle);
   }
 
   /** The lines trimmed on the right, without the empty ones at the bottom. */
@@ -79,7 +93,7 @@ export class Frame {
   }
 
   /** Every cell of `lines[index]`, the empty ones as spaces. */
-  cells(index: number): Cell[] {
+  cells(index: number, readStyle = styleOf): Cell[] {
     const line = this.state.lines[index];
     const masked = this.rows[index] ?? '';
     const cells: Cell[] = [];
@@ -89,7 +103,7 @@ export class Frame {
       const length = cell.getChars().length || 1;
       const width = cell.getWidth() || 1;
       const text = masked.slice(offset, offset + length) || ' ';
-      cells.push({ row: index + this.state.firstRow, col, text, width, offset, style: styleOf(cell) });
+      cells.push({ row: index + this.state.firstRow, col, text, width, offset, style: readStyle(cell) });
       offset += length;
       col += width;
     }

@@ -10,7 +10,8 @@ const MODIFIERS = new Map(
   Object.entries({ Shift: SHIFT, Alt: ALT, Control: CONTROL, ControlOrMeta: CONTROL, Meta: META }),
 );
 
-const KITTY = { disambiguate: 1, eventTypes: 2, allKeys: 8, text: 16 };
+const KITTY = { disambiguate: 1, eventTypes: 2, alternates: 4, allKeys: 8, text: 16 };
+const KITTY_NUMPAD_ENTER = 57414;
 
 /** Keys sent as `CSI <letter>`, or as `SS3 <letter>` in application mode. */
 const CURSOR_KEYS = new Map(
@@ -42,10 +43,13 @@ const CHARACTER_KEYS = new Map([
 const UNSHIFTED = "`1234567890-=[]\\;',./";
 const SHIFTED = '~!@#$%^&*()_+{}|:"<>?';
 
-/** What Control makes of the keys outside `@` to `_`. */
-const CONTROL_CODES = new Map(
-  Object.entries({ ' ': 0, '2': 0, '6': 30, '-': 31, '/': 31, '?': 127, '\x7f': 8 }),
-);
+/** What Control makes of the keys outside `@` to `~`, of which it keeps the low five bits. */
+const CONTROL_CODES = new Map([
+  ...Object.entries({ ' ': 0, '-': 31, '/': 31, '?': 127, '\x7f': 8 }),
+  ...Object.entries({ 2: 0, 3: 27, 4: 28, 5: 29, 6: 30, 7: 31, 8: 127 }),
+]);
+
+const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
 
 const KEY_NAMES = [CURSOR_KEYS, SS3_KEYS, TILDE_KEYS, CHARACTER_KEYS].flatMap((keys) => [...keys.keys()]);
 
@@ -58,7 +62,14 @@ export function encodeKey(chord: string, modes: KeyModes): string {
   return kitty && modes.kittyFlags & KITTY.eventTypes ? press + releaseOf(press) : press;
 }
 
-function parseChord(chord: string): { key: string; modifiers: number } {
+/** A terminal pastes line ends as carriage returns, and lets no text close the brackets early. */
+export function encodePaste(text: string, { bracketedPaste }: InputModes): string {
+  const lines = text.replace(/\r?\n/g, '\r');
+  return bracketedPaste ? PASTE_START + lines.replaceAll(PASTE_END, '') + PASTE_END : lines;
+}
+
+/** Throws on a name that is no key or modifier. */
+export function parseChord(chord: string): { key: string; modifiers: number } {
   // A plus at the end is the key itself, as in `Control++`.
   const parts = chord.split(/\+(?!$)/);
   const key = parts.pop() ?? '';
@@ -96,30 +107,33 @@ function encodeFunctionKey(
 
 function encodeCharacterKey(key: string, modifiers: number, modes: KeyModes, kitty: boolean): string {
   const named = CHARACTER_KEYS.get(key) ?? key;
-  const base = named.toLowerCase();
+  const base = UNSHIFTED[SHIFTED.indexOf(named)] ?? named.toLowerCase();
   const typed = modifiers & SHIFT ? (SHIFTED[UNSHIFTED.indexOf(named)] ?? named.toUpperCase()) : named;
   const isControlCharacter = base < ' ' || base === '\x7f';
+  const flag = (bit: number): boolean => (modes.kittyFlags & bit) !== 0;
 
-  const allKeys = (modes.kittyFlags & KITTY.allKeys) !== 0;
-  const ambiguous = base === '\x1b' || (isControlCharacter ? modifiers !== 0 : modifiers > SHIFT);
-  if (kitty && (allKeys || ambiguous)) {
-    // `Control+C` names the C key, while a capital by itself needs Shift.
-    const held = modifiers === 0 && named !== base ? SHIFT : modifiers;
-    const text =
-      modes.kittyFlags & KITTY.text && !ambiguous && !isControlCharacter ? `;${typed.codePointAt(0)}` : '';
-    return `\x1b[${base.codePointAt(0)}${held || text ? `;${held + 1}` : ''}${text}u`;
+  const isNumpad = key === 'NumpadEnter';
+  const ambiguous = base === '\x1b' || isNumpad || (isControlCharacter ? modifiers !== 0 : modifiers > SHIFT);
+  if (kitty && (flag(KITTY.allKeys) || ambiguous)) {
+    // `Control+C` names the C key, while a capital by itself needs Shift, and so does `_` in any chord.
+    const needsShift = SHIFTED.includes(named) || (modifiers === 0 && named !== base);
+    const held = needsShift ? modifiers | SHIFT : modifiers;
+    const code = isNumpad ? KITTY_NUMPAD_ENTER : base.codePointAt(0);
+    const shifted =
+      flag(KITTY.alternates) && held & SHIFT && typed !== base ? `:${typed.codePointAt(0)}` : '';
+    const text = flag(KITTY.text) && !ambiguous && !isControlCharacter ? `;${typed.codePointAt(0)}` : '';
+    return `\x1b[${code}${shifted}${held || text ? `;${held + 1}` : ''}${text}u`;
   }
 
   const prefix = modifiers & (ALT | META) ? '\x1b' : '';
   if (base === '\t' && modifiers & SHIFT) return `${prefix}\x1b[Z`;
   if (!(modifiers & CONTROL)) return prefix + typed;
-  const upper = typed.toUpperCase().charCodeAt(0);
-  const code = CONTROL_CODES.get(typed) ?? (upper >= 64 && upper <= 95 ? upper - 64 : undefined);
+  const code = CONTROL_CODES.get(typed) ?? (/^[@-~]$/.test(typed) ? typed.charCodeAt(0) & 0x1f : undefined);
   return prefix + (code === undefined ? typed : String.fromCharCode(code));
 }
 
 /** Keys that were sent as plain text have no release. */
 function releaseOf(press: string): string {
-  const found = press.startsWith('\x1b[') && /^(\d*)(?:;(\d+))?(?:;\d+)?([A-Z~u])$/.exec(press.slice(2));
+  const found = press.startsWith('\x1b[') && /^([\d:]*)(?:;(\d+))?(?:;\d+)?([A-Z~u])$/.exec(press.slice(2));
   return found ? `\x1b[${found[1] || 1};${found[2] ?? 1}:3${found[3]}` : '';
 }

@@ -1,6 +1,7 @@
 import type { Secrets } from '../text/secrets.js';
 import { Signal } from '../wait/wait.js';
 import { Frame, type Size } from './frame.js';
+import { History } from './history.js';
 import { answerQueries, followKittyKeyboard } from './queries.js';
 import type { ColorScheme } from './style.js';
 import {
@@ -8,7 +9,7 @@ import {
   freezeLine,
   isCursorHidden,
   type Line,
-  onTrim,
+  unwrappedText,
   usesSgrMouse,
   writeNow,
 } from './xterm.js';
@@ -30,6 +31,8 @@ export interface InputModes {
 }
 
 const SYNCHRONIZED_OUTPUT = 2026;
+/** A program may fail before it ends a frame. Terminals then show what there is after about this long. */
+const LONGEST_FRAME_MS = 1000;
 
 /** After this much output in one burst, waits look every few milliseconds and not at every read. */
 const FLOOD_CHARACTERS = 16_384;
@@ -39,6 +42,7 @@ const FLOOD_LOOK_MS = 8;
 export class Screen {
   /** Fires when there may be a new frame. */
   readonly changed = new Signal();
+  readonly history: History;
 
   readonly #xterm: Xterm;
   readonly #kittyFlags: () => number;
@@ -47,10 +51,11 @@ export class Screen {
   #lastLines: Line[] = [];
   /** The last whole frame, shown while the program draws the next one in synchronized output. */
   #held: Frame | undefined;
+  #heldTooLong: NodeJS.Timeout | undefined;
   #drawn = false;
   #title = '';
-  #trimmed = 0;
   #page = 0;
+  #pageTop = 0;
   #burst = { start: 0, length: 0 };
   #lateLook: NodeJS.Timeout | undefined;
 
@@ -64,6 +69,7 @@ export class Screen {
     xterm.onTitleChange((title) => (this.#title = title));
     answerQueries(xterm, options.colorScheme, reply);
     this.#kittyFlags = followKittyKeyboard(xterm, reply);
+    this.history = new History(xterm);
     this.#followFrames();
     this.#followPages();
   }
@@ -72,6 +78,10 @@ export class Screen {
   get drawn(): boolean {
     this.frame();
     return this.#drawn;
+  }
+
+  get size(): Size {
+    return { cols: this.#xterm.cols, rows: this.#xterm.rows };
   }
 
   get modes(): InputModes {
@@ -95,13 +105,15 @@ export class Screen {
 
   resize({ cols, rows }: Size): void {
     this.#xterm.resize(cols, rows);
+    // A line of the alternate screen keeps its cells, though fewer or more of them now show.
+    this.#lastLines = [];
     this.#frame = this.#fullFrame = undefined;
     this.changed.emit();
   }
 
-  /** The program has ended: a frame that it left unfinished is now the last word. */
+  /** Shows a frame that the program has left unfinished. */
   finish(): void {
-    this.#held = undefined;
+    this.#release();
     this.changed.emit();
   }
 
@@ -115,11 +127,16 @@ export class Screen {
   fullFrame(): Frame {
     if (this.#fullFrame) return this.#fullFrame;
     const { state } = this.frame();
-    const buffer = this.#xterm.buffer.active;
-    const count = buffer.type === 'normal' ? Math.min(buffer.baseY, state.scrolled - this.#trimmed) : 0;
-    const above = Array.from({ length: count }, (_, index) => buffer.getLine(index)).filter((line) => !!line);
-    const lines = [...above, ...state.lines];
+    const above = state.page < 0 ? [] : this.history.lines(state.scrolled);
+    const lines = above.concat(state.lines);
     return (this.#fullFrame = new Frame({ ...state, lines, firstRow: -above.length }, this.secrets));
+  }
+
+  /** All that the terminal holds, not masked: the scrollback, both screens and the title. */
+  realText(): string {
+    const { normal, active } = this.#xterm.buffer;
+    const buffers = active.type === 'normal' ? [normal] : [normal, active];
+    return [...buffers.map(unwrappedText), this.#title].filter(Boolean).join('\n');
   }
 
   #capture(): Frame {
@@ -137,7 +154,9 @@ export class Screen {
         lines,
         cols,
         firstRow: 0,
-        scrolled: normal ? this.#trimmed + active.baseY : 0,
+        scrolled: normal ? this.history.end : 0,
+        history: this.history.end,
+        pageTop: this.#pageTop,
         page: normal ? this.#page : -1 - this.#page,
         // After a character in the last column, xterm's cursor waits one past it.
         cursor: {
@@ -145,7 +164,7 @@ export class Screen {
           col: Math.min(active.cursorX, cols - 1),
           visible: !isCursorHidden(this.#xterm),
         },
-        title: this.secrets.mask(this.#title),
+        realTitle: this.#title,
         colorScheme: this.options.colorScheme,
       },
       this.secrets,
@@ -168,28 +187,43 @@ export class Screen {
   #followFrames(): void {
     const { parser } = this.#xterm;
     parser.registerCsiHandler({ prefix: '?', final: 'h' }, (modes) => {
-      if (modes.includes(SYNCHRONIZED_OUTPUT)) this.#held ??= this.#capture();
+      if (modes.includes(SYNCHRONIZED_OUTPUT)) this.#hold();
       return false;
     });
     parser.registerCsiHandler({ prefix: '?', final: 'l' }, (modes) => {
-      if (modes.includes(SYNCHRONIZED_OUTPUT)) this.#held = undefined;
+      if (modes.includes(SYNCHRONIZED_OUTPUT)) this.#release();
       return false;
     });
   }
 
+  #hold(): void {
+    if (this.#held) return;
+    this.#held = this.#capture();
+    this.#heldTooLong = setTimeout(() => this.finish(), LONGEST_FRAME_MS).unref();
+  }
+
+  #release(): void {
+    clearTimeout(this.#heldTooLong);
+    this.#held = this.#fullFrame = undefined;
+  }
+
+  #turnPage(): void {
+    this.#page++;
+    this.#pageTop = this.history.end;
+  }
+
   #followPages(): void {
     const xterm = this.#xterm;
-    onTrim(xterm, (count) => (this.#trimmed += count));
     xterm.parser.registerCsiHandler({ final: 'J' }, ([part]) => {
       const { cursorX, cursorY } = xterm.buffer.active;
       const erasesAll = part === 2 || (!part && cursorX === 0 && cursorY === 0);
       // Inside a synchronized frame, erasing is only the first step of a repaint.
-      if (erasesAll && !this.#held) this.#page++;
+      if (erasesAll && !this.#held) this.#turnPage();
       return false;
     });
     xterm.parser.registerEscHandler({ final: 'c' }, () => {
-      this.#page++;
-      this.#held = undefined;
+      this.#turnPage();
+      this.#release();
       return false;
     });
   }

@@ -9,6 +9,12 @@ export interface Region {
   right?: number;
 }
 
+export interface SearchOptions {
+  region?: Region;
+  /** Leaves out what only the real text of a secret matches. */
+  shownOnly?: boolean;
+}
+
 /** The part of one row that is searched. */
 interface Piece {
   /** Index into the frame's lines. */
@@ -16,11 +22,13 @@ interface Piece {
   /** Where the piece starts in that row's text. */
   from: number;
   text: string;
+  /** What is shown in its place, when `text` is not masked. */
+  shown?: string;
   /** The next piece goes on from this one, because the line soft-wrapped. */
   wraps: boolean;
 }
 
-/** Found text. Its cells are worked out only when asked for. */
+/** Found text, masked. Its cells are worked out only when asked for. */
 export class Match {
   constructor(
     readonly text: string,
@@ -31,6 +39,13 @@ export class Match {
   /** The index in the frame's lines of where it starts, and the offset in that row's text. */
   get start(): { line: number; from: number } {
     return this.spans[0] ?? { line: 0, from: 0 };
+  }
+
+  /** Whether it starts before `other` does, and ends no later than that. */
+  isBefore(other: Match): boolean {
+    const [start, end, next] = [this.start, this.spans.at(-1) ?? { line: 0, to: 0 }, other.start];
+    if (start.line === next.line && start.from === next.from) return false;
+    return end.line < next.line || (end.line === next.line && end.to <= next.from);
   }
 
   cells(): Cell[] {
@@ -45,15 +60,50 @@ export class Match {
   }
 }
 
-/** Every match of `pattern`, top to bottom. `^` and `$` are the ends of a line. */
-export function search(frame: Frame, pattern: Pattern, region?: Region): Match[] {
+/** Every match of `pattern` in the masked or the real text, top to bottom. `^` and `$` are the ends of a line. */
+export function search(frame: Frame, pattern: Pattern, { region, shownOnly }: SearchOptions = {}): Match[] {
   const expression = toExpression(pattern);
+  const searchIn = (pieces: Piece[]): Match[] => {
+    // Trailing spaces are padding to `/done$/`, and the very thing that `'> '` looks for.
+    if (typeof pattern === 'string' && !pattern.includes('\n')) return find(frame, pieces, expression);
+    const trimmed = pieces.map(withoutPadding);
+    const found = find(frame, trimmed, expression);
+    const wasPadded = (): boolean => trimmed.some((piece, index) => piece !== pieces[index]);
+    return found.length === 0 && wasPadded() ? find(frame, pieces, expression) : found;
+  };
+
   const pieces = piecesOf(frame, region);
-  // Trailing spaces are padding to `/done$/`, and the very thing that `'> '` looks for.
-  if (typeof pattern === 'string' && !pattern.includes('\n')) return find(frame, pieces, expression);
-  const trimmed = pieces.map((piece) => (piece.wraps ? piece : { ...piece, text: piece.text.trimEnd() }));
-  const found = find(frame, trimmed, expression);
-  return found.length > 0 ? found : find(frame, pieces, expression);
+  const shown = searchIn(pieces);
+  const { rows, realRows } = frame;
+  if (shownOnly || rows === realRows || rows.every((row, index) => row === realRows[index])) return shown;
+  return merge(shown, searchIn(pieces.map((piece) => unmasked(frame, piece))));
+}
+
+function withoutPadding(piece: Piece): Piece {
+  const text = piece.wraps ? piece.text : piece.text.trimEnd();
+  return text.length === piece.text.length ? piece : { ...piece, text };
+}
+
+function unmasked(frame: Frame, piece: Piece): Piece {
+  const { line, from, text } = piece;
+  if (frame.rows[line] === frame.realRows[line]) return piece;
+  return {
+    ...piece,
+    text: (frame.realRows[line] ?? '').slice(from, from + text.length).padEnd(text.length),
+    shown: text,
+  };
+}
+
+/** One place on the screen counts once: a match in the real text is left out where one in the masked text is. */
+function merge(shown: Match[], real: Match[]): Match[] {
+  const all: Match[] = [];
+  let next = 0;
+  for (const match of real) {
+    for (let other = shown[next]; other?.isBefore(match); other = shown[++next]) all.push(other);
+    const other = shown[next];
+    if (!other || match.isBefore(other)) all.push(match);
+  }
+  return all.concat(shown.slice(next));
 }
 
 /** The line that comes closest to holding `pattern`, when one is close at all. */
@@ -65,15 +115,6 @@ export function nearestLine(frame: Frame, pattern: Pattern): { row: number; text
   }));
   const best = scored.reduce((a, b) => (b.score < a.score ? b : a));
   return best.score <= 0.5 && best.text ? best : undefined;
-}
-
-/** Refuses what would match nothing or everything by mistake, so that no check passes by accident. */
-export function checkPattern(pattern: Pattern): void {
-  if (pattern instanceof RegExp || (typeof pattern === 'string' && pattern !== '')) return;
-  const given = pattern === '' ? 'an empty string' : String(pattern);
-  throw new TypeError(
-    `Text to look for must be a string with something in it or a RegExp, but it is ${given}.`,
-  );
 }
 
 function toExpression(pattern: Pattern): RegExp {
@@ -133,10 +174,17 @@ function find(frame: Frame, pieces: Piece[], expression: RegExp): Match[] {
     haystack += piece.wraps || index === pieces.length - 1 ? piece.text : `${piece.text}\n`;
   }
 
+  const shown = pieces.some((piece) => piece.shown !== undefined)
+    ? pieces
+        .map(({ text, shown = text, wraps }) => shown.slice(0, text.length) + (wraps ? '' : '\n'))
+        .join('')
+    : haystack;
+
   const found: Match[] = [];
   let first = 0;
-  for (const { 0: text, index: start } of haystack.replaceAll('\u00a0', ' ').matchAll(expression)) {
-    const end = start + text.length;
+  for (const { 0: matched, index: start } of haystack.replaceAll('\u00a0', ' ').matchAll(expression)) {
+    const end = start + matched.length;
+    const text = shown.slice(start, end).replaceAll('\u00a0', ' ');
     while ((starts[first + 1] ?? Infinity) <= start) first++;
     const spans = [];
     for (let index = first; index === first || (starts[index] ?? Infinity) < end; index++) {

@@ -1,4 +1,5 @@
 import type { IBufferCell } from '@xterm/headless';
+import { wasUnderlined } from './xterm.js';
 
 /** `default`, one of the 16 names (`red`, `brightRed`), a palette index, or `#rrggbb`. */
 export type Color = string | number;
@@ -90,7 +91,17 @@ function colorOf(value: number, isDefault: boolean, isRgb: boolean): Color {
   return isRgb ? hex(value) : (NAMED[value]?.[0] ?? value);
 }
 
+/** The style that the program gave a cell. */
 export function styleOf(cell: IBufferCell): Style {
+  const style = emulatorStyleOf(cell);
+  if (style === PLAIN) return style;
+  // xterm gives the pen's whole style to a cell that a wide character leaves empty. Erasing leaves only a background.
+  if (!cell.getChars()) return { ...PLAIN, bg: style.bg };
+  return style.underline && !wasUnderlined(cell) ? { ...style, underline: false } : style;
+}
+
+/** The style with what xterm adds to it, which snapshots of format 1 hold. */
+export function emulatorStyleOf(cell: IBufferCell): Style {
   if (cell.isAttributeDefault()) return PLAIN;
   return {
     fg: colorOf(cell.getFgColor(), cell.isFgDefault(), cell.isFgRGB()),

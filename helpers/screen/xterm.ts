@@ -92,3 +92,18 @@ export function isCursorHidden(xterm: Xterm): boolean {
 export function usesSgrMouse(xterm: Xterm): boolean {
   return coreOf(xterm).coreMouseService.activeEncoding.startsWith('SGR');
 }
+
+/** xterm's public `isUnderline` is also true of a hyperlink, which it underlines of its own accord. */
+export function wasUnderlined(cell: Headless.IBufferCell): boolean {
+  return (cell as unknown as { getUnderlineStyle(): number }).getUnderlineStyle() !== 0;
+}
+
+/** All of a buffer's text, with soft-wrapped rows joined. */
+export function unwrappedText(buffer: Headless.IBuffer): string {
+  let text = '';
+  for (let index = 0; index < buffer.length; index++) {
+    const line = buffer.getLine(index);
+    text += (index === 0 || line?.isWrapped ? '' : '\n') + (line?.translateToString(true) ?? '');
+  }
+  return text.trimEnd();
+}

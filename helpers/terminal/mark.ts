@@ -1,14 +1,27 @@
-import type { Pattern } from '../text/pattern.js';
 import type { Frame } from '../screen/frame.js';
-import { type Match, search } from '../screen/search.js';
+import type { Screen } from '../screen/screen.js';
+import { type Match, search, type SearchOptions } from '../screen/search.js';
+import type { Pattern } from '../text/pattern.js';
 
 /** A moment in a terminal. Give it as `after`, and only text that has appeared since will match. */
 export class Mark {
+  readonly #screen: Screen;
   readonly #frame: Frame;
 
   /** @internal */
-  constructor(frame: Frame) {
-    this.#frame = frame;
+  constructor(screen: Screen) {
+    this.#screen = screen;
+    this.#frame = screen.frame();
+  }
+
+  /** @internal */
+  isOf(screen: Screen): boolean {
+    return screen === this.#screen;
+  }
+
+  /** How many lines had gone into the scrollback. @internal */
+  get history(): number {
+    return this.#frame.state.history;
   }
 
   /**
@@ -17,28 +30,44 @@ export class Mark {
    *
    * @internal
    */
-  keepNew(matches: Match[], pattern: Pattern): Match[] {
-    const then = this.#frame.state;
-    if (matches[0]?.frame.state.page !== then.page) return matches;
+  keepNew(matches: Match[], pattern: Pattern, { shownOnly }: SearchOptions): Match[] {
+    const [then, now] = [this.#frame.state, matches[0]?.frame.state];
+    if (!now) return matches;
+    const olds = search(this.#frame, pattern, { shownOnly });
+    if (now.page === then.page) return dropOld(matches, olds, then.scrolled);
+    if (now.page < 0) return matches;
 
-    const lineNumber = ({ frame: { state }, start }: Match): number =>
-      state.scrolled + state.firstRow + start.line;
-    const lineText = ({ frame, start }: Match): string | undefined => frame.rows[start.line]?.trim();
-    const fresh = new Set(matches.filter((match) => lineNumber(match) >= then.scrolled));
-    const drop = (isOld: (match: Match) => boolean): boolean => {
-      const found = [...fresh].find(isOld);
-      return found !== undefined && fresh.delete(found);
-    };
-
-    const moved = search(this.#frame, pattern).filter(
-      (old) =>
-        !drop(
-          (now) =>
-            lineNumber(now) === lineNumber(old) && now.start.from === old.start.from && now.text === old.text,
-        ),
-    );
-    for (const old of moved)
-      drop((now) => lineNumber(now) < lineNumber(old) && lineText(now) === lineText(old));
-    return [...fresh];
+    // All on a new page is new, but the scrollback above it may be from before.
+    const isAbove = (match: Match): boolean => lineNumber(match) < Math.min(now.pageTop, now.scrolled);
+    const above = dropOld(matches.filter(isAbove), then.page < 0 ? [] : olds, then.history);
+    return [...above, ...matches.filter((match) => !isAbove(match))];
   }
+}
+
+/** `top` is the number of the line that was at the top of the screen which held `olds`. */
+function dropOld(matches: Match[], olds: Match[], top: number): Match[] {
+  const fresh = new Set(matches.filter((match) => lineNumber(match) >= top));
+  const drop = (isOld: (match: Match) => boolean): boolean => {
+    for (const match of fresh) if (isOld(match)) return fresh.delete(match);
+    return false;
+  };
+
+  const moved = olds.filter(
+    (old) =>
+      !drop(
+        (now) =>
+          lineNumber(now) === lineNumber(old) && now.start.from === old.start.from && now.text === old.text,
+      ),
+  );
+  for (const old of moved)
+    drop((now) => lineNumber(now) < lineNumber(old) && lineText(now) === lineText(old));
+  return [...fresh];
+}
+
+function lineNumber({ frame: { state }, start }: Match): number {
+  return state.scrolled + state.firstRow + start.line;
+}
+
+function lineText({ frame, start }: Match): string | undefined {
+  return frame.rows[start.line]?.trim();
 }

@@ -1,22 +1,35 @@
-import os from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Pattern, quote, shorten } from '../text/pattern.js';
 import { describeExit, type Exit } from '../process/exit.js';
+import { boxedScreen, hintFor } from '../screen/describe.js';
+import type { Position } from '../screen/frame.js';
+import { encodeKey, encodePaste, parseChord } from '../screen/keys.js';
+import { encodeClick, encodeWheel, type MouseButton } from '../screen/mouse.js';
+import { Screen, type ScreenOptions } from '../screen/screen.js';
+import type { Match } from '../screen/search.js';
 import type { Start } from '../spawn/piped.js';
+import { openPty, type Pty } from '../spawn/pty.js';
+import { ptyFailureCause, startFailure } from '../spawn/start-failure.js';
+import { check, checkOptions, is, type Kind, WAIT_OPTIONS } from '../text/check.js';
+import { type Pattern, quote, shorten } from '../text/pattern.js';
 import type { Call } from '../timeline/action.js';
 import { Capture } from '../timeline/capture.js';
+import { exitForTest } from '../timeline/crash.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
-import { boxedScreen, hintFor } from '../screen/describe.js';
-import type { Position, Size } from '../screen/frame.js';
-import { encodeKey } from '../screen/keys.js';
+import {
+  checkOnScreen,
+  checkSize,
+  CLICK_OPTIONS,
+  FIND_OPTIONS,
+  POSITION,
+  rejecting,
+  SIGNAL,
+} from './arguments.js';
+import { type Input, Keyboard } from './keyboard.js';
 import { type FindOptions, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';
-import { encodeClick, encodeWheel, type MouseButton } from '../screen/mouse.js';
-import { openPty, type Pty } from '../spawn/pty.js';
-import { Screen, type ScreenOptions } from '../screen/screen.js';
-import type { Match } from '../screen/search.js';
+import { pacedWait } from './paced-wait.js';
 
 export interface TerminalOptions extends ScreenOptions {
   /** How long `submit` waits between the text's echo and Enter. */
@@ -36,7 +49,8 @@ const WAIT_TIMEOUT_MS = 15_000;
 /** A prompt for a password echoes nothing, so `submit` goes on after this long. */
 const ECHO_TIMEOUT_MS = 1000;
 const REDRAW_TIMEOUT_MS = 3000;
-const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
+
+const LOCATOR = is.instance(TerminalLocator, 'a locator');
 
 /** A program running in a real terminal. */
 export class Terminal {
@@ -44,7 +58,9 @@ export class Terminal {
   readonly #timeline: Timeline;
   readonly #pty: Pty;
   readonly #screen: Screen;
+  readonly #keyboard: Keyboard;
   readonly #options: TerminalOptions;
+  #exit: Exit | undefined;
 
   private constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
     const { record } = start;
@@ -55,6 +71,7 @@ export class Terminal {
     this.#pty = openPty(start, size, {
       onOutput: (text) => {
         record.stdout.append(text);
+        this.#keyboard.noteOutput();
         this.#screen.write(text);
       },
       onExit: (exit) => {
@@ -65,6 +82,16 @@ export class Terminal {
     });
     // Made second, so that the program is starting meanwhile.
     this.#screen = new Screen(options, timeline.secrets, (reply) => this.#pty.write(reply));
+    this.#keyboard = new Keyboard({
+      write: (input) => {
+        record.terminal?.input.append(input);
+        this.#pty.write(input);
+      },
+      isInLineMode: () => this.#pty.isInLineMode(),
+      hasEnded: () => !!record.exit || timeline.ended,
+      ending: timeline.changed,
+      addDoubt: (message) => timeline.addDoubt(message),
+    });
     record.terminal = {
       input: new Capture(TRANSCRIPT_LIMIT, timeline.secrets),
       sizes: [{ time: record.startedAt, ...size }],
@@ -73,13 +100,20 @@ export class Terminal {
   }
 
   /** Rejects when the program cannot be started. @internal */
-  static start(start: Start, options: TerminalOptions, timeline: Timeline): Promise<Terminal> {
-    return Promise.resolve(new Terminal(start, options, timeline));
+  static async start(start: Start, options: TerminalOptions, timeline: Timeline): Promise<Terminal> {
+    const { record, command } = start;
+    const terminal = new Terminal(start, options, timeline);
+    const holds = (): boolean => !!record.exit || terminal.#pty.hasStarted();
+    await waitUntil({ holds, wakeOn: [terminal.#screen.changed], timeout: WAIT_TIMEOUT_MS, pollMs: 1 });
+    const cause = record.exit && ptyFailureCause(record.exit, record.stdout.realText());
+    if (cause) throw startFailure(command, cause);
+    return terminal;
   }
 
   /** How the program ended; `undefined` while it runs. */
   get exit(): Exit | undefined {
-    return this.record.exit;
+    const { record } = this;
+    return (this.#exit ??= record.exit && exitForTest(record, record.exit));
   }
 
   /** The screen, lines trimmed on the right, without the empty lines at the bottom. */
@@ -94,71 +128,83 @@ export class Terminal {
 
   /** The window title that the program set. */
   title(): string {
-    return this.#screen.frame().state.title;
+    return this.#screen.frame().title;
   }
 
   /** The cursor's cell, counted from 0. */
   cursor(): Position & { visible: boolean } {
-    return this.#screen.frame().state.cursor;
+    return { ...this.#screen.frame().state.cursor };
   }
 
   getByText(pattern: Pattern, options: FindOptions = {}): TerminalLocator {
-    return new TerminalLocator(this, { ...options, pattern });
+    checkOptions('getByText()', options, FIND_OPTIONS, this.#timeline);
+    return this.locate(pattern, options);
   }
 
   /** This moment, to give as `after` to a later search. */
   mark(): Mark {
-    return new Mark(this.#screen.frame());
+    return new Mark(this.#screen);
   }
 
   /** Sends text as it is, as if typed quickly. */
   type(text: string): Promise<void> {
-    return this.#input({ title: `Type ${this.#quote(text)}`, method: 'type', args: [text] }, () => text);
+    return rejecting(() => {
+      this.#checkOnly('type', arguments.length, text, is.string);
+      const call = { title: `Type ${this.#quote(text)}`, method: 'type', args: [text] };
+      return this.act(call, () => this.send(call.title, text));
+    });
   }
 
   /** Presses a key or a chord, by Playwright's names: `Enter`, `ArrowUp`, `Control+C`. */
   press(key: string): Promise<void> {
-    return this.#input({ title: `Press ${key}`, method: 'press', args: [key] }, () =>
-      encodeKey(key, this.#screen.modes),
-    );
+    return rejecting(() => {
+      this.#checkOnly('press', arguments.length, key, is.text);
+      const call = { title: `Press ${key}`, method: 'press', args: [key] };
+      return this.act(call, () => this.sendKey(call.title, key));
+    });
   }
 
   /** Pastes text, in brackets if the program has asked for them. */
   paste(text: string): Promise<void> {
-    return this.#input({ title: `Paste ${this.#quote(text)}`, method: 'paste', args: [text] }, () =>
-      this.#pasted(text),
-    );
+    return rejecting(() => {
+      this.#checkOnly('paste', arguments.length, text, is.string);
+      const call = { title: `Paste ${this.#quote(text)}`, method: 'paste', args: [text] };
+      return this.act(call, () => this.#paste(call.title, text));
+    });
   }
 
   /** Enters text and presses Enter, late enough that the program does not take Enter as part of a paste. */
   submit(text: string): Promise<void> {
-    return this.enter(text, { method: 'submit', args: [text] });
+    return rejecting(() => {
+      this.#checkOnly('submit', arguments.length, text, is.string);
+      return this.enter(text, { method: 'submit', args: [text] });
+    });
   }
 
   /** Submits text on behalf of `call`. @internal */
   enter(text: string, call: Call): Promise<void> {
     const title = `Submit ${this.#quote(text)}`;
+    const { enterDelayMs, keysBeforeEnter } = this.#options;
     return this.act({ title, ...call }, async () => {
-      const ending = text.trim().slice(-12).split(/\s/).at(-1);
       if (text) {
-        const echo = ending ? this.getByText(ending, { after: this.mark() }) : undefined;
-        this.send(title, this.#pasted(text));
+        keysBeforeEnter.forEach(parseChord);
+        const ending = text.trim().slice(-12).split(/\s/).at(-1);
+        const echo = ending ? this.locate(ending, { after: this.mark() }) : undefined;
+        await this.#paste(title, text);
         if (echo) await this.until({ holds: () => echo.count() > 0, timeout: ECHO_TIMEOUT_MS });
-        const { enterDelayMs, keysBeforeEnter } = this.#options;
         if (enterDelayMs > 0) await delay(enterDelayMs);
         for (const key of keysBeforeEnter) await this.#pressAndSee(title, key);
         // A program that acts on single keys may be done already.
-        if (this.exit) return;
+        if (this.record.exit) return;
       }
-      this.sendKey(title, 'Enter');
+      await this.sendKey(title, 'Enter');
     });
   }
 
   /** Ends the input, as Control+D does. */
   endInput(): Promise<void> {
-    return this.#input({ title: 'End input', method: 'endInput', args: [] }, () =>
-      encodeKey('Control+D', this.#screen.modes),
-    );
+    const call = { title: 'End input', method: 'endInput', args: [] };
+    return this.act(call, () => this.sendKey(call.title, 'Control+D'));
   }
 
   /** Clicks a cell, or the start of located text once there is exactly one match. */
@@ -166,48 +212,58 @@ export class Terminal {
     target: Position | TerminalLocator,
     options: { button?: MouseButton; timeout?: number } = {},
   ): Promise<void> {
-    const located = target instanceof TerminalLocator;
-    const title = `Click ${located ? String(target) : `row ${target.row}, column ${target.col}`}`;
-    return this.act(
-      { title, method: 'click', args: [target, options] },
-      async () => {
-        if (located) await this.#appear(title, target, options.timeout);
-        if (located && target.count() > 1) {
-          const reason = `it matches ${target.count()} times. Choose one with first(), last() or nth()`;
-          throw new Error(this.failure(title, reason));
-        }
-        const at = this.#onScreen((located ? target.position() : target) ?? { row: -1, col: -1 });
-        this.send(title, encodeClick(at, options.button ?? 'left', this.#screen.modes));
-      },
-      located ? target : undefined,
-    );
+    return rejecting(() => {
+      check('The target of click()', target, is.either(LOCATOR, POSITION));
+      checkOptions('click()', options, CLICK_OPTIONS, this.#timeline);
+      const located = target instanceof TerminalLocator;
+      if (located) target.checkUsableOn(this);
+      const title = `Click ${located ? String(target) : `row ${target.row}, column ${target.col}`}`;
+      const click = async (): Promise<void> => {
+        const at = located ? await this.#onlyPlace(title, target, options.timeout) : target;
+        checkOnScreen(at, this.#screen.size);
+        const encode = (): string => encodeClick(at, options.button ?? 'left', this.#screen.modes);
+        await this.#input(title, { isKey: true, encode });
+      };
+      return this.act(
+        { title, method: 'click', args: [target, options] },
+        click,
+        located ? target : undefined,
+      );
+    });
   }
 
   /** Turns the mouse wheel: down by positive `lines`, up by negative ones. */
   wheel(lines: number, at: Position = { row: 0, col: 0 }): Promise<void> {
-    return this.#input({ title: `Wheel ${lines}`, method: 'wheel', args: [lines, at] }, () =>
-      encodeWheel(lines, this.#onScreen(at), this.#screen.modes),
-    );
+    return rejecting(() => {
+      check('The lines of wheel()', lines, is.integer);
+      check('The place of wheel()', at, POSITION);
+      checkOnScreen(at, this.#screen.size);
+      const call = { title: `Wheel ${lines}`, method: 'wheel', args: [lines, at] };
+      const encode = (): string => encodeWheel(lines, at, this.#screen.modes);
+      return this.act(call, () => this.#input(call.title, { isKey: true, encode }));
+    });
   }
 
   resize(cols: number, rows: number): Promise<void> {
-    return this.#whileAlive(
-      { title: `Resize to ${cols}×${rows}`, method: 'resize', args: [cols, rows] },
-      () => {
-        const size = checkSize({ cols, rows });
+    return rejecting(() => {
+      const size = checkSize({ cols, rows });
+      const call = { title: `Resize to ${cols}×${rows}`, method: 'resize', args: [cols, rows] };
+      return this.act(call, () => {
+        this.#checkAlive(call.title);
         this.#screen.resize(size);
         this.#pty.resize(size);
         this.record.terminal?.sizes.push({ time: performance.now(), ...size });
-      },
-    );
+      });
+    });
   }
 
   /** Sends the program a signal. Does nothing when it has ended. */
   kill(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-    return this.act({ title: `Send ${signal}`, method: 'kill', args: [signal] }, () => {
-      if (!(signal in os.constants.signals))
-        throw new Error(`Unknown signal ${signal}. Use a name such as SIGINT.`);
-      if (!this.exit) this.#pty.kill(signal);
+    return rejecting(() => {
+      check('The signal of kill()', signal, SIGNAL);
+      return this.act({ title: `Send ${signal}`, method: 'kill', args: [signal] }, () => {
+        if (!this.record.exit) this.#pty.kill(signal);
+      });
     });
   }
 
@@ -216,30 +272,49 @@ export class Terminal {
     target: Pattern | TerminalLocator,
     options: FindOptions & { timeout?: number } = {},
   ): Promise<void> {
-    const locator = target instanceof TerminalLocator ? target : this.getByText(target, options);
-    const title = `Wait for ${String(locator)}`;
-    return this.act(
-      { title, method: 'waitFor', args: [target, options] },
-      () => this.#appear(title, locator, options.timeout),
-      locator,
-    );
+    return rejecting(() => {
+      check('The target of waitFor()', target, is.either(is.needle, LOCATOR));
+      checkOptions('waitFor()', options, { ...FIND_OPTIONS, ...WAIT_OPTIONS }, this.#timeline);
+      const locator = target instanceof TerminalLocator ? target.with(options) : this.locate(target, options);
+      locator.checkUsableOn(this);
+      const title = `Wait for ${String(locator)}`;
+      return this.act(
+        { title, method: 'waitFor', args: [target, options] },
+        () => this.#appear(title, locator, options.timeout),
+        locator,
+      );
+    });
   }
 
   /** Waits for the program to end. */
   waitForExit(options: { timeout?: number } = {}): Promise<Exit> {
-    const { timeout = WAIT_TIMEOUT_MS } = options;
-    return this.act({ title: 'Wait for exit', method: 'waitForExit', args: [options] }, async () => {
-      const outcome = await this.until({ holds: () => !!this.exit, timeout });
-      if (!this.exit) throw new Error(this.failure('Wait for exit', this.reason(outcome, timeout)));
-      return this.exit;
+    return rejecting(() => {
+      checkOptions('waitForExit()', options, WAIT_OPTIONS, this.#timeline);
+      const { timeout = this.#timeline.patience(WAIT_TIMEOUT_MS) } = options;
+      return this.act({ title: 'Wait for exit', method: 'waitForExit', args: [options] }, async () => {
+        const outcome = await this.until({ holds: () => !!this.record.exit, timeout });
+        if (!this.exit) throw new Error(this.failure('Wait for exit', this.reason(outcome, timeout)));
+        return this.exit;
+      });
     });
   }
 
   /** Kills the program and all that it started. The end of the test does this too. */
   async close(): Promise<void> {
-    if (!this.exit) this.#pty.kill('SIGKILL');
+    const hasEnded = (): boolean => !!this.record.exit;
+    if (!hasEnded()) this.#pty.kill('SIGKILL');
     await this.#start.tree.end();
-    await waitUntil({ holds: () => !!this.exit, wakeOn: [this.#screen.changed], timeout: WAIT_TIMEOUT_MS });
+    await waitUntil({ holds: hasEnded, wakeOn: [this.#screen.changed], timeout: WAIT_TIMEOUT_MS });
+  }
+
+  /** The scrollback, the screen and the title, with wrapped rows joined. Not masked, so never to be shown. @internal */
+  realText(): string {
+    return this.#screen.realText();
+  }
+
+  /** Like `getByText`, for options that have been checked. @internal */
+  locate(pattern: Pattern, options: FindOptions): TerminalLocator {
+    return new TerminalLocator(this, { pattern }).with(options);
   }
 
   /** @internal */
@@ -262,21 +337,21 @@ export class Terminal {
     return this.#timeline;
   }
 
-  /** Waits on this terminal's output, and stops as soon as the program has ended. @internal */
-  until(wait: Omit<Wait, 'wakeOn' | 'isOver'>): Promise<Outcome> {
-    return waitUntil({
-      ...wait,
-      wakeOn: [this.#screen.changed, this.#timeline.changed],
-      isOver: () => !!this.exit || this.#timeline.ended,
-    });
+  /** Waits on this terminal's output, until the program has ended. `about` is what `holds` searches for. @internal */
+  until(wait: Omit<Wait, 'wakeOn' | 'isOver'>, about?: TerminalLocator): Promise<Outcome> {
+    const { changed } = this.#screen;
+    const isOver = (): boolean => !!this.record.exit;
+    const run = (whole: Wait): Promise<Outcome> => this.#timeline.wait(whole);
+    return about?.searchesScrollback
+      ? pacedWait({ ...wait, isOver, wakeOn: [] }, changed, run)
+      : run({ ...wait, isOver, wakeOn: [changed] });
   }
 
   /** Why a wait ended without its condition. @internal */
   reason(outcome: Outcome, timeout: number): string {
-    if (this.exit && !this.record.cutShort) return `${this.record.name} ${describeExit(this.exit)}`;
-    return outcome === 'over'
-      ? 'the test ended'
-      : `timed out after ${timeout} ms, with ${this.record.name} running`;
+    const { name, exit, cutShort } = this.record;
+    if (exit && !cutShort) return `${name} ${describeExit(exit)}`;
+    return this.#timeline.reason(outcome, timeout) + (outcome === 'timeout' ? `, with ${name} running` : '');
   }
 
   /** A failure's message: what failed and why, the screen, and what else is known. @internal */
@@ -286,7 +361,12 @@ export class Terminal {
 
   /** @internal */
   hint(locator: TerminalLocator): string {
-    return hintFor(locator.pattern, this.#screen.frame(), this.#screen.fullFrame());
+    return hintFor(
+      locator.pattern,
+      this.#screen.frame(),
+      this.#screen.fullFrame(),
+      locator.searchesScrollback,
+    );
   }
 
   /** @internal */
@@ -302,70 +382,60 @@ export class Terminal {
     );
   }
 
-  /** Writes input as part of the action `title`. @internal */
-  send(title: string, input: string): void {
+  /** Writes text as part of the action `title`. @internal */
+  send(title: string, text: string): Promise<void> {
+    return this.#input(title, { isKey: false, encode: () => text });
+  }
+
+  /** `isNeedless` is asked at the last moment, since a key may have to wait for the one before. @internal */
+  sendKey(title: string, key: string, isNeedless?: () => boolean): Promise<void> {
+    parseChord(key);
+    const encode = (): string => (isNeedless?.() ? '' : encodeKey(key, this.#screen.modes));
+    return this.#input(title, { isKey: true, encode });
+  }
+
+  #paste(title: string, text: string): Promise<void> {
+    return this.#input(title, { isKey: false, encode: () => encodePaste(text, this.#screen.modes) });
+  }
+
+  async #input(title: string, input: Input): Promise<void> {
     this.#checkAlive(title);
-    this.record.terminal?.input.append(input);
-    this.#pty.write(input);
-  }
-
-  /** @internal */
-  sendKey(title: string, key: string): void {
-    this.send(title, encodeKey(key, this.#screen.modes));
-  }
-
-  #input(call: TitledCall, encode: () => string): Promise<void> {
-    return this.#whileAlive(call, () => this.send(call.title, encode()));
-  }
-
-  #whileAlive(call: TitledCall, body: () => void): Promise<void> {
-    return this.act(call, () => {
-      this.#checkAlive(call.title);
-      body();
-    });
+    return this.#keyboard.send(input);
   }
 
   #checkAlive(title: string): void {
-    if (this.exit) throw new Error(this.failure(title, this.reason('over', 0)));
+    if (this.record.exit) throw new Error(this.failure(title, this.reason('over', 0)));
   }
 
-  async #appear(title: string, locator: TerminalLocator, timeout = WAIT_TIMEOUT_MS): Promise<void> {
-    const outcome = await this.until({ holds: () => locator.count() > 0, timeout });
+  /** For a method of one argument, which was called with `count`. */
+  #checkOnly(method: string, count: number, value: unknown, wanted: Kind): void {
+    check(`The argument of ${method}()`, value, wanted);
+    if (count > 1) this.#timeline.addDoubt(`${method}() takes one argument, and ignores the others.`);
+  }
+
+  async #appear(title: string, locator: TerminalLocator, given: number | undefined): Promise<void> {
+    const timeout = given ?? this.#timeline.patience(WAIT_TIMEOUT_MS);
+    const outcome = await this.until({ holds: () => locator.count() > 0, timeout }, locator);
     if (outcome !== 'held')
       throw new Error(this.failure(title, this.reason(outcome, timeout), this.hint(locator)));
   }
 
+  async #onlyPlace(title: string, locator: TerminalLocator, timeout: number | undefined): Promise<Position> {
+    await this.#appear(title, locator, timeout);
+    const [first, ...others] = locator.matches();
+    if (first && others.length === 0) return first.position();
+    const reason = `it matches ${locator.count()} times. Choose one with first(), last() or nth()`;
+    throw new Error(this.failure(title, reason));
+  }
+
   async #pressAndSee(title: string, key: string): Promise<void> {
+    await this.sendKey(title, key);
     const before = this.#screen.frame();
-    this.sendKey(title, key);
     await this.until({ holds: () => !this.#screen.frame().looksLike(before), timeout: REDRAW_TIMEOUT_MS });
-  }
-
-  /** A terminal pastes line ends as carriage returns, and lets no text close the brackets early. */
-  #pasted(text: string): string {
-    const lines = text.replace(/\r?\n/g, '\r');
-    return this.#screen.modes.bracketedPaste
-      ? PASTE_START + lines.replaceAll(PASTE_END, '') + PASTE_END
-      : lines;
-  }
-
-  #onScreen(at: Position): Position {
-    const { cols, lines } = this.#screen.frame().state;
-    if (at.row >= 0 && at.row < lines.length && at.col >= 0 && at.col < cols) return at;
-    throw new Error(
-      `Row ${at.row}, column ${at.col} is outside the ${cols}×${lines.length} screen. Both count from 0.`,
-    );
   }
 
   /** Masked before it is shortened, so that the cut leaves no piece of a secret. */
   #quote(text: string): string {
     return quote(shorten(this.#timeline.secrets.mask(text), 80));
   }
-}
-
-function checkSize({ cols, rows }: Size): Size {
-  if ([cols, rows].every((cells) => Number.isInteger(cells) && cells <= 1000) && cols >= 2 && rows >= 1) {
-    return { cols, rows };
-  }
-  throw new RangeError(`A terminal cannot be ${cols}×${rows}. Give 2 to 1000 columns and 1 to 1000 rows.`);
 }
