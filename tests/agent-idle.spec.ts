@@ -3,7 +3,7 @@ import { ASK, errorOf } from './support/programs.js';
 
 // An agent CLI whose screen lags behind its work: the status line changes only when the test presses a key for it.
 const LAGGING = `${ASK}
-  let prompt = '';
+  let [prompt, yeses] = ['', 0];
   const status = (text) => process.stdout.write('\\x1b7\\x1b[H\\x1b[2K' + text + '\\x1b8');
   const call = (text) => ask(text).then((response) => response.text()).then(() => console.log(' answered ' + text));
   const keys = {
@@ -12,8 +12,11 @@ const LAGGING = `${ASK}
     '<': () => status('ready, busy'),
     '>': () => status('ready'),
     '\\x1b': () => {},
+    '?': () => status('ready, Allow?'),
+    y: () => ++yeses === 3 && status('ready'),
   };
   process.stdin.setRawMode(true).setEncoding('utf8').on('data', (text) => {
+    if (text.endsWith('q')) process.exit(text.length - 1);
     for (const key of text) keys[key] ? keys[key]() : ((prompt += key), process.stdout.write(key));
   });
   console.log('ready');`;
@@ -29,6 +32,8 @@ test.use({
       ready: /ready/,
       busy: /busy/,
       interrupt: ['Escape'],
+      quit: ['Escape', 'q'],
+      permission: { question: /Allow\?/, approve: 'y', deny: 'n', pressAgainMs: 20 },
       enterDelayMs: 0,
     },
   }),
@@ -135,4 +140,35 @@ test('a prompt that never reaches the model ends once the screen stays idle', as
   await terminal.idle();
 
   expect(model.requests).toEqual([]);
+});
+
+for (const timeout of [0, Infinity]) {
+  test(`with a timeout of ${timeout}, approve presses until its answer is taken`, async ({ agent }) => {
+    const terminal = await agent.launch();
+    await terminal.type('?');
+
+    await terminal.approve({ timeout });
+
+    await expect(terminal).not.toShow('Allow?');
+  });
+}
+
+test('the keys that quit arrive one by one', async ({ agent }) => {
+  const terminal = await agent.launch();
+
+  await terminal.quit();
+
+  await expect(terminal).toHaveExited({ exitCode: 0 });
+});
+
+test("an agent's terminal refuses a wrong argument, and expects nothing of it", async ({ agent }) => {
+  const terminal = await agent.launch();
+
+  for (const method of ['approve', 'deny', 'idle']) {
+    await expect(terminal[method](50)).rejects.toThrow(`The options of ${method}() must be an object`);
+    await expect(terminal[method]({ timeout: '50' })).rejects.toThrow('must be milliseconds');
+  }
+  await expect(terminal.submit(undefined)).rejects.toThrow('submit() must be a string');
+
+  await terminal.idle(AT_ONCE);
 });

@@ -1,5 +1,7 @@
 import { expect, test } from 'fleetwright';
-import { errorOf, node, printing, stepping } from './support/programs.js';
+import { describeStyle } from '../helpers/screen/style.js';
+import { errorOf, printing, stepping } from './support/programs.js';
+import { newScreen } from './support/terminals.js';
 
 const SOON = { timeout: 200 };
 
@@ -84,20 +86,39 @@ for (const [what, frames] of Object.entries(AFTER_A_MARK)) {
   });
 }
 
-test('a half-drawn frame in synchronized output is never seen', async ({ workspace }) => {
-  // The program reports through a file when the terminal has answered a query that follows the half frame.
-  const terminal = await workspace.launch(
-    ...node(`process.stdin.setRawMode(true).on('data', (key) =>
-      String(key) === 'x' ? process.stdout.write(' done\\x1b[?2026l') : fs.writeFileSync('parsed', ''));
-      process.stdout.write('old\\x1b[?2026h\\r\\x1b[Khalf\\x1b[6n');`),
-  );
-  await expect(workspace.file('parsed')).toExist();
+test('a half-drawn frame in synchronized output is not seen', () => {
+  const screen = newScreen();
 
-  expect(terminal.text()).toBe('old');
-  await expect(expect(terminal).not.toShow('old', SOON)).rejects.toThrow('It is on row 0');
+  screen.write('old\x1b[?2026h\r\x1b[Khalf');
+  expect([screen.frame().text(), screen.fullFrame().text()]).toEqual(['old', 'old']);
 
-  await terminal.press('x');
-  await expect(terminal).toShow('half done');
+  screen.write(' done\x1b[?2026l');
+  expect(screen.frame().text()).toBe('half done');
+});
+
+test('a frame that is never closed is shown after all, and the next one is held again', async ({
+  workspace,
+}) => {
+  const terminal = await workspace.launch(...printing('old\x1b[?2026h\r\nRetry? '));
+
+  await expect(terminal).toHaveInScrollback('Retry?');
+  await expect(terminal).toShow('Retry?');
+
+  terminal.screen.write('\x1b[?2026hhalf');
+  expect(terminal.text()).toBe('old\nRetry?');
+});
+
+test('a cell has only the style that the program gave it', () => {
+  const link = (text) => `\x1b]8;;http://example.test\x07${text}\x1b]8;;\x07`;
+  const screen = newScreen({ cols: 5 });
+
+  screen.write(`${link('a')}\x1b[4m${link('b')}\x1b[0;4:3mc\x1b[0;7;41md漢`);
+
+  const styles = screen
+    .frame()
+    .cells(0)
+    .map((cell) => describeStyle(cell.style));
+  expect(styles).toEqual(['', 'underline', 'underline', 'bg=red inverse', 'bg=red']);
 });
 
 test('a negated check does not pass by accident', async ({ workspace }) => {
@@ -109,7 +130,7 @@ test('a negated check does not pass by accident', async ({ workspace }) => {
     'not on the screen',
   );
   expect((await errorOf(async () => expect('text').not.toShow('x'))).message).toContain('needs a terminal');
-  expect(() => terminal.getByText('')).toThrow('an empty string');
+  expect(() => terminal.getByText('')).toThrow('a string with something in it');
 });
 
 test('style, cursor and title', async ({ workspace }) => {
@@ -129,6 +150,6 @@ test('style, cursor and title', async ({ workspace }) => {
   await expect(terminal).toHaveCursor({ row: 2, col: 4, visible: true });
   await expect(terminal).toHaveWindowTitle('my title');
   expect((await errorOf(async () => expect(terminal).toHaveCursor({ x: 1 }))).message).toContain(
-    'takes some of { row, col',
+    'It has: row, col, visible',
   );
 });

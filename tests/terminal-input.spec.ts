@@ -1,6 +1,9 @@
 import { expect, test } from 'fleetwright';
 import { encodeKey } from '../helpers/screen/keys.js';
+import { Keyboard } from '../helpers/terminal/keyboard.js';
+import { Signal } from '../helpers/wait/wait.js';
 import { listening, node } from './support/programs.js';
+import { takeDoubts } from './support/terminals.js';
 
 const got = (input) => `got ${JSON.stringify(input)}`;
 
@@ -45,6 +48,133 @@ test('keys are encoded as xterm and kitty encode them', () => {
   expect(encode(3, 'Escape')).toEqual(['\x1b[27u\x1b[27;1:3u']);
   expect(() => encode(0, 'Ctrl+C')).toThrow(/Unknown modifier 'Ctrl'\. The nearest names are: .*Control/);
   expect(() => encode(0, 'Up')).toThrow(/Unknown key 'Up'\. The nearest names are: .*ArrowUp/);
+});
+
+for (const [kittyFlags, expected] of [
+  [
+    0,
+    {
+      'Control+3': '\x1b',
+      'Control+4': '\x1c',
+      'Control+5': '\x1d',
+      'Control+7': '\x1f',
+      'Control+8': '\x7f',
+    },
+  ],
+  [0, { 'Control+9': '9', 'Control+_': '\x1f', 'Control+~': '\x1e', 'Control+ß': 'ß', NumpadEnter: '\r' }],
+  [1, { 'Control+_': '\x1b[45;6u', 'Control+Shift+Minus': '\x1b[45;6u', 'Alt+?': '\x1b[47;4u', _: '_' }],
+  [1, { NumpadEnter: '\x1b[57414u', 'Shift+NumpadEnter': '\x1b[57414;2u' }],
+  [5, { 'Control+_': '\x1b[45:95;6u', 'Control+Shift+q': '\x1b[113:81;6u', 'Control+C': '\x1b[99;5u' }],
+  [5, { 'Shift+Enter': '\x1b[13;2u' }],
+  [7, { 'Control+_': '\x1b[45:95;6u\x1b[45:95;6:3u' }],
+  [28, { '!': '\x1b[49:33;2;33u', A: '\x1b[97:65;2;65u', a: '\x1b[97;1;97u' }],
+]) {
+  test(`with kitty flags ${kittyFlags}: ${Object.keys(expected).join(', ')}`, () => {
+    const encoded = Object.keys(expected).map((key) => [key, encodeKey(key, { kittyFlags })]);
+
+    expect(Object.fromEntries(encoded)).toEqual(expected);
+  });
+}
+
+/** Says nothing until `q`, and then names the keys as Node's readline took them. */
+const silentReader = (more = '') =>
+  node(`readline.emitKeypressEvents(process.stdin, { escapeCodeTimeout: 20 }); const seen = [];
+    process.stdin.setRawMode(true).on('keypress', (_, { name, meta }) => {
+      seen.push(meta && name !== 'escape' ? 'alt+' + name : name);
+      if (name === 'q') console.log('keys:', ...seen);
+    }); console.log('ready'); ${more}`);
+
+for (const method of ['press', 'type', 'paste']) {
+  test(`Escape stays apart from a ${method} that follows it`, async ({ workspace }) => {
+    const terminal = await workspace.launch(...silentReader());
+    await expect(terminal).toShow('ready');
+
+    await terminal.press('Escape');
+    await terminal[method]('q');
+
+    await expect(terminal).toShow(/^keys: .*q$/);
+    expect(terminal.text()).toContain('keys: escape q');
+  });
+}
+
+test('input that is sent all at once keeps its order', async ({ workspace }) => {
+  const terminal = await workspace.launch(...silentReader());
+  await expect(terminal).toShow('ready');
+
+  await Promise.all([terminal.press('a'), terminal.press('b'), terminal.type('c'), terminal.press('q')]);
+
+  await expect(terminal).toShow('keys: a b c q');
+});
+
+function keyboardOnPaper() {
+  const written = [];
+  const parts = { write: (text) => written.push(text), hasEnded: () => false, ending: new Signal() };
+  const keyboard = new Keyboard(parts);
+  return { keyboard, written, press: (key) => keyboard.send({ isKey: true, encode: () => key }) };
+}
+
+test('a key waits for the answer to the one before, and not at all when that has come', async () => {
+  const { keyboard, written, press } = keyboardOnPaper();
+
+  void press('\x1b');
+  keyboard.noteOutput();
+  void press('\x1b');
+  const waiting = press('q');
+  expect(written).toEqual(['\x1b', '\x1b']);
+
+  await waiting;
+  expect(written).toEqual(['\x1b', '\x1b', 'q']);
+});
+
+test("a spinner's next frame is no answer to Escape", async () => {
+  const { keyboard, written, press } = keyboardOnPaper();
+  await new Promise((resolve) => {
+    let frames = 0;
+    const spinner = setInterval(() => {
+      keyboard.noteOutput();
+      if (++frames === 5) resolve(clearInterval(spinner));
+    }, 15);
+  });
+
+  void press('\x1b');
+  keyboard.noteOutput();
+  const waiting = press('q');
+
+  expect(written).toEqual(['\x1b']);
+  await waiting;
+});
+
+test('a key that was waiting when the program ended is dropped', async ({ workspace }) => {
+  const terminal = await workspace.launch('sh', ['-c', 'stty raw -echo; echo ready; head -c 1 >/dev/null']);
+  await expect(terminal).toShow('ready');
+
+  await Promise.all([terminal.press('Escape'), terminal.press('q')]);
+
+  await expect(terminal).toHaveExited({ exitCode: 0 });
+});
+
+test('a line that the terminal would cut short is refused whole', async ({ workspace }) => {
+  const terminal = await workspace.launch('sh', ['-c', 'stty -echo; echo ready; wc -c']);
+  await expect(terminal).toShow('ready');
+
+  for (const method of ['type', 'paste', 'submit']) {
+    await expect(terminal[method](`short\n${'é'.repeat(2048)}`)).rejects.toThrow(
+      'A line of 4096 bytes was not sent',
+    );
+  }
+  await terminal.paste(`${'k'.repeat(999)}\n`.repeat(10));
+  await terminal.endInput();
+
+  await expect(terminal).toShow(/^10000$/);
+});
+
+test('a line that grows too long in pieces is a doubt', async ({ workspace }) => {
+  const terminal = await workspace.launch('cat', []);
+
+  await terminal.type('k'.repeat(3000));
+  await terminal.type('k'.repeat(3000));
+
+  expect(takeDoubts(terminal)).toEqual([expect.stringContaining('A line has grown to 6000 bytes')]);
 });
 
 const MODES = {

@@ -39,11 +39,7 @@ function frameAfter(chunks, cols = 12, rows = 5) {
 
 test('any split of a byte stream gives the same screen', () => {
   const stream = fc.array(fc.constantFrom(...CHARACTERS, ...CONTROLS), { maxLength: 80, size: 'max' });
-  const view = (frame) => [
-    renderSnapshot(frame, {}, { colors: true }),
-    frame.state.cursor,
-    frame.state.title,
-  ];
+  const view = (frame) => [renderSnapshot(frame, {}, { colors: true }), frame.state.cursor, frame.title];
 
   fc.assert(
     fc.property(stream, fc.array(fc.nat(), { size: 'medium' }), (parts, seeds) => {
