@@ -48,7 +48,7 @@ export class Screen {
   readonly #kittyFlags: () => number;
   #frame: Frame | undefined;
   #fullFrame: Frame | undefined;
-  #lastLines: Line[] = [];
+  #last = { lines: [] as Line[], history: 0 };
   /** The last whole frame, shown while the program draws the next one in synchronized output. */
   #held: Frame | undefined;
   #heldTooLong: NodeJS.Timeout | undefined;
@@ -106,7 +106,7 @@ export class Screen {
   resize({ cols, rows }: Size): void {
     this.#xterm.resize(cols, rows);
     // A line of the alternate screen keeps its cells, though fewer or more of them now show.
-    this.#lastLines = [];
+    this.#last.lines = [];
     this.#frame = this.#fullFrame = undefined;
     this.changed.emit();
   }
@@ -142,20 +142,21 @@ export class Screen {
   #capture(): Frame {
     const { buffer, cols, rows } = this.#xterm;
     const { active } = buffer;
+    const [last, history] = [this.#last, this.history.end];
     const lines: Line[] = [];
     for (let row = 0; row < rows; row++) {
       const line = active.getLine(active.baseY + row);
-      if (line) lines.push(freezeLine(line, this.#lastLines[row]));
+      if (line) lines.push(freezeLine(line, last.lines[row], last.lines[row + history - last.history]));
     }
-    this.#lastLines = lines;
+    this.#last = { lines, history };
     const normal = active.type === 'normal';
     return new Frame(
       {
         lines,
         cols,
         firstRow: 0,
-        scrolled: normal ? this.history.end : 0,
-        history: this.history.end,
+        scrolled: normal ? history : 0,
+        history,
         pageTop: this.#pageTop,
         page: normal ? this.#page : -1 - this.#page,
         // After a character in the last column, xterm's cursor waits one past it.

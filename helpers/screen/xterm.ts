@@ -60,11 +60,11 @@ export function writeNow(xterm: Xterm, text: string): void {
   xterm.write(text);
 }
 
-/** A copy of a line that later output does not change. `earlier` is reused when it is the same. */
-export function freezeLine(line: Line, earlier: Line | undefined): Line {
+/** A copy of a line that later output does not change. One of the `earlier` copies is reused when it is the same. */
+export function freezeLine(line: Line, ...earlier: (Line | undefined)[]): Line {
   const view = line as unknown as LineView;
-  const old = (earlier as unknown as LineView | undefined)?._line;
-  return earlier && old && sameLine(view._line, old) ? earlier : new view.constructor(view._line.clone());
+  const same = earlier.find((old) => old && sameLine(view._line, (old as unknown as LineView)._line));
+  return same ?? new view.constructor(view._line.clone());
 }
 
 function sameLine(a: InnerLine, b: InnerLine): boolean {

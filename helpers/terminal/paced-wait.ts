@@ -1,13 +1,13 @@
 import { type Outcome, Signal, type Wait } from '../wait/wait.js';
 
-/** After a look, a wait rests this many times as long as the look took. */
-const REST_FACTOR = 10;
+/** Ten times as long as a look took, but less after a slow one, so that the last output is not seen much too late. */
+const restAfter = (lookMs: number): number => Math.min(10 * lookMs, 100 + 2 * lookMs);
 /** A shorter rest is not worth a timer. */
 const SHORTEST_REST_MS = 2;
 
 /**
  * Runs a wait whose looks cost more the more there is to look through, as in a scrollback. Output that comes
- * during a rest is seen at its end, so looking takes a small, fixed share of the time that printing takes.
+ * during a rest is seen at its end, so looking takes a bounded share of the time that printing takes.
  */
 export async function pacedWait(
   wait: Wait,
@@ -22,7 +22,7 @@ export async function pacedWait(
     const start = performance.now();
     const result = wait.holds();
     const end = performance.now();
-    restUntil = end + (end - start) * REST_FACTOR;
+    restUntil = end + restAfter(end - start);
     return result;
   };
   const stop = output.on(() => {
