@@ -101,7 +101,7 @@ test('input that is sent all at once keeps its order', async ({ workspace }) => 
   const terminal = await workspace.launch(...silentReader());
   await expect(terminal).toShow('ready');
 
-  await Promise.all([terminal.press('a'), terminal.press('b'), terminal.type('c'), terminal.press('q')]);
+  await Promise.all([terminal.type('a'), terminal.press('b'), terminal.type('c'), terminal.press('q')]);
 
   await expect(terminal).toShow('keys: a b c q');
 });

@@ -49,7 +49,7 @@ for (const [what, [content, reason, args = [], options]] of Object.entries(UNSTA
 }
 
 const STARTABLE = {
-  'a script without a #! line': 'exit 1\n',
+  'a script without a #! line': 'the_code_that_it_ends_with=1; exit $the_code_that_it_ends_with\n',
   'a script with bytes behind it': 'exit 1\n\0\x01',
   'an env script with options': '#!/usr/bin/env -S sh -e\nexit 1\n',
   'a script whose own exec fails': '#!/bin/sh\necho "execvp failed" >&2; exit 1\n',
