@@ -79,6 +79,7 @@ export default defineConfig(
               'toHaveContent',
               'toHaveReceived',
               'toHaveEventsInOrder',
+              'toHaveLeaked',
             ],
           ],
         },

@@ -15,7 +15,7 @@ export default defineConfig<FleetwrightOptions>({
     ['html', { outputFolder: 'test-results/report', open: 'never' }],
     ['./fixtures/reporter.ts'],
   ],
-  use: { trace: 'retain-on-failure' },
+  use: { trace: 'retain-on-failure', strict: true },
   projects: [
     ...providerProjects(['claude', 'copilot'], { testMatch: '{agents,fleet,inbox}/*.spec.ts' }),
     ...providerProjects(['pi'], { testMatch: '{agents,minions}/*.spec.ts' }),

@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { benchFixtures } from './fixtures.js';
 import { benchGateway } from './gateway.js';
+import { benchGrowth } from './growth.js';
 import { benchTerminal } from './terminal.js';
 
 const chosen = process.argv.slice(2);
@@ -13,5 +14,6 @@ console.log(
 const bestPeerKeyMs = wants('terminal') ? await benchTerminal() : undefined;
 if (wants('fixtures')) benchFixtures(bestPeerKeyMs);
 if (wants('gateway')) await benchGateway();
+if (wants('growth')) benchGrowth();
 // Some peers leave timers behind.
 process.exit(0);

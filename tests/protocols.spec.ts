@@ -141,13 +141,13 @@ test('a stall never answers, and malformed arguments arrive as they are', async 
   const stalled = chat(model.url, 'x').catch(() => 'cut by the end of the test');
   await expect(model).toHaveReceived({ turn: 1 });
 
-  const { choices } = await (await chat(model.url, 'x')).json();
+  const { choices } = await (await chat(model.url, 'x', { tools: [{ function: { name: 'look' } }] })).json();
 
   expect(choices[0].message.tool_calls[0].function.arguments).toBe('{"a": ');
   expect(await Promise.race([stalled, 'still waiting'])).toBe('still waiting');
 });
 
-test('a bad body gets a clear 4xx, and a compressed one is read', async ({ model }) => {
+test('a bad body gets a clear 4xx, and a compressed one is read', async ({ model, _scenario }) => {
   model.when({}).say('ok');
   const post = async (body, headers) => {
     const response = await fetch(`${model.url}/v1/messages`, { method: 'POST', body, headers });
@@ -160,4 +160,10 @@ test('a bad body gets a clear 4xx, and a compressed one is read', async ({ model
   expect(await post(Buffer.alloc(33 * 2 ** 20))).toBe('413 the body is larger than 32 MB');
   expect(await post(gzipSync(Buffer.alloc(33 * 2 ** 20)), gzip)).toMatch(/^413/);
   expect(await post(gzipSync('{"messages": []}'), gzip)).toMatch(/^200/);
+  // Taken off the timeline, since they are what this test is after.
+  expect(_scenario.timeline.doubts.splice(0).map(({ message }) => /with (\d+)/.exec(message)[1])).toEqual([
+    '400',
+    '400',
+    '413',
+  ]);
 });

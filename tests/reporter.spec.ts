@@ -1,9 +1,13 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
 import { config, playwrightCli, repo, spec, test } from './support/inline-project.js';
 import { allTexts } from './support/zips.js';
 
 const REPORTER = path.join(repo, 'fixtures/reporter.ts');
+
+const shapeOf = (matrix) =>
+  JSON.parse(JSON.stringify(matrix, (key, value) => (key === 'durationMs' ? typeof value : value)));
 
 const FILES = {
   'playwright.config.ts': config(
@@ -47,6 +51,10 @@ test('two shards merge into one report with traces and one matrix', async ({ inn
     providers: ['claude', 'copilot'],
     totals: { passed: 2, failed: 1, skipped: 1, tokens: 2600 },
   });
+  // What a reader of the first release's file looks for is still there.
+  expect(shapeOf(JSON.parse(workspace.file('test-results/matrix.json').text()))).toMatchObject(
+    shapeOf(JSON.parse(fs.readFileSync(path.join(repo, 'tests/samples/matrix-1.json'), 'utf8'))),
+  );
   const texts = Object.entries(allTexts(workspace.file('playwright-report/data').path));
   expect(
     texts.filter(([name, text]) => name.endsWith('trace.trace') && text.includes('Run false')),

@@ -2,6 +2,7 @@ import { expect, test, tool } from 'fleetwright';
 import { ASK, chat, node } from './support/programs.js';
 
 const answerOf = async (response) => (await (await response).json()).choices[0].message;
+const OFFER = { tools: [{ function: { name: 'look' } }] };
 const user = (content) => ({ role: 'user', content });
 const resultFor = (answer, content) => ({ role: 'tool', tool_call_id: answer.tool_calls[0].id, content });
 
@@ -11,8 +12,8 @@ test('the turn comes from the conversation, so a retry uses none up', async ({ m
     .call(tool.named('look', { at: 1 }))
     .say('seen');
 
-  const first = await answerOf(chat(model.url, 'go'));
-  const again = await answerOf(chat(model.url, 'go'));
+  const first = await answerOf(chat(model.url, 'go', OFFER));
+  const again = await answerOf(chat(model.url, 'go', OFFER));
   const second = await answerOf(chat(model.url, [user('go'), first, resultFor(first, 'x')]));
 
   expect(again.tool_calls[0].function).toEqual({ name: 'look', arguments: '{"at":1}' });
@@ -21,7 +22,7 @@ test('the turn comes from the conversation, so a retry uses none up', async ({ m
 });
 
 test('user is the prompt, whatever is put around and after it', async ({ model }) => {
-  model.when({ user: 'reminder text' }).say('wrong');
+  model.when({ user: 'reminder text' }, { optional: true }).say('wrong');
   model.when({ user: /^the prompt$/ }).say('right');
   const reminder = '<system-reminder>reminder text</system-reminder>';
 
@@ -97,6 +98,8 @@ test('each run has its own tokens, even side by side', async ({ model, workspace
 
 test('a mistake in a script is an error where it is written', ({ model }) => {
   expect(() => model.when({ usr: 'x' })).toThrow('did you mean "user"?');
-  expect(() => model.when({}).call({ name: 'x' })).toThrow('call() takes one or more tool calls');
-  expect(() => model.when({}).fail({ status: 200 })).toThrow('from 400 to 599');
+  expect(() => model.when({}, { optional: true }).call({ name: 'x' })).toThrow(
+    'call() takes one or more tool calls',
+  );
+  expect(() => model.when({}, { optional: true }).fail({ status: 200 })).toThrow('from 400 to 599');
 });

@@ -1,7 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Launcher, Startable } from '../launch/launcher.js';
-import type { LaunchOptions, RunOptions, RunResult } from '../launch/options.js';
+import {
+  ARGUMENTS,
+  LAUNCH_OPTIONS,
+  type LaunchOptions,
+  RUN_OPTIONS,
+  type RunOptions,
+} from '../launch/options.js';
+import type { RunResult } from '../launch/result.js';
+import { check, is, rejecting, type Shape } from '../text/check.js';
 import { quote } from '../text/pattern.js';
 import type { Extensions } from '../providers/connection.js';
 import type { Provider, ProviderCli } from '../providers/provider.js';
@@ -13,6 +21,10 @@ export interface AgentOptions {
   /** More arguments for the CLI, such as `['--plugin-dir', dir]`. */
   args?: string[];
 }
+
+export const AGENT_OPTIONS: Shape<AgentOptions> = { args: ARGUMENTS };
+
+const EXTENSIONS: Shape<Extensions> = { shellHook: is.text, mcpServers: is.recordOf(is.object) };
 
 export interface AgentParts {
   launcher: Launcher;
@@ -46,12 +58,20 @@ export class Agent {
 
   /** Skips the test, with the provider's own reason, when its CLI lacks a feature such as `permissions`. */
   requires(feature: string): void {
+    check('The feature of agent.requires()', feature, is.text);
     const reason = this.provider.lacks?.[feature];
     if (reason) this.#parts.skip(reason);
   }
 
   /** Adds MCP servers or a hook, in the provider's own config. Call it before the CLI is first started. */
-  configure({ shellHook, mcpServers }: Extensions): void {
+  configure(extensions: Extensions): void {
+    check('The argument of agent.configure()', extensions, is.object);
+    this.#parts.launcher.checkOptions('agent.configure', extensions, EXTENSIONS);
+    const { shellHook, mcpServers } = extensions;
+    for (const [name, server] of Object.entries(mcpServers ?? {})) {
+      check(`The command of the MCP server ${name}`, server.command, is.text);
+      check(`The args of the MCP server ${name}`, server.args, is.optional(ARGUMENTS));
+    }
     if (this.#started)
       throw new Error('agent.configure() came after the CLI had read its config. Call it first.');
     const hook = shellHook && path.resolve(this.#parts.projectDir, shellHook);
@@ -67,19 +87,24 @@ export class Agent {
 
   /** Runs one prompt headless, with the tools allowed. */
   ask(prompt: string, options: RunOptions & AgentOptions = {}): Promise<RunResult> {
-    const args = this.#cli.headless(prompt, options.args ?? []);
-    const piped = this.#cli.promptOnStdin
-      ? [prompt, options.input].filter(Boolean).join('\n')
-      : options.input;
-    const call = { method: 'agent.ask', args: [prompt, options] };
-    return this.#parts.launcher.run(this.#startable(call, args, `${this.name} ${quote(prompt)}`), {
-      ...options,
-      input: piped,
+    return rejecting(() => {
+      check('The prompt of agent.ask()', prompt, is.string);
+      this.#parts.launcher.checkOptions('agent.ask', options, { ...RUN_OPTIONS, ...AGENT_OPTIONS });
+      const args = this.#cli.headless(prompt, options.args ?? []);
+      const piped = this.#cli.promptOnStdin
+        ? [prompt, options.input].filter(Boolean).join('\n')
+        : options.input;
+      const call = { method: 'agent.ask', args: [prompt, options] };
+      return this.#parts.launcher.run(this.#startable(call, args, `${this.name} ${quote(prompt)}`), {
+        ...options,
+        input: piped,
+      });
     });
   }
 
   /** Starts the CLI in a terminal, and resolves when it takes input. */
   async launch(options: LaunchOptions & AgentOptions = {}): Promise<AgentTerminal> {
+    this.#parts.launcher.checkOptions('agent.launch', options, { ...LAUNCH_OPTIONS, ...AGENT_OPTIONS });
     const cli = this.#cli;
     const call = { method: 'agent.launch', args: [options] };
     const startable = this.#startable(call, [...(cli.interactive ?? []), ...(options.args ?? [])], this.name);

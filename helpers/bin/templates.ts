@@ -11,8 +11,9 @@ export function configFile(bin: Bin | undefined, testDir: string): string {
     ? `use: {
     program: { name: ${JSON.stringify(bin.name)}, command: ${JSON.stringify(bin.file)} },
     trace: 'retain-on-failure',
+    strict: true,
   },`
-    : `use: { trace: 'retain-on-failure' },
+    : `use: { trace: 'retain-on-failure', strict: true },
   // A test that uses \`agent\` is skipped until that CLI is installed.
   projects: providerProjects(['claude']),`;
   return `import { defineConfig } from '@playwright/test';
@@ -33,7 +34,7 @@ export const PROGRAM_TEST = `import { expect, test } from 'fleetwright';
 
 test('starts without crashing', async ({ cli, model }) => {
   // The official SDKs are pointed at this script, so no key is needed and no token is spent.
-  model.when({}).say('Hello from the script.');
+  model.when({}, { optional: true }).say('Hello from the script.');
 
   const { stdout, stderr } = await cli.run(['--help']);
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { RunResult } from '../launch/options.js';
+import type { RunResult } from '../launch/result.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import type { Secrets } from '../text/secrets.js';

@@ -1,7 +1,7 @@
 import { asObject, asString, isObject, type JsonObject } from '../text/json.js';
 import type { Gate } from '../model/gate.js';
 import type { Model } from '../model/model.js';
-import type { Turn } from '../model/rule.js';
+import type { Turn } from '../model/turn.js';
 import { type ScriptedCall, tool } from '../model/tool.js';
 import { nearestNames } from '../text/pattern.js';
 import type { CallSite } from '../timeline/call-site.js';

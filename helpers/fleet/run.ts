@@ -1,5 +1,7 @@
-import { messageOf } from '../text/json.js';
-import type { RunOptions, RunResult } from '../launch/options.js';
+import { checkOptions, is, type Shape } from '../text/check.js';
+import { messageOf, pick } from '../text/json.js';
+import { ARGUMENTS, RUN_OPTIONS, type RunOptions } from '../launch/options.js';
+import type { RunResult } from '../launch/result.js';
 import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
 import type { Provider } from '../providers/provider.js';
@@ -7,7 +9,7 @@ import { providerOf } from '../providers/registry.js';
 import { summaryLine } from '../scenario/summary-line.js';
 import type { Plan } from '../scenario/plan.js';
 import type { Tokens } from '../tokens/meter.js';
-import { type OpenProject, openProject, type PlanOptions } from './temp-project.js';
+import { type OpenProject, openProject, PLAN_OPTIONS, type PlanOptions } from './temp-project.js';
 
 /** What `runAgentsFleet` takes. */
 export interface FleetRunOptions extends RunOptions, PlanOptions {
@@ -34,16 +36,28 @@ export interface MatrixRow {
   reason?: string;
 }
 
+const FLEET_RUN_OPTIONS: Shape<FleetRunOptions> = { ...RUN_OPTIONS, ...PLAN_OPTIONS, args: ARGUMENTS };
+const { provider: PROVIDER, ...FOR_EACH_PROVIDER } = FLEET_RUN_OPTIONS;
+const MATRIX_OPTIONS: Shape<MatrixOptions> = {
+  ...FOR_EACH_PROVIDER,
+  providers: is.listOf(PROVIDER),
+  check: is.function,
+};
+
+const runOptionsIn = (options: RunOptions): RunOptions =>
+  pick(options, ...(Object.keys(RUN_OPTIONS) as (keyof RunOptions)[]));
+
 /**
  * Runs the program under test in the `withTempProject` around the call. With a `provider`, `tokenBudget` or `tags`
  * of its own, the run has its own budget.
  */
 export async function runAgentsFleet(options: FleetRunOptions = {}): Promise<RunResult> {
   const { scenario, program, plan, skip } = openProject('runAgentsFleet');
+  checkOptions('runAgentsFleet()', options, FLEET_RUN_OPTIONS, scenario.timeline);
   const hasOwnPlan = options.provider ?? options.tokenBudget ?? options.tags;
   const lane = hasOwnPlan ? scenario.addLane(await plan(options)) : scenario.home.lane;
   if (lane.access.kind === 'skip') skip(lane.access.reason);
-  return scenario.home.cli(program(), lane).run(options.args, options);
+  return scenario.home.cli(program(), lane).run(options.args, runOptionsIn(options));
 }
 
 /**
@@ -52,11 +66,21 @@ export async function runAgentsFleet(options: FleetRunOptions = {}): Promise<Run
  */
 export async function runAgentsFleetProviderMatrix(options: MatrixOptions = {}): Promise<MatrixRow[]> {
   const project = openProject('runAgentsFleetProviderMatrix');
+  checkOptions('runAgentsFleetProviderMatrix()', options, MATRIX_OPTIONS, project.scenario.timeline);
+  if (options.providers?.length === 0)
+    throw new TypeError('runAgentsFleetProviderMatrix() needs at least one provider.');
   const outcomes: MatrixRow[] = [];
   for (const provider of (options.providers ?? ['copilot', 'claude']).map(providerOf)) {
     const plan = await project.plan({ ...options, provider });
     const outcome = await runOn(project, provider.name, plan, options);
-    console.log(summaryLine({ ...plan, ...outcome, name: project.name, timeoutMs: options.timeoutMs }));
+    console.log(
+      summaryLine({
+        ...plan,
+        ...outcome,
+        name: project.name,
+        timeoutMs: options.timeoutMs ?? options.timeout,
+      }),
+    );
     outcomes.push(outcome);
   }
   return outcomes;
@@ -76,7 +100,7 @@ async function runOn(
   const earlier = timeline.problems.length;
   let result: RunResult | undefined;
   try {
-    result = await scenario.home.cli(program(), lane).run(options.args, options);
+    result = await scenario.home.cli(program(), lane).run(options.args, runOptionsIn(options));
     const problems = timeline.problems.slice(earlier).map(({ message }) => message);
     if (problems.length > 0) throw new Error(problems.join('\n\n'));
     await check(result, provider);

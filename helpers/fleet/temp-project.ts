@@ -5,7 +5,9 @@ import type { Program } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import { type Plan, planScenario } from '../scenario/plan.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { runScenario, skipWith } from '../scenario/with-scenario.js';
+import { checkRunnerOptions, RUNNER_OPTIONS, runScenario, skipWith } from '../scenario/with-scenario.js';
+import type { Shape } from '../text/check.js';
+import { pick } from '../text/json.js';
 import type { TokenBudget } from '../tokens/budget.js';
 import { agentsFleetProgram } from './program.js';
 import { readSettings } from './settings.js';
@@ -27,7 +29,15 @@ export interface TempProjectOptions extends PlanOptions {
   rootDir?: string;
   /** The runner's way to skip, such as Vitest's `context.skip`. Without it a test that cannot run fails. */
   skip?: (reason: string) => void;
+  /** Fail on a doubt, such as a rule that answered nothing. By default a doubt is printed as a warning. */
+  strict?: boolean;
 }
+
+export const PLAN_OPTIONS: Shape<PlanOptions> = pick(RUNNER_OPTIONS, 'provider', 'tokenBudget', 'tags');
+const TEMP_PROJECT_OPTIONS: Shape<TempProjectOptions> = {
+  ...PLAN_OPTIONS,
+  ...pick(RUNNER_OPTIONS, 'program', 'rootDir', 'skip', 'strict'),
+};
 
 /** The workspace, with the model behind its gateway. */
 export type TempProject = Workspace & { model: Model };
@@ -63,7 +73,8 @@ export async function withTempProject<T>(
       "withTempProject takes a name and a function: withTempProject('my-scenario', async (ctx) => { … }).",
     );
   }
-  const { rootDir = process.cwd() } = options;
+  const doubts = checkRunnerOptions('withTempProject()', options, TEMP_PROJECT_OPTIONS);
+  const { rootDir = process.cwd(), strict } = options;
   const settings = readSettings();
   const program = (): Program => options.program ?? agentsFleetProgram(rootDir);
 
@@ -79,7 +90,7 @@ export async function withTempProject<T>(
 
   const planned = await plan({});
   if (planned.access.kind === 'skip' && !planned.access.deferred) skip(planned.access.reason);
-  return runScenario(planned, { name, rootDir, settings, skip }, (scenario) =>
+  return runScenario(planned, { name, rootDir, settings, skip, strict, doubts }, (scenario) =>
     current.run({ name, scenario, program, plan, skip }, () =>
       body(Object.assign(scenario.workspace, { model: scenario.model })),
     ),

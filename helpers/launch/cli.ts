@@ -1,10 +1,12 @@
 import path from 'node:path';
 import type { Launcher, Startable } from './launcher.js';
-import type { LaunchOptions, RunOptions, RunResult } from './options.js';
+import { ARGUMENTS, LAUNCH_OPTIONS, type LaunchOptions, RUN_OPTIONS, type RunOptions } from './options.js';
+import type { RunResult } from './result.js';
 import { commandLine } from '../process/command.js';
 import { type Program, resolveProgram } from '../process/program.js';
 import { programConnection } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
+import { check, type Kind, rejecting } from '../text/check.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** The configured `program`, with the project's provider. */
@@ -24,17 +26,21 @@ export class Cli {
 
   /** Runs the program to its end. */
   run(args: string[] = [], options: RunOptions = {}): Promise<RunResult> {
-    return this.#launcher.run(this.#startable('cli.run', args, options), options);
+    return rejecting(() =>
+      this.#launcher.run(this.#startable('cli.run', args, options, RUN_OPTIONS), options),
+    );
   }
 
   /** Starts the program in a terminal. */
   launch(args: string[] = [], options: LaunchOptions = {}): Promise<Terminal> {
-    return this.#launcher.launch(this.#startable('cli.launch', args, options), options);
+    return rejecting(() =>
+      this.#launcher.launch(this.#startable('cli.launch', args, options, LAUNCH_OPTIONS), options),
+    );
   }
 
-  #startable(method: string, args: string[], options: object): Startable {
-    if (!Array.isArray(args))
-      throw new TypeError("The arguments must be an array of strings, such as ['-p', 'hello'].");
+  #startable(method: string, args: string[], options: object, shape: Record<string, Kind>): Startable {
+    check(`The arguments of ${method}()`, args, ARGUMENTS);
+    this.#launcher.checkOptions(method, options, shape);
     const [program, provider] = [this.#program, this.#provider];
     const flags = provider && program.providerFlag ? [program.providerFlag, provider.name] : [];
     const name = program.name ?? path.basename(program.command);

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { DirectAccess } from '../model/access.js';
+import { checkOptions, type Kind } from '../text/check.js';
 import { shorten } from '../text/pattern.js';
 import { type Command, commandLine, resolveCommand } from '../process/command.js';
 import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from '../spawn/piped.js';
@@ -13,13 +14,14 @@ import { callSite } from '../timeline/call-site.js';
 import { Capture } from '../timeline/capture.js';
 import { noteCrash } from '../timeline/crash.js';
 import type { Action, Call } from '../timeline/action.js';
-import type { Timeline } from '../timeline/timeline.js';
+import { AFTER_A_PROBLEM_MS, type Timeline } from '../timeline/timeline.js';
 import type { Account, Meter, Tokens } from '../tokens/meter.js';
 import { type UsageFiles, usageVariables } from '../tokens/usage-files.js';
-import { waitUntil } from '../wait/wait.js';
+import { isLimit } from '../wait/wait.js';
 import { isolatedEnvironment } from '../workspace/environment.js';
 import { type Folders, placesOf } from '../workspace/folders.js';
-import type { LaunchOptions, RunOptions, RunResult, StartOptions } from './options.js';
+import type { LaunchOptions, RunOptions, StartOptions } from './options.js';
+import { outputOf, resultOf, type RunResult } from './result.js';
 
 /** A program to start, and how it is pointed at the gateway. */
 export interface Startable {
@@ -78,37 +80,41 @@ export class Launcher {
     this.#parts = parts;
   }
 
+  /** Checks the options of the test's call `method`. */
+  checkOptions(method: string, options: unknown, shape: Record<string, Kind>): void {
+    checkOptions(`${method}()`, options, shape, this.#parts.timeline);
+  }
+
   run(startable: Startable, options: RunOptions): Promise<RunResult> {
     const { timeline, folders } = this.#parts;
     return this.#act('Run', startable, async (action) => {
-      const { start, settle } = this.#prepare(startable, options, action, OUTPUT_LIMIT);
+      const { start, settle, account } = this.#prepare(startable, options, action, OUTPUT_LIMIT);
       const { record, tree } = start;
-      const output = (): { stdout: string; stderr: string } => ({
-        stdout: record.stdout.text(),
-        stderr: record.stderr.text(),
-      });
+      const { exited } = startPiped(start, options.input);
 
-      const { exited, changed } = startPiped(start, options.input);
-      const ended = waitUntil({
-        holds: () => !!record.exit,
-        wakeOn: [changed],
-        timeout: options.timeoutMs ?? 0,
-      });
-      const timedOut = await Promise.race([
-        exited.then(() => false),
-        ended.then((outcome) => outcome !== 'held'),
-      ]);
-      if (timedOut) await tree.end();
-      const exit = await exited;
+      let cut: { code: RunErrorCode; why: string } | undefined;
+      const timers: NodeJS.Timeout[] = [];
+      const cutAfter = (ms: number, code: RunErrorCode, why: string): void => {
+        const end = (): void => {
+          cut ??= { code, why };
+          void tree.end();
+        };
+        if (!record.exit) timers.push(setTimeout(end, ms));
+      };
+      const { timeout = 0, timeoutMs = timeout } = options;
+      const option = options.timeoutMs === undefined ? 'timeout' : 'timeoutMs';
+      if (isLimit(timeoutMs)) cutAfter(timeoutMs, 'timeout', `timed out after ${timeoutMs} ms (${option})`);
+      account.onRejected = () =>
+        cutAfter(AFTER_A_PROBLEM_MS, 'script-failed', 'went on after the model had failed it,');
+      const exit = await exited.finally(() => timers.forEach(clearTimeout));
+      if (cut) await tree.end();
+
       const { tokens, faults } = settle();
       const messages = faults.map(({ message }) => message);
-
-      if (timedOut) {
-        const reason = `${shorten(record.commandLine, 200)} timed out after ${options.timeoutMs} ms (timeoutMs) and was killed.`;
-        throw new RunError('timeout', timeline.explain(reason, ...messages), output());
-      }
-      if (faults[0]) throw new RunError(faults[0].code, timeline.explain(...messages), output());
-      return { ...exit, ...output(), testDir: folders.projectDir, tokens };
+      if (cut) messages.unshift(`${shorten(record.commandLine, 200)} ${cut.why} and was killed.`);
+      const code = (cut ?? faults[0])?.code;
+      if (code) throw new RunError(code, timeline.explain(...messages), outputOf(record));
+      return resultOf({ record, timeline }, exit, { testDir: folders.projectDir, tokens });
     });
   }
 
@@ -158,7 +164,12 @@ export class Launcher {
   #act<T>(verb: string, startable: Startable, body: (action: Action) => Promise<T>): Promise<T> {
     const { timeline } = this.#parts;
     const label = timeline.secrets.mask(startable.label ?? describe(startable));
-    const action: Action = { ...startable.call, title: `${verb} ${shorten(label, 120)}`, starts: true };
+    const action: Action = {
+      ...startable.call,
+      title: `${verb} ${shorten(label, 120)}`,
+      starts: true,
+      site: callSite(),
+    };
     return timeline.act(action, () => body(action));
   }
 
@@ -167,7 +178,7 @@ export class Launcher {
     options: StartOptions,
     action: Action,
     limit: number,
-  ): { start: Start; settle: () => Settlement; key: string } {
+  ): { start: Start; settle: () => Settlement; key: string; account: Account } {
     const { inherited, vendor, folders, rootDir, timeline, meter, usageFiles, gatewayUrl } = this.#parts;
     if (timeline.ended)
       throw new RunError(
@@ -205,7 +216,7 @@ export class Launcher {
     const record = timeline.addProgram({
       name: startable.name ?? path.basename(given.file),
       commandLine: timeline.secrets.mask(describe(startable)),
-      site: callSite(),
+      site: action.site,
       startedAt: performance.now(),
       stdout: new Capture(limit, timeline.secrets),
       stderr: new Capture(limit, timeline.secrets),
@@ -226,6 +237,7 @@ export class Launcher {
       start: { command, cwd, env, tree, record, places: placesOf(folders, gatewayUrl) },
       settle,
       key,
+      account,
     };
   }
 }
@@ -240,5 +252,5 @@ function modelVariables(connected: Record<string, string>, login?: DirectAccess)
 function describe(startable: Startable): string {
   if (startable.label) return startable.label;
   const { file, args } = startable.command();
-  return commandLine(path.basename(file), Array.isArray(args) ? args : []);
+  return commandLine(path.basename(file), args);
 }

@@ -1,6 +1,5 @@
-import type { Exit } from '../process/exit.js';
 import type { ColorScheme } from '../screen/style.js';
-import type { Tokens } from '../tokens/meter.js';
+import { is, kind, type Shape, TIME_LIMIT } from '../text/check.js';
 
 /** What every start of a program takes. */
 export interface StartOptions {
@@ -14,6 +13,8 @@ export interface StartOptions {
 export interface RunOptions extends StartOptions {
   /** By default only the test's own timeout ends a run. */
   timeoutMs?: number;
+  /** The same as `timeoutMs`. */
+  timeout?: number;
   /** Sent to standard input, which is then closed. */
   input?: string;
 }
@@ -34,12 +35,24 @@ export interface LaunchOptions extends StartOptions {
   keysBeforeEnter?: string[];
 }
 
-/** How a run ended. A non-zero exit is a result, not an error. */
-export interface RunResult extends Exit {
-  stdout: string;
-  stderr: string;
-  /** The workspace's project folder. */
-  testDir: string;
-  /** What this run alone spent. */
-  tokens: Tokens;
-}
+const ENV_VALUE = is.optional(
+  kind('a string', (value) => ['string', 'number', 'boolean'].includes(typeof value)),
+);
+
+export const ARGUMENTS = kind("an array of strings, such as ['-p', 'hello']", (value) =>
+  is.listOf(is.string).accepts(value),
+);
+
+export const START_OPTIONS: Shape<StartOptions> = { env: is.recordOf(ENV_VALUE), cwd: is.string };
+
+export const RUN_OPTIONS: Shape<RunOptions> = { ...START_OPTIONS, ...TIME_LIMIT, input: is.content };
+
+export const LAUNCH_OPTIONS: Shape<LaunchOptions> = {
+  ...START_OPTIONS,
+  cols: is.integer,
+  rows: is.integer,
+  scrollback: is.whole(0),
+  colorScheme: is.oneOf('dark', 'light'),
+  enterDelayMs: kind('milliseconds', (value) => Number.isFinite(value) && Number(value) >= 0),
+  keysBeforeEnter: is.listOf(is.text),
+};

@@ -3,9 +3,11 @@ import path from 'node:path';
 import fs from 'fs-extra';
 import type * as SimpleGitModule from 'simple-git';
 import type { Launcher, Startable } from './launcher.js';
-import type { LaunchOptions, RunOptions, RunResult } from './options.js';
+import { ARGUMENTS, LAUNCH_OPTIONS, type LaunchOptions, RUN_OPTIONS, type RunOptions } from './options.js';
+import type { RunResult } from './result.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';
+import { check, is, type Kind, rejecting } from '../text/check.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { isolatedEnvironment } from '../workspace/environment.js';
 import { WorkspaceFile } from '../workspace/file.js';
@@ -56,7 +58,11 @@ export class Workspace {
   /** Writes files, making their folders. A path starts at the project, or at the home with `~/`. */
   write(files: Record<string, string | Uint8Array>): Promise<void> {
     return new Promise((resolve) => {
+      check('The files of workspace.write()', files, is.recordOf(is.content));
       const entries = Object.entries(files).map(([name, content]) => [this.#inside(name), content] as const);
+      // Writing to a FIFO would wait for a reader, and no timeout can stop a synchronous call.
+      const fifo = entries.find(([file]) => fs.existsSync(file) && fs.statSync(file).isFIFO());
+      if (fifo) throw new Error(`workspace.write: ${fifo[0]} is a FIFO. Write to it from a program.`);
       for (const [file, content] of entries) fs.outputFileSync(file, content);
       resolve();
     });
@@ -64,6 +70,7 @@ export class Workspace {
 
   /** Commits everything in the project and returns the commit's id. */
   async commit(message: string): Promise<string> {
+    check('The message of workspace.commit()', message, is.text);
     await this.git.raw('add', '--all', '--verbose');
     await this.git.raw('commit', '--allow-empty', '--no-verify', `--message=${message}`);
     return (this.#lastCommit = await this.git.revparse('HEAD'));
@@ -77,6 +84,7 @@ export class Workspace {
 
   /** A file to assert on. A path starts at the project, or at the home with `~/`. */
   file(name: string): WorkspaceFile {
+    check('The path of workspace.file()', name, is.text);
     return new WorkspaceFile(this.#resolve(name), name, this.#timeline);
   }
 
@@ -88,12 +96,27 @@ export class Workspace {
 
   /** Runs any command to its end. */
   run(command: string, args: string[] = [], options: RunOptions = {}): Promise<RunResult> {
-    return this.#launcher.run(anyCommand('workspace.run', command, args, options), options);
+    return rejecting(() =>
+      this.#launcher.run(this.#startable('workspace.run', [command, args, options], RUN_OPTIONS), options),
+    );
   }
 
   /** Starts any command in a terminal. */
   launch(command: string, args: string[] = [], options: LaunchOptions = {}): Promise<Terminal> {
-    return this.#launcher.launch(anyCommand('workspace.launch', command, args, options), options);
+    return rejecting(() =>
+      this.#launcher.launch(
+        this.#startable('workspace.launch', [command, args, options], LAUNCH_OPTIONS),
+        options,
+      ),
+    );
+  }
+
+  #startable(method: string, given: [string, string[], object], shape: Record<string, Kind>): Startable {
+    const [file, args, options] = given;
+    check(`The command of ${method}()`, file, is.text);
+    check(`The arguments of ${method}()`, args, ARGUMENTS);
+    this.#launcher.checkOptions(method, options, shape);
+    return { call: { method, args: given }, command: () => ({ file, args }), connect: sdkConnection };
   }
 
   #resolve(name: string): string {
@@ -109,12 +132,4 @@ export class Workspace {
       `workspace.write: ${name} is outside the workspace. Give a path in the project, or start it with ~/ for the home.`,
     );
   }
-}
-
-function anyCommand(method: string, file: string, args: string[], options: object): Startable {
-  return {
-    call: { method, args: [file, args, options] },
-    command: () => ({ file, args }),
-    connect: sdkConnection,
-  };
 }

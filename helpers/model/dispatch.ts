@@ -7,11 +7,13 @@ import type { Timeline } from '../timeline/timeline.js';
 import { parseBody, readBody } from './body.js';
 import { Exchange } from './exchange.js';
 import type { Handler } from './gateway.js';
+import { RequestReader } from './request-reader.js';
 import { estimateTokens } from './script.js';
 import type { Caller, Switchboard } from './switchboard.js';
 
 /** The gateway's work: read a request, meter it, and have the right party answer. `agent` is a team's member. */
 export function dispatcher(switchboard: Switchboard, timeline: Timeline, agent?: string): Handler {
+  const reader = new RequestReader(timeline.secrets);
   return (incoming, response) => {
     const url = new URL(incoming.url?.replace(/^\/+/, '/') ?? '/', 'http://gateway');
     const route = routeOf(incoming, url);
@@ -22,13 +24,19 @@ export function dispatcher(switchboard: Switchboard, timeline: Timeline, agent?:
     exchange.call.agent = agent;
     exchange.call.program = caller.account.program;
     exchange.hasIssuedKey = hasIssuedKey;
-    serve(exchange, route, url, caller, timeline).catch((error: unknown) => {
-      if (error instanceof BadRequest) return exchange.refuse(error.status, error.message);
-      exchange.reject(
-        'the gateway failed',
-        `The gateway failed on ${exchange.call.url}: ${messageOf(error)}`,
-      );
-    });
+    void serve(exchange, route, url, caller, reader, timeline)
+      .catch((error: unknown) => {
+        if (!(error instanceof BadRequest)) {
+          return exchange.reject(
+            'the gateway failed',
+            `The gateway failed on ${exchange.call.url}: ${messageOf(error)}`,
+          );
+        }
+        // A program that is stopped in the middle of a request has done nothing wrong.
+        if (incoming.errored) exchange.refuse(error.status, error.message);
+        else exchange.turnAway(error.status, error.message);
+      })
+      .then(() => exchange.rejected && caller.account.onRejected?.());
   };
 }
 
@@ -37,20 +45,23 @@ async function serve(
   { codec, kind }: Route,
   url: URL,
   { backend, meter, provider, account }: Caller,
+  reader: RequestReader,
   timeline: Timeline,
 ): Promise<void> {
   if (kind === 'probe') return exchange.json(200, {});
   if (kind === 'models') return exchange.json(200, codec.models(provider?.model ?? 'mock-model'));
   if (kind === 'unknown')
-    return exchange.refuse(404, `the gateway has no ${exchange.call.method} ${url.pathname}`);
+    return exchange.turnAway(404, `the gateway has no ${exchange.call.method} ${url.pathname}`);
 
   exchange.body = await readBody(exchange.incoming);
-  const body = timeline.secrets.maskAll(parseBody(exchange.body));
+  const body = parseBody(exchange.body);
   if (kind === 'count') return exchange.json(200, codec.tokenCount?.(estimateTokens(exchange.body.length)));
 
-  const request = toRequest(codec.protocol, codec.parse(body, url), body, provider?.injected);
+  const { request, kept } = reader.read(body, (reading) =>
+    toRequest(codec.protocol, codec.parse(reading, url), reading, provider?.injected),
+  );
   const sideAnswer = provider?.sideAnswer?.(request) ?? titleAnswer(request);
-  Object.assign(exchange.call, { request, side: sideAnswer !== undefined });
+  Object.assign(exchange.call, { request: kept, side: sideAnswer !== undefined });
   timeline.changed.emit();
   if (sideAnswer !== undefined) return exchange.send(freeReply(sideAnswer), request);
 

@@ -31,6 +31,8 @@ export class Exchange {
   body: Buffer = Buffer.alloc(0);
   /** The request carries a key that the gateway gave out for this test. */
   hasIssuedKey = false;
+  /** The request has failed the test. */
+  rejected = false;
   readonly #hangUp = new AbortController();
 
   constructor(
@@ -109,8 +111,18 @@ export class Exchange {
     this.json(status, this.codec.error(status, message), { 'x-should-retry': 'false' });
   }
 
+  /** Refuses a request that is wrong in itself. A test may be after just that, so it is a doubt. */
+  turnAway(status: number, message: string): void {
+    const { method, url, program: name } = this.call;
+    const sender = this.timeline.programs.find((program) => program.name === name);
+    const what = `${method} ${new URL(url).pathname}${name ? ` from ${name}` : ''}`;
+    this.timeline.addDoubt(`The gateway refused ${what} with ${status}: ${message}.`, sender ?? {});
+    this.refuse(status, message);
+  }
+
   /** Refuses the request with a short message, and fails the test with the long one. */
   reject(message: string, problem: string): void {
+    this.rejected = true;
     this.timeline.addProblem(problem);
     this.refuse(400, message);
   }

@@ -1,3 +1,4 @@
+import { checkOptions, rejecting, WAIT_OPTIONS } from '../text/check.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { Signal, waitUntil } from '../wait/wait.js';
 
@@ -52,14 +53,15 @@ export class Gate {
   }
 
   #wait(method: string, title: string, holds: () => boolean, options: { timeout?: number }): Promise<void> {
-    const { timeout = WAIT_TIMEOUT_MS } = options;
     const timeline = this.#timeline;
-    return timeline.act({ title, method: `gate.${method}`, args: [options] }, async () => {
-      const wakeOn = [this.#changed, timeline.changed];
-      const outcome = await waitUntil({ holds, wakeOn, isOver: () => timeline.ended, timeout });
-      if (outcome === 'held') return;
-      const reason = outcome === 'over' ? 'the test ended' : `timed out after ${timeout} ms`;
-      throw new Error(timeline.explain(`${title} failed: ${reason}`));
+    return rejecting(() => {
+      checkOptions(`gate.${method}()`, options, WAIT_OPTIONS, timeline);
+      const { timeout = timeline.patience(WAIT_TIMEOUT_MS) } = options;
+      return timeline.act({ title, method: `gate.${method}`, args: [options] }, async () => {
+        const outcome = await timeline.wait({ holds, wakeOn: [this.#changed], timeout });
+        if (outcome !== 'held')
+          throw new Error(timeline.explain(`${title} failed: ${timeline.reason(outcome, timeout)}`));
+      });
     });
   }
 }

@@ -1,5 +1,7 @@
-import { matches, nearestNames, type Pattern, quote, remoteness, shorten } from '../text/pattern.js';
-import type { ModelRequest } from '../protocols/conversation.js';
+import type { Message, ModelRequest, ToolDefinition, ToolResult } from '../protocols/conversation.js';
+import { check, checkFields, type Doubter, is, kind, type Shape } from '../text/check.js';
+import { stringsIn } from '../text/json.js';
+import { matches, type Pattern, quote, remoteness, shorten } from '../text/pattern.js';
 
 /** Picks out requests. Every field that is given must hold; a string matches as a substring. */
 export interface RequestMatch {
@@ -11,67 +13,124 @@ export interface RequestMatch {
   tool?: Pattern;
   /** The text of a tool result since the prompt. */
   toolResult?: Pattern;
-  /** Any text in the request: system text, every message and every tool result. */
+  /** Any text in the request: system text, the tools' descriptions, every message and every tool result. */
   text?: Pattern;
   /** Which answer to the prompt is asked for, from 1. */
   turn?: number;
 }
 
-/** The texts in which each field's pattern is looked for. */
-const TEXTS = {
+/** A piece of a request. Those that are objects are shared by the requests that repeat them. */
+type Part = string | Message | ToolResult | ToolDefinition;
+
+/** The parts in which each field's pattern is looked for, the newest last. */
+const PARTS = {
   user: (request) => [request.user],
   system: (request) => [request.system],
   tool: (request) => request.tools,
-  toolResult: (request) => request.toolResults.map((result) => result.text),
-  text: (request) => [
-    request.system,
-    ...request.messages.flatMap((entry) => [entry.text, ...entry.toolResults.map((result) => result.text)]),
-  ],
-} satisfies Record<string, (request: ModelRequest) => string[]>;
+  toolResult: (request) => request.toolResults,
+  text: (request) => [...request.toolDefinitions, request.system, ...request.messages],
+} satisfies Record<string, (request: ModelRequest) => Part[]>;
 
-type TextField = keyof typeof TEXTS;
-const TEXT_FIELDS = Object.keys(TEXTS) as TextField[];
+type TextField = keyof typeof PARTS;
+const TEXT_FIELDS = Object.keys(PARTS) as TextField[];
 
-/** A mistyped field would match every request, so it is an error. A bare pattern stands for `user`. */
-export function toMatch(given: RequestMatch | Pattern): RequestMatch {
-  if (typeof given === 'string' || given instanceof RegExp) return { user: given };
-  const fields = [...TEXT_FIELDS, 'turn'];
-  for (const [field, value] of Object.entries(given) as [string, unknown][]) {
-    if (!fields.includes(field)) {
-      const nearest = nearestNames(field, fields, 1).join();
-      throw new Error(
-        `A match has no field "${field}"; did you mean "${nearest}"? It has: ${fields.join(', ')}.`,
-      );
-    }
-    const valid =
-      field === 'turn'
-        ? Number.isInteger(value) && Number(value) >= 1
-        : typeof value === 'string' || value instanceof RegExp;
-    if (!valid && value !== undefined) {
-      const wanted = field === 'turn' ? 'a whole number from 1' : 'a string or a RegExp';
-      throw new TypeError(`"${field}" in a match must be ${wanted}, but it is ${JSON.stringify(value)}.`);
-    }
+/** Nearness is slow to work out, so only this many of a field's newest parts are looked at. */
+const NEAREST_OF = 10;
+
+function textsIn(part: Part): string[] {
+  if (typeof part === 'string') return [part];
+  if ('schema' in part) return [part.description, ...stringsIn(part.schema, 'description')];
+  return [part.text, ...('toolResults' in part ? part.toolResults.map((result) => result.text) : [])];
+}
+
+/**
+ * Checks a match. A bare pattern stands for `user`. A field that is `undefined` or empty narrows nothing. A rule
+ * may mean that, and an assertion that is left with nothing to check may not.
+ */
+export function toMatch(given: unknown, use: 'rule' | 'assertion', doubter: Doubter): RequestMatch {
+  const caller = use === 'rule' ? 'model.when()' : 'toHaveReceived()';
+  const text = use === 'rule' ? is.pattern : is.needle;
+  check(
+    `The match of ${caller}`,
+    given,
+    is.either(
+      text,
+      kind('an object such as { user }', (value) => is.object.accepts(value)),
+    ),
+  );
+  if (!is.object.accepts(given)) return { user: given as Pattern };
+
+  const shape: Shape<RequestMatch> = {
+    user: text,
+    system: text,
+    tool: text,
+    toolResult: text,
+    text,
+    turn: is.whole(1),
+  };
+  const match = given as RequestMatch;
+  const unset = Object.entries(match).flatMap(([field, value]) => (value === undefined ? field : []));
+  checkFields(caller, match, shape, { mayBeEmpty: use === 'rule' || unset.length === 0 });
+  for (const field of unset)
+    doubter.addDoubt(`"${field}" in ${caller} is undefined, so it matches anything.`);
+  return match;
+}
+
+/** Tries one match on many requests, and looks at each shared part once. */
+export class RequestMatcher {
+  readonly #fields: {
+    field: TextField;
+    holds: (part: Part) => boolean;
+    remoteness: (part: Part) => number;
+  }[];
+
+  constructor(private readonly match: RequestMatch) {
+    this.#fields = TEXT_FIELDS.flatMap((field) => {
+      const pattern = match[field];
+      if (pattern === undefined) return [];
+      const isWholeName = field === 'tool' && typeof pattern === 'string';
+      return {
+        field,
+        holds: once((part) =>
+          isWholeName ? part === pattern : textsIn(part).some((text) => matches(text, pattern)),
+        ),
+        remoteness: once((part) =>
+          Math.min(
+            ...textsIn(part)
+              .slice(0, NEAREST_OF)
+              .map((text) => remoteness(text, pattern)),
+          ),
+        ),
+      };
+    });
   }
-  return given;
+
+  holds(request: ModelRequest): boolean {
+    if (this.match.turn !== undefined && this.match.turn !== request.turn) return false;
+    return this.#fields.every(({ field, holds }) => PARTS[field](request).some(holds));
+  }
+
+  /** 0 for a match, and more the further off it is. */
+  remoteness(request: ModelRequest): number {
+    return this.#fields.reduce(
+      (sum, { field, remoteness }) =>
+        sum + Math.min(1, ...PARTS[field](request).slice(-NEAREST_OF).map(remoteness)),
+      0,
+    );
+  }
 }
 
-export function isMatch(request: ModelRequest, match: RequestMatch): boolean {
-  if (match.turn !== undefined && match.turn !== request.turn) return false;
-  return TEXT_FIELDS.every((field) => {
-    const pattern = match[field];
-    if (pattern === undefined) return true;
-    if (field === 'tool' && typeof pattern === 'string') return request.tools.includes(pattern);
-    return TEXTS[field](request).some((text) => matches(text, pattern));
-  });
-}
-
-/** 0 for a match, and more the further off it is. */
-export function remotenessOf(request: ModelRequest, match: RequestMatch): number {
-  return TEXT_FIELDS.reduce((sum, field) => {
-    const pattern = match[field];
-    if (pattern === undefined) return sum;
-    return sum + Math.min(1, ...TEXTS[field](request).map((text) => remoteness(text, pattern)));
-  }, 0);
+/** Remembers the result for each object, and for the last string, which the next request is likely to repeat. */
+function once<T>(work: (part: Part) => T): (part: Part) => T {
+  const known = new WeakMap<object, T>();
+  let last: { text: string; result: T } | undefined;
+  return (part) => {
+    if (typeof part === 'string')
+      return (last = last?.text === part ? last : { text: part, result: work(part) }).result;
+    const result = known.get(part) ?? work(part);
+    known.set(part, result);
+    return result;
+  };
 }
 
 /** A match as it would be typed in a test. */

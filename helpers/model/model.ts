@@ -1,10 +1,11 @@
+import { checkOptions, is } from '../text/check.js';
 import type { Pattern } from '../text/pattern.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Meter, TokenCounts } from '../tokens/meter.js';
-import type { ModelRequest } from '../protocols/conversation.js';
+import type { ModelCall, ModelRequest } from '../protocols/conversation.js';
 import { Gate } from './gate.js';
 import { type RequestMatch, toMatch } from './match.js';
-import type { Rule } from './rule.js';
+import { Rule, type RuleOptions } from './rule.js';
 import type { Script } from './script.js';
 
 /** The model as a test sees it: what it will answer, and what it was sent. */
@@ -36,8 +37,11 @@ export class Model {
   }
 
   /** Starts a rule. The first rule that matches a request and still has a turn for it answers. */
-  when(match: RequestMatch | Pattern = {}): Rule {
-    return this.#script.add(toMatch(match));
+  when(match: RequestMatch | Pattern = {}, options: RuleOptions = {}): Rule {
+    const timeline = this.#timeline;
+    const checked = toMatch(match, 'rule', timeline);
+    checkOptions('model.when()', options, { optional: is.boolean }, timeline);
+    return this.#script.add(new Rule(checked, options, timeline));
   }
 
   /** A closed gate, to hold a turn or a stream until the test opens it. */
@@ -47,7 +51,7 @@ export class Model {
 
   /** What the subject has sent so far, without side requests such as titles. */
   get requests(): ModelRequest[] {
-    const own = this.#timeline.calls.filter(({ agent }) => !this.agent || agent === this.agent);
+    const own = this.#timeline.calls.filter((call) => this.#isOwn(call));
     return own.flatMap(({ request, side }) => (request && !side ? [request] : []));
   }
 
@@ -59,5 +63,23 @@ export class Model {
   /** @internal */
   get timeline(): Timeline {
     return this.#timeline;
+  }
+
+  /** A function that gives the first request which `wanted` accepts. Each call looks only at what is new. @internal */
+  watch(wanted: (request: ModelRequest, side: boolean) => boolean): () => ModelRequest | undefined {
+    const { calls } = this.#timeline;
+    let taken = 0;
+    let arriving: ModelCall[] = [];
+    let found: ModelRequest | undefined;
+    return () => {
+      const fresh = [...arriving, ...calls.slice(taken).filter((call) => this.#isOwn(call))];
+      taken = calls.length;
+      arriving = fresh.filter(({ request, status, aborted }) => !request && !status && !aborted);
+      return (found ??= fresh.find(({ request, side }) => request && wanted(request, side))?.request);
+    };
+  }
+
+  #isOwn({ agent }: ModelCall): boolean {
+    return !this.agent || agent === this.agent;
   }
 }

@@ -1,29 +1,25 @@
+import type { ModelRequest } from '../protocols/conversation.js';
+import { check, checkOptions, type Doubter, is, kind, type Shape } from '../text/check.js';
 import { type CallSite, callSite } from '../timeline/call-site.js';
-import type { ModelRequest, StopReason, Usage } from '../protocols/conversation.js';
+import type { Timeline } from '../timeline/timeline.js';
 import type { Gate } from './gate.js';
 import type { RequestMatch } from './match.js';
-import { ScriptedCall } from './tool.js';
+import type { ScriptedCall } from './tool.js';
+import {
+  CALLS,
+  checkTurnOptions,
+  type ComputedTurn,
+  toTurn,
+  type Turn,
+  TURN_TEXT,
+  type TurnOptions,
+} from './turn.js';
 
-/** What any turn of a rule takes. */
-export interface TurnOptions {
-  /** The tokens that the turn reports. By default, one for every four characters. */
-  usage?: Partial<Usage>;
-  /** Holds the answer before its first byte. */
-  gate?: Gate;
-  /** Sent ahead of the answer as the model's reasoning. */
-  reasoning?: string;
-  stop?: StopReason;
+/** What `model.when` takes after the match. */
+export interface RuleOptions {
+  /** The rule may go unused. Without this, one that answers nothing is a doubt. */
+  optional?: boolean;
 }
-
-/** One answer of the model. */
-export interface Turn extends TurnOptions {
-  /** A list is streamed piece by piece, and a gate in it holds the stream there. */
-  text?: string | (string | Gate)[];
-  calls?: ScriptedCall[];
-}
-
-/** What `reply` may return: a turn, or just its text or its tool calls. */
-export type ComputedTurn = Turn | string | ScriptedCall | ScriptedCall[];
 
 /** An HTTP error in place of an answer. */
 export interface Fault {
@@ -41,6 +37,14 @@ export interface LineFault extends Pick<Fault, 'times'> {
   line: 'cut' | 'stall';
 }
 
+const TIMES = { times: is.either(is.whole(0), is.oneOf(Infinity)) };
+const FAULT: Shape<Fault> = {
+  ...TIMES,
+  status: is.anything,
+  retryAfter: kind('a number of seconds', (value) => typeof value === 'number' && value >= 0),
+  message: is.string,
+};
+
 /** A chain of turns that answers the requests which `match` picks out. */
 export class Rule {
   /** @internal */
@@ -52,9 +56,20 @@ export class Rule {
   /** @internal */
   readonly match: RequestMatch;
 
+  /** It has answered a request, or need not. @internal */
+  isAccountedFor: boolean;
+  readonly #timeline: Timeline;
+
   /** @internal */
-  constructor(match: RequestMatch) {
+  constructor(match: RequestMatch, { optional = false }: RuleOptions, timeline: Timeline) {
     this.match = match;
+    this.isAccountedFor = optional;
+    this.#timeline = timeline;
+  }
+
+  /** For a doubt about this rule that comes up while it answers. @internal */
+  get doubter(): Doubter {
+    return { addDoubt: (message) => this.#timeline.addDoubt(message, this) };
   }
 
   /** @internal */
@@ -64,24 +79,26 @@ export class Rule {
 
   /** A turn of text. */
   say(text: string | (string | Gate)[], options: TurnOptions = {}): this {
-    if (typeof text !== 'string' && !Array.isArray(text)) {
-      throw new TypeError(
-        'say() takes a string, or a list of strings and gates. To compute a turn, use reply().',
-      );
-    }
+    if (typeof text === 'function') throw new TypeError('say() takes text. To compute a turn, use reply().');
+    check('The text of say()', text, TURN_TEXT);
+    checkTurnOptions('say()', options, this.#timeline);
     this.#turns.push(() => ({ ...options, text }));
     return this;
   }
 
   /** A turn of tool calls, made in parallel. Options may come last. */
   call(...given: [...ScriptedCall[], ScriptedCall | TurnOptions]): this {
-    const calls = given.filter((item) => item instanceof ScriptedCall);
-    if (calls.length === 0 || given.slice(0, -1).length > calls.length) {
+    const last: unknown = given.at(-1);
+    // An object with a name is a tool call that was written without `tool`.
+    const endsInOptions = last === undefined || (is.object.accepts(last) && !('name' in (last as object)));
+    const calls = (endsInOptions ? given.slice(0, -1) : given) as ScriptedCall[];
+    const options = (endsInOptions && last) || {};
+    if (calls.length === 0 || !CALLS.accepts(calls)) {
       throw new TypeError(
         "call() takes one or more tool calls, such as tool.named('search', { query: 'x' }).",
       );
     }
-    const options = given.find((item): item is TurnOptions => !(item instanceof ScriptedCall));
+    checkTurnOptions('call()', options, this.#timeline);
     this.#turns.push(() => ({ ...options, calls }));
     return this;
   }
@@ -91,12 +108,20 @@ export class Rule {
     compute: (request: ModelRequest) => ComputedTurn | Promise<ComputedTurn>,
     options: TurnOptions = {},
   ): this {
-    this.#turns.push(async (request) => ({ ...options, ...toTurn(await compute(request)) }));
+    check('The first argument of reply()', compute, is.function);
+    checkTurnOptions('reply()', options, this.#timeline);
+    this.#turns.push(async (request) => ({ ...options, ...toTurn(await compute(request), this.doubter) }));
     return this;
   }
 
   /** Fails the first attempts at the turn that follows. It uses up no turn. */
   fail(fault: Fault): this {
+    check(
+      'The argument of fail()',
+      fault,
+      kind('an object such as { status: 429 }', (value) => is.object.accepts(value)),
+    );
+    checkOptions('fail()', fault, FAULT, this.#timeline);
     if (!Number.isInteger(fault.status) || fault.status < 400 || fault.status > 599) {
       throw new RangeError(`fail() needs a status from 400 to 599, but it is ${fault.status}.`);
     }
@@ -104,13 +129,15 @@ export class Rule {
   }
 
   /** Like `fail`, but the connection drops in the middle of the answer. */
-  cut({ times }: Pick<Fault, 'times'> = {}): this {
-    return this.#addFault({ line: 'cut', times });
+  cut(options: Pick<Fault, 'times'> = {}): this {
+    checkOptions('cut()', options, TIMES, this.#timeline);
+    return this.#addFault({ line: 'cut', times: options.times });
   }
 
   /** Like `fail`, but no answer ever comes, and the connection stays open. */
-  stall({ times }: Pick<Fault, 'times'> = {}): this {
-    return this.#addFault({ line: 'stall', times });
+  stall(options: Pick<Fault, 'times'> = {}): this {
+    checkOptions('stall()', options, TIMES, this.#timeline);
+    return this.#addFault({ line: 'stall', times: options.times });
   }
 
   #addFault(fault: Fault | LineFault): this {
@@ -132,17 +159,7 @@ export class Rule {
   }
 
   /** @internal */
-  turnAt(index: number, request: ModelRequest): Turn | Promise<Turn> | undefined {
-    return (this.#turns[index] ?? (this.#forever ? this.#turns.at(-1) : undefined))?.(request);
+  turnAt(index: number): ((request: ModelRequest) => Turn | Promise<Turn>) | undefined {
+    return this.#turns[index] ?? (this.#forever ? this.#turns.at(-1) : undefined);
   }
-}
-
-function toTurn(computed: ComputedTurn | undefined): Turn {
-  if (typeof computed === 'string') return { text: computed };
-  if (computed instanceof ScriptedCall) return { calls: [computed] };
-  if (Array.isArray(computed)) return { calls: computed };
-  if (computed?.text !== undefined || computed?.calls) return computed;
-  throw new TypeError(
-    `reply() must return a string, tool calls or { text, calls }, but it returned ${JSON.stringify(computed)}.`,
-  );
 }

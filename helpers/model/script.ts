@@ -4,16 +4,11 @@ import { matches } from '../text/pattern.js';
 import { describeSite } from '../timeline/call-site.js';
 import type { Message, ModelRequest, Reply } from '../protocols/conversation.js';
 import type { Backend, Exchange } from './exchange.js';
-import {
-  describeMatch,
-  describeRequest,
-  isMatch,
-  labelled,
-  remotenessOf,
-  type RequestMatch,
-} from './match.js';
+import { describeMatch, describeRequest, labelled, RequestMatcher, type RequestMatch } from './match.js';
 import { pairingFault } from '../protocols/request.js';
-import { type Fault, type LineFault, Rule, type Turn } from './rule.js';
+import { realRequest } from './real-request.js';
+import type { Fault, LineFault, Rule } from './rule.js';
+import type { Turn } from './turn.js';
 import { tool, type ToolContext } from './tool.js';
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -48,10 +43,19 @@ export class Script implements Backend {
     this.context.projectDir = projectDir;
   }
 
-  add(match: RequestMatch): Rule {
-    const rule = new Rule(match);
+  add(rule: Rule): Rule {
     this.#rules.push(rule);
     return rule;
+  }
+
+  /** Call it when the test is over. A subject that never came to a rule has left its part of the test undone. */
+  doubtUnusedRules(): void {
+    for (const { isAccountedFor, match, doubter } of this.#rules) {
+      if (isAccountedFor) continue;
+      doubter.addDoubt(
+        `The rule ${describeMatch(match)} answered no request. The program may have ended early, or an earlier rule may take its requests. If it may go unused, give model.when() the option { optional: true }.`,
+      );
+    }
   }
 
   async answer(exchange: Exchange, received: ModelRequest): Promise<void> {
@@ -68,15 +72,25 @@ export class Script implements Backend {
       const calls = followUps.map(({ name, input }) => tool.named(name, input));
       return exchange.send(this.#toReply({ calls }, request, exchange.body.length, FOLLOW_UP), request);
     }
+    const real = realRequest(received);
+    const realReading = real && withoutFollowUps(real);
     for (const rule of this.#rules) {
-      const index = turnIndex(rule.match, request);
+      const index = turnIndex(rule.match, request) ?? (realReading && turnIndex(rule.match, realReading));
       if (index === undefined) continue;
       const fault = this.#takeFault(rule, index);
+      const compute = rule.turnAt(index);
+      if (fault ?? compute) rule.isAccountedFor = true;
       if (fault) return exchange.fail(fault);
+      if (!compute) continue;
       try {
-        const turn = await rule.turnAt(index, request);
-        if (!turn) continue;
+        const turn = await compute(request);
         const reply = this.#toReply(this.#finished(turn, request), request, exchange.body.length);
+        const [first] = reply.toolCalls;
+        if (first && request.tools.length === 0) {
+          rule.doubter.addDoubt(
+            `The script calls the tool ${first.name}, and the request offers no tools. A real model would not.`,
+          );
+        }
         await turn.gate?.pass(exchange.hungUp);
         return await exchange.send(reply, request);
       } catch (error) {
@@ -134,8 +148,9 @@ export class Script implements Backend {
   }
 
   #explainUnmatched(request: ModelRequest): string {
-    const remoteness = (rule: Rule): number => remotenessOf(request, rule.match);
-    const nearest = this.#rules.toSorted((a, b) => remoteness(a) - remoteness(b))[0];
+    const remoteness = (rule: Rule): number => new RequestMatcher(rule.match).remoteness(request);
+    const scored = this.#rules.map((rule) => ({ rule, score: remoteness(rule) }));
+    const nearest = scored.sort((a, b) => a.score - b.score)[0]?.rule;
     const lines = describeRequest(request, nearest?.match);
     lines.push([
       'nearest rule',
@@ -155,8 +170,8 @@ export class Script implements Backend {
 function withoutFollowUps(request: ModelRequest): ModelRequest {
   const isFollowUp = ({ toolCalls }: Message): boolean =>
     toolCalls.some(({ id }) => id.startsWith(FOLLOW_UP));
-  const sincePrompt = ({ toolCalls }: Message): boolean =>
-    request.toolResults.some(({ callId }) => callId === toolCalls[0]?.id);
+  const answered = new Set(request.toolResults.map(({ callId }) => callId));
+  const sincePrompt = ({ toolCalls }: Message): boolean => answered.has(toolCalls[0]?.id ?? '');
   return {
     ...request,
     messages: request.messages.filter((entry) => !isFollowUp(entry)),
@@ -173,7 +188,7 @@ function describeRule({ match, site }: Rule): string {
  * `toolResult` that its match names, and each answer in the conversation since then moves it on by one.
  */
 function turnIndex({ turn, ...match }: RequestMatch, request: ModelRequest): number | undefined {
-  if (!isMatch(request, match) || request.turn < (turn ?? 1)) return undefined;
+  if (!new RequestMatcher(match).holds(request) || request.turn < (turn ?? 1)) return undefined;
   const { toolResult } = match;
   if (turn !== undefined || toolResult === undefined) return request.turn - (turn ?? 1);
   const first = request.toolResults.find((result) => matches(result.text, toolResult));

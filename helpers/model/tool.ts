@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { check, is, kind, type Kind } from '../text/check.js';
 import type { JsonObject } from '../text/json.js';
 import type { NamedCall, ProviderTools } from '../providers/tools.js';
 
@@ -23,7 +24,7 @@ export class ScriptedCall {
 }
 
 function portable(
-  kind: keyof ProviderTools,
+  name: keyof ProviderTools,
   spell: (tools: ProviderTools, inProject: (file: string) => string) => NamedCall | undefined,
 ): ScriptedCall {
   return new ScriptedCall(({ provider, projectDir }) => {
@@ -33,35 +34,61 @@ function portable(
       ? `the provider ${provider.name} has no such tool`
       : 'this project has no provider';
     throw new Error(
-      `tool.${kind}() needs a provider that names the tool, and ${cause}. Use tool.named(name, input).`,
+      `tool.${name}() needs a provider that names the tool, and ${cause}. Use tool.named(name, input).`,
     );
   });
+}
+
+/** A tool's input may be wrong on purpose, but it has to be JSON. */
+const INPUT = kind('a JSON value', (value) => typeof value !== 'function' && !(value instanceof Promise));
+
+function checkArguments(name: string, given: Record<string, [unknown, Kind]>): void {
+  for (const [parameter, [value, wanted]] of Object.entries(given)) {
+    check(`The ${parameter} of tool.${name}()`, value, wanted);
+  }
 }
 
 /** Tool calls for a script. Relative paths start at the project. */
 export const tool = {
   /** Runs a command with the provider's shell tool. */
-  shell: (command: string): ScriptedCall => portable('shell', (tools) => tools.shell?.(command)),
+  shell: (command: string): ScriptedCall => {
+    checkArguments('shell', { command: [command, is.string] });
+    return portable('shell', (tools) => tools.shell?.(command));
+  },
 
   /** Reads a file with the provider's own tool. */
-  read: (file: string): ScriptedCall => portable('read', (tools, inProject) => tools.read?.(inProject(file))),
+  read: (file: string): ScriptedCall => {
+    checkArguments('read', { path: [file, is.string] });
+    return portable('read', (tools, inProject) => tools.read?.(inProject(file)));
+  },
 
   /** Creates a file with the provider's own tool. */
-  write: (file: string, text: string): ScriptedCall =>
-    portable('write', (tools, inProject) => tools.write?.(inProject(file), text)),
+  write: (file: string, text: string): ScriptedCall => {
+    checkArguments('write', { path: [file, is.string], text: [text, is.string] });
+    return portable('write', (tools, inProject) => tools.write?.(inProject(file), text));
+  },
 
   /** Calls a tool of an MCP server, by the name that the provider gives it. */
-  mcp: (server: string, name: string, input: JsonObject = {}): ScriptedCall =>
-    portable('mcp', (tools) => tools.mcp?.(server, name, input)),
+  mcp: (server: string, name: string, input: JsonObject = {}): ScriptedCall => {
+    checkArguments('mcp', { server: [server, is.text], name: [name, is.text], input: [input, INPUT] });
+    return portable('mcp', (tools) => tools.mcp?.(server, name, input));
+  },
 
   /** Hands a task to a sub-agent. Its requests have the task as their `user`. */
-  subagent: (task: string): ScriptedCall => portable('subagent', (tools) => tools.subagent?.(task)),
+  subagent: (task: string): ScriptedCall => {
+    checkArguments('subagent', { task: [task, is.string] });
+    return portable('subagent', (tools) => tools.subagent?.(task));
+  },
 
   /** A call whose arguments are this very text, which need not be JSON. */
-  malformed: (name: string, text = '{"unfinished": '): ScriptedCall =>
-    new ScriptedCall(() => ({ name, arguments: text })),
+  malformed: (name: string, text = '{"unfinished": '): ScriptedCall => {
+    checkArguments('malformed', { name: [name, is.string], text: [text, is.string] });
+    return new ScriptedCall(() => ({ name, arguments: text }));
+  },
 
   /** Any tool, sent as it is. */
-  named: (name: string, input: JsonObject = {}): ScriptedCall =>
-    new ScriptedCall(() => ({ name, arguments: JSON.stringify(input) })),
+  named: (name: string, input: JsonObject = {}): ScriptedCall => {
+    checkArguments('named', { name: [name, is.string], input: [input, INPUT] });
+    return new ScriptedCall(() => ({ name, arguments: JSON.stringify(input) }));
+  },
 };

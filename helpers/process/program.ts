@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { check, checkOptions, type Doubter, is, type Shape } from '../text/check.js';
 import { type Command, findInstalled, hasFolderPart } from './command.js';
 import { RunError } from './run-error.js';
 
@@ -13,6 +14,18 @@ export interface Program {
   providerFlag?: string;
   /** What steps and messages call it; by default the command's file name. */
   name?: string;
+}
+
+const PROGRAM: Shape<Program> = {
+  command: is.text,
+  args: is.listOf(is.string),
+  providerFlag: is.string,
+  name: is.text,
+};
+
+export function checkProgram(program: Program, doubter: Doubter): void {
+  checkOptions('the program', program, PROGRAM, doubter);
+  check('The command of the program', program.command, is.text);
 }
 
 const SCRIPT = /^(?!-).+\.(?:[cm]?[jt]s|py|rb|sh|jar)$/;

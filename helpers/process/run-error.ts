@@ -6,6 +6,7 @@ export type RunErrorCode =
   | 'command-not-found'
   | 'program-not-built'
   | 'start-failed'
+  | 'script-failed'
   | 'token-budget-exceeded'
   | 'usage-file-malformed';
 

@@ -37,6 +37,7 @@ export class ProcessTree {
   readonly #sent = new Set<NodeJS.Signals>();
   #branches = 0;
   #open = false;
+  #ending = Promise.resolve();
 
   constructor(
     private readonly inherited: Record<string, string>,
@@ -92,8 +93,12 @@ export class ProcessTree {
   }
 
   /** Kills every process of the tree and resolves when they are gone. */
-  async end(): Promise<void> {
-    if (!this.#open) return;
+  end(): Promise<void> {
+    if (this.#open) this.#ending = this.#sweep();
+    return this.#ending;
+  }
+
+  async #sweep(): Promise<void> {
     this.#open = false;
     // A process may also lose its pipe or its terminal to the death of another, just before its own.
     for (const signal of ['SIGKILL', 'SIGPIPE', 'SIGHUP'] as const) this.#sent.add(signal);

@@ -37,8 +37,10 @@ export function toRequest(
 export function pairingFault({ messages }: Conversation): string | undefined {
   const calls = messages.flatMap((entry) => entry.toolCalls);
   const results = messages.flatMap((entry) => entry.toolResults);
-  const unanswered = calls.find((call) => !results.some((result) => result.callId === call.id));
+  const answered = new Set(results.map((result) => result.callId));
+  const unanswered = calls.find((call) => !answered.has(call.id));
   if (unanswered) return `the tool call ${unanswered.id} (${unanswered.name}) has no result`;
-  const stray = results.find((result) => !calls.some((call) => call.id === result.callId));
+  const called = new Set(calls.map((call) => call.id));
+  const stray = results.find((result) => !called.has(result.callId));
   return stray && `the tool result for ${stray.callId} answers no tool call`;
 }

@@ -8,13 +8,14 @@ import { type Gateway, type Handler, startGateway } from '../model/gateway.js';
 import { Model } from '../model/model.js';
 import { Script } from '../model/script.js';
 import { type Party, Switchboard } from '../model/switchboard.js';
-import type { Program } from '../process/program.js';
+import { checkProgram, type Program } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
 import { providerKeys } from '../providers/keys.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
-import { type ServiceOptions, type ServiceProcess, startService } from '../service/process.js';
+import type { ServiceOptions } from '../service/options.js';
+import { type ServiceProcess, startService } from '../service/process.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Meter } from '../tokens/meter.js';
@@ -59,6 +60,8 @@ export class Home {
   /** The placeholders in its recordings. */
   readonly #places: Record<string, string>;
   readonly #dispatch: Handler;
+  /** Outside `mock` the script is ignored, so its rules need not be used. */
+  #isScripted = false;
   /** The home whose test has borrowed the service that runs here. */
   #borrower: Home | undefined;
 
@@ -87,10 +90,12 @@ export class Home {
     const { timeline, settings } = this.#parts;
     const tokens = plan.access.kind === 'direct' ? Object.values(plan.access.env) : [];
     for (const secret of [...providerKeys(settings.runnerEnv), ...tokens]) timeline.secrets.add(secret);
+    this.#isScripted ||= plan.access.kind === 'script';
     return { ...plan, meter, backend: this.backends.for(plan.access, plan.provider) };
   }
 
   cli(program: Program, lane = this.lane): Cli {
+    checkProgram(program, this.#parts.timeline);
     return new Cli(this.launcher(lane), program, lane.provider, this.#parts.rootDir);
   }
 
@@ -159,6 +164,10 @@ export class Home {
       login: lane.access.kind === 'direct' ? lane.access : undefined,
       issueKey: (account) => this.#switchboard.admit(lane, account),
     });
+  }
+
+  doubtUnusedRules(): void {
+    if (this.#isScripted) this.#script.doubtUnusedRules();
   }
 
   /** Kills the programs that were started here. */

@@ -6,6 +6,8 @@ import { type Program, programDirs } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
 import { readRunSettings, type RunSettings } from '../settings/settings.js';
+import { is, kind } from '../text/check.js';
+import { isObject } from '../text/json.js';
 import { type Budget, resolveBudget, type TokenBudget } from '../tokens/budget.js';
 
 /** What is settled about a test on one provider before it starts. */
@@ -14,6 +16,22 @@ export interface Plan {
   budget: Budget;
   access: Access;
 }
+
+export const PROVIDER = kind(
+  "a provider's name, or the result of defineProvider()",
+  (value) => is.text.accepts(value) || isObject(value),
+);
+
+/** The options that every runner takes. */
+export const COMMON_OPTIONS = {
+  provider: PROVIDER,
+  program: is.object,
+  tokenBudget: is.object,
+  secrets: is.listOf(is.string),
+  replayIgnore: is.regExp,
+  keepOnFailure: is.boolean,
+  strict: is.boolean,
+};
 
 export interface PlanRequest {
   /** What the test is called in the variables that set a budget, the most specific name first. */

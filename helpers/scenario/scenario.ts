@@ -10,7 +10,7 @@ import type { Program } from '../process/program.js';
 import { ProcessTree } from '../process/tree.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
-import type { ServiceOptions } from '../service/process.js';
+import { checkServiceOptions, type ServiceOptions } from '../service/options.js';
 import { Service } from '../service/service.js';
 import { readRunSettings, type RunSettings } from '../settings/settings.js';
 import { Secrets } from '../text/secrets.js';
@@ -145,6 +145,7 @@ export class Scenario {
 
   /** Starts a server in the workspace, and resolves when it is ready. `stop` ends it with the rest. */
   async serve(options: ServiceOptions, onDeath?: (message: string) => void): Promise<Service> {
+    checkServiceOptions(options, this.timeline);
     const process = await this.home.serve(options);
     return new Service(process, process.record, this.timeline, this.workspace, onDeath);
   }
@@ -211,6 +212,7 @@ export class Scenario {
   #settle(): void {
     const { timeline } = this;
     timeline.doubtCrashes();
+    for (const home of this.#homes) home.doubtUnusedRules();
     const overruns = this.#meters.map((meter) => meter.untoldOverrun());
     // A program that the end of the test cut short may not have come to its last request.
     const ranToTheEnd = timeline.programs.every((program) => !program.cutShort || program.shared);

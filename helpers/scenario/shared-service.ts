@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DirectAccess } from '../model/access.js';
 import { processTable } from '../process/process-table.js';
-import type { ServiceOptions, ServiceProcess } from '../service/process.js';
+import { checkServiceOptions, type ServiceOptions } from '../service/options.js';
+import type { ServiceProcess } from '../service/process.js';
 import { Service } from '../service/service.js';
 import { Capture } from '../timeline/capture.js';
 import { endScenario } from './ending.js';
@@ -15,7 +16,7 @@ interface Running {
   process: ServiceProcess;
 }
 
-interface Lending extends Pick<ScenarioOptions, 'rootDir' | 'skip'> {
+interface Lending extends Pick<ScenarioOptions, 'rootDir' | 'skip' | 'expectTimeout'> {
   /** Gets the message when the server ends unasked. */
   onDeath: (message: string) => void;
 }
@@ -32,6 +33,7 @@ export class SharedService {
    */
   async lendTo(test: Scenario, { onDeath, ...place }: Lending): Promise<Service> {
     const { timeline } = test;
+    checkServiceOptions(this.options, timeline);
     if (this.#running && !fits(this.#running, test)) await this.close();
     const title = `Start the shared service ${this.options.name ?? ''}`.trim();
     const action = { title, method: 'services.start', args: [this.options] };

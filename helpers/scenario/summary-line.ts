@@ -1,6 +1,7 @@
 import type { Access } from '../model/access.js';
 import { type Budget, describeBudget } from '../tokens/budget.js';
 import type { Tokens } from '../tokens/meter.js';
+import { isLimit } from '../wait/wait.js';
 
 export interface Summary {
   name: string;
@@ -19,7 +20,7 @@ export const DIRECT_NOTE = 'direct login: bypasses the gateway, budgeted afterwa
 export function summaryLine({ name, provider, status, timeoutMs, budget, tokens, access }: Summary): string {
   const facts = [
     status,
-    `timeout ${timeoutMs ? `${timeoutMs / 1000}s` : 'none'}`,
+    `timeout ${timeoutMs && isLimit(timeoutMs) ? `${timeoutMs / 1000}s` : 'none'}`,
     `budget ${describeBudget(budget)}`,
     `tokens ${tokens?.totalTokens ?? 0} (${tokens?.usageSource ?? 'none'})`,
   ];

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { messageOf } from '../text/json.js';
-import type { RunOptions, RunResult } from '../launch/options.js';
+import { check, checkOptions, is, type Shape, TIME_LIMIT } from '../text/check.js';
+import { isLimit } from '../wait/wait.js';
+import { messageOf, pick } from '../text/json.js';
+import { type RunOptions, START_OPTIONS } from '../launch/options.js';
+import type { RunResult } from '../launch/result.js';
 import { textOf } from '../protocols/conversation.js';
 import type { Model } from '../model/model.js';
 import { shorten } from '../text/pattern.js';
@@ -9,9 +12,9 @@ import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
 import type { Provider } from '../providers/provider.js';
 import type { Home } from './home.js';
-import type { Plan } from './plan.js';
+import { type Plan, PROVIDER } from './plan.js';
 import type { Scenario } from './scenario.js';
-import type { Agent, AgentOptions } from '../agent/agent.js';
+import { type Agent, AGENT_OPTIONS, type AgentOptions } from '../agent/agent.js';
 
 /** For one agent of a team. */
 export interface MemberOptions extends AgentOptions, Pick<RunOptions, 'env' | 'cwd'> {
@@ -19,6 +22,8 @@ export interface MemberOptions extends AgentOptions, Pick<RunOptions, 'env' | 'c
   provider?: string | Provider;
   /** 3 minutes by default. */
   timeoutMs?: number;
+  /** The same as `timeoutMs`. */
+  timeout?: number;
 }
 
 /** One named agent of a team. */
@@ -41,6 +46,13 @@ export interface TeamParts {
   needTime?(ms: number): void;
 }
 
+const MEMBER_OPTIONS: Shape<MemberOptions> = {
+  ...START_OPTIONS,
+  ...AGENT_OPTIONS,
+  ...TIME_LIMIT,
+  provider: PROVIDER,
+};
+
 const MEMBER_TIMEOUT_MS = 180_000;
 const TEAM_TIMEOUT_MS = 300_000;
 
@@ -57,6 +69,8 @@ export class Team {
 
   /** Adds an agent. The test is skipped when its CLI is not installed. */
   async add(name: string, options: MemberOptions = {}): Promise<Member> {
+    check('The name of team.add()', name, is.string);
+    checkOptions('team.add()', options, MEMBER_OPTIONS, this.#parts.scenario.timeline);
     if (!/^\w[\w-]*$/.test(name) || this.#members.has(name)) {
       throw new Error(
         `An agent needs a name of its own, of letters, digits and dashes, but it is "${name}".`,
@@ -82,6 +96,7 @@ export class Team {
 
   /** Copies a skill to `skills/<name>` in the project, and to where each agent's CLI looks. Returns the first. */
   addSkill(dir: string): string {
+    check('The folder of team.addSkill()', dir, is.text);
     const { rootDir, scenario } = this.#parts;
     const source = path.resolve(rootDir, dir);
     if (!fs.existsSync(path.join(source, 'SKILL.md')))
@@ -99,8 +114,14 @@ export class Team {
    */
   async run<Name extends string>(
     prompts: Record<Name, string>,
-    { timeoutMs = TEAM_TIMEOUT_MS }: { timeoutMs?: number } = {},
+    options: { timeoutMs?: number; timeout?: number } = {},
   ): Promise<Record<Name, RunResult>> {
+    const { timeline } = this.#parts.scenario;
+    check('The prompts of team.run()', prompts, is.recordOf(is.string));
+    if (Object.keys(prompts).length === 0)
+      throw new TypeError("team.run() needs a prompt, as in { ada: 'go' }.");
+    checkOptions('team.run()', options, TIME_LIMIT, timeline);
+    const { timeout = TEAM_TIMEOUT_MS, timeoutMs = timeout } = options;
     const members = Object.keys(prompts).map((name) => {
       const member = this.#members.get(name);
       if (member) return member;
@@ -108,8 +129,7 @@ export class Team {
         `The team has no agent "${name}". Add it with team.add; it has: ${[...this.#members.keys()].join(', ') || 'none'}.`,
       );
     });
-    const { timeline } = this.#parts.scenario;
-    this.#parts.needTime?.(timeoutMs);
+    this.#parts.needTime?.(isLimit(timeoutMs) ? timeoutMs : 0);
 
     const results = new Map<string, RunResult>();
     let failure: string[] | undefined;
@@ -123,14 +143,16 @@ export class Team {
       stopped = Promise.all(members.map(({ home }) => home.endPrograms()));
     };
 
-    const timer =
-      timeoutMs > 0
-        ? setTimeout(() => fail(`The team timed out after ${timeoutMs} ms.`), timeoutMs)
-        : undefined;
+    const timer = isLimit(timeoutMs)
+      ? setTimeout(() => fail(`The team timed out after ${timeoutMs} ms.`), timeoutMs)
+      : undefined;
     await Promise.all(
-      members.map(async ({ name, agent, options }) => {
+      members.map(async ({ name, agent, options: own }) => {
         try {
-          const result = await agent.ask(prompts[name as Name], { timeoutMs: MEMBER_TIMEOUT_MS, ...options });
+          const result = await agent.ask(prompts[name as Name], {
+            ...pick(own, 'args', 'env', 'cwd'),
+            timeoutMs: own.timeoutMs ?? own.timeout ?? MEMBER_TIMEOUT_MS,
+          });
           results.set(name, result);
           const { stdout, stderr, exitCode } = result;
           // Some CLIs exit with 0 after the model has refused them.

@@ -5,10 +5,13 @@ import type { Model } from '../model/model.js';
 import { NoModel } from '../model/no-model.js';
 import type { Program } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
+import { checkOptions, is, type Kind, type Shape } from '../text/check.js';
 import { messageOf } from '../text/json.js';
+import { callSite } from '../timeline/call-site.js';
+import type { Doubt, Timeline } from '../timeline/timeline.js';
 import type { TokenBudget } from '../tokens/budget.js';
-import { endScenario } from './ending.js';
-import { type Plan, planScenario } from './plan.js';
+import { describeDoubt, type Ending, endScenario } from './ending.js';
+import { COMMON_OPTIONS, type Plan, planScenario } from './plan.js';
 import { cannotSkip, Scenario, type ScenarioOptions } from './scenario.js';
 
 /** What `withScenario` takes. Most are the options of `use` under Playwright. */
@@ -29,11 +32,21 @@ export interface WithScenarioOptions {
   replayIgnore?: RegExp;
   /** Keep the workspace when the scenario fails. */
   keepOnFailure?: boolean;
+  /** Fail on a doubt, such as a rule that answered nothing. By default a doubt is printed as a warning. */
+  strict?: boolean;
   /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
   rootDir?: string;
   /** The runner's way to skip, such as Vitest's `context.skip`. Without it a scenario that cannot run fails. */
   skip?: (reason: string) => void;
 }
+
+export const RUNNER_OPTIONS: Shape<WithScenarioOptions> = {
+  ...COMMON_OPTIONS,
+  name: is.text,
+  tags: is.listOf(is.text),
+  rootDir: is.text,
+  skip: is.function,
+};
 
 /** What the body of `withScenario` gets: the fixtures of the same names. */
 export interface ScenarioFixtures {
@@ -58,15 +71,16 @@ export async function withScenario<T>(
       "withScenario takes options and a function: withScenario({ provider: 'claude' }, async ({ agent }) => { … }).",
     );
   }
+  const doubts = checkRunnerOptions('withScenario()', options, RUNNER_OPTIONS);
   const { name, program, rootDir = process.cwd() } = options;
   const skip = skipWith(options.skip);
   const plan = await planScenario({ ...options, names: name === undefined ? [] : [name], rootDir });
   if (plan.access.kind === 'skip') skip(plan.access.reason);
 
-  const { secrets, keepOnFailure } = options;
+  const { secrets, keepOnFailure, strict } = options;
   return runScenario(
     plan,
-    { name: name ?? 'scenario', rootDir, secrets, keepOnFailure, skip },
+    { name: name ?? 'scenario', rootDir, secrets, keepOnFailure, strict, skip, doubts },
     (scenario) => {
       let agent: Agent | undefined;
       return body({
@@ -86,6 +100,13 @@ export async function withScenario<T>(
   );
 }
 
+/** Checks options before there is a timeline, and returns the doubts for it. */
+export function checkRunnerOptions(caller: string, options: object, shape: Record<string, Kind>): Doubt[] {
+  const doubts: Doubt[] = [];
+  checkOptions(caller, options, shape, { addDoubt: (message) => doubts.push({ message, site: callSite() }) });
+  return doubts;
+}
+
 /** The runner's way to skip. Where there is none, or it returns, the scenario fails with the reason. */
 export function skipWith(skip: ((reason: string) => void) | undefined): (reason: string) => never {
   return (reason) => {
@@ -94,15 +115,17 @@ export function skipWith(skip: ((reason: string) => void) | undefined): (reason:
   };
 }
 
-interface RunScenarioOptions extends Omit<ScenarioOptions, keyof Plan> {
-  keepOnFailure?: boolean;
+interface RunScenarioOptions
+  extends Omit<ScenarioOptions, keyof Plan>, Pick<Ending, 'keepOnFailure' | 'strict'> {
+  /** Those that came up before the scenario was open. */
+  doubts: Doubt[];
   skip: (reason: string) => never;
 }
 
 /** Opens a planned scenario, runs `body` and ends it, for a runner whose tests fail by throwing. */
 export async function runScenario<T>(
   plan: Plan,
-  { keepOnFailure, ...options }: RunScenarioOptions,
+  { keepOnFailure, strict, doubts, ...options }: RunScenarioOptions,
   body: (scenario: Scenario) => T | Promise<T>,
 ): Promise<T> {
   let skipped = false;
@@ -111,6 +134,7 @@ export async function runScenario<T>(
     return options.skip(reason);
   };
   const scenario = await Scenario.open({ ...options, ...plan, skip });
+  for (const doubt of doubts) scenario.timeline.addDoubt(doubt.message, doubt);
   const [outcome] = await Promise.allSettled([(async () => body(scenario))()]);
   const thrown: unknown[] = outcome.status === 'rejected' ? [outcome.reason] : [];
 
@@ -123,6 +147,8 @@ export async function runScenario<T>(
     status,
     errors: thrown.map(messageOf),
     keepOnFailure,
+    strict,
+    reports: { 'report the doubts': () => status !== 'skipped' && warnOf(scenario.timeline) },
   });
   if (kept) console.log(`The workspace is kept: ${scenario.workspace.root}`);
 
@@ -135,5 +161,9 @@ export async function runScenario<T>(
   // An unmatched request is the likeliest cause of whatever failed.
   if (error instanceof Error && problems.length > 0)
     error.message = [error.message, ...problems].join('\n\n');
-  throw error;
+  throw scenario.timeline.secrets.maskError(error);
+}
+
+function warnOf({ doubts, secrets }: Timeline): void {
+  for (const doubt of doubts) console.warn(`warning: ${secrets.mask(describeDoubt(doubt))}`);
 }

@@ -1,16 +1,18 @@
-import { inspect } from 'node:util';
-import { asObject, asString, isObject, type JsonObject, parseJson } from '../text/json.js';
+import { check, checkOptions, kind, rejecting, WAIT_OPTIONS } from '../text/check.js';
+import { asString, isObject, parseJson } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
+import { share } from '../text/share.js';
 import { Capture } from '../timeline/capture.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
-import { type Outcome, Signal, waitUntil } from '../wait/wait.js';
-
-/** A message's JSON object, with a `type`. Any other message is `{ type, data }`. */
-export type ServiceEvent = JsonObject & { type: string };
-
-/** A type, some of an event's fields, or a function. */
-export type EventMatch = string | JsonObject | ((event: ServiceEvent) => boolean);
+import { type Outcome, Signal } from '../wait/wait.js';
+import {
+  describeEventMatch,
+  EVENT_MATCH,
+  type EventMatch,
+  isEvent,
+  type ServiceEvent,
+} from './event-match.js';
 
 /** The connection under a client. */
 export interface Link {
@@ -22,20 +24,10 @@ const WAIT_TIMEOUT_MS = 15_000;
 const LOG_LIMIT = 1_000_000;
 const SHOWN_EVENTS = 30;
 
-function holds(value: unknown, wanted: unknown): boolean {
-  if (wanted instanceof RegExp) return typeof value === 'string' && value.search(wanted) !== -1;
-  if (isObject(wanted))
-    return Object.entries(wanted).every(([key, inner]) => holds(asObject(value)[key], inner));
-  return JSON.stringify(value) === JSON.stringify(wanted);
-}
-
-export function isEvent(event: ServiceEvent, match: EventMatch): boolean {
-  if (typeof match === 'function') return match(event);
-  return holds(event, typeof match === 'string' ? { type: match } : match);
-}
-
-export const describeEventMatch = (match: EventMatch | EventMatch[]): string =>
-  inspect(match, { breakLength: Infinity, depth: 5 });
+const MESSAGE = kind(
+  'a string or a JSON value',
+  (value) => value !== undefined && typeof value !== 'function' && !(value instanceof Promise),
+);
 
 /** The events of one connection, from the moment that it opened. */
 export class EventClient {
@@ -45,6 +37,8 @@ export class EventClient {
   readonly record: ProgramRecord;
 
   readonly #timeline: Timeline;
+  /** The events that held a secret as they came, by their masked copies. */
+  readonly #real = new WeakMap<ServiceEvent, ServiceEvent>();
   readonly #link: Link;
   readonly #changed = new Signal();
   #collected = 0;
@@ -71,46 +65,61 @@ export class EventClient {
 
   /** Sends a string as it is, and anything else as JSON. */
   send(message: unknown): Promise<void> {
-    const text = typeof message === 'string' ? message : JSON.stringify(message);
-    const title = `Send ${shorten(this.#timeline.secrets.mask(text), 100)}`;
-    return this.#timeline.act({ title, method: 'events.send', args: [message], program: this.record }, () => {
-      if (!this.#link.send) throw new Error('Server-sent events go one way. Send with service.request.');
-      if (this.#closed) throw new Error(this.failure(title, 'over', 0));
-      this.record.stdout.append(`→ ${text}\n`);
-      return Promise.resolve(this.#link.send(text));
+    return rejecting(() => {
+      check('The message of send()', message, MESSAGE);
+      const text = typeof message === 'string' ? message : JSON.stringify(message);
+      const title = `Send ${shorten(this.#timeline.secrets.mask(text), 100)}`;
+      return this.#timeline.act(
+        { title, method: 'events.send', args: [message], program: this.record },
+        () => {
+          if (!this.#link.send) throw new Error('Server-sent events go one way. Send with service.request.');
+          if (this.#closed) throw new Error(this.failure(title, 'over', 0));
+          this.record.stdout.append(`→ ${text}\n`);
+          return Promise.resolve(this.#link.send(text));
+        },
+      );
     });
   }
 
   /** The events since the last call of this, up to and including the first that matches. */
   collectUntil(match: EventMatch, options: { timeout?: number } = {}): Promise<ServiceEvent[]> {
-    const { timeout = WAIT_TIMEOUT_MS } = options;
-    const title = `Collect events until ${describeEventMatch(match)}`;
-    return this.#timeline.act(
-      { title, method: 'events.collectUntil', args: [match, options], program: this.record },
-      async () => {
+    return rejecting(() => {
+      check('The match of collectUntil()', match, EVENT_MATCH);
+      checkOptions('collectUntil()', options, WAIT_OPTIONS, this.#timeline);
+      const { timeout = this.#timeline.patience(WAIT_TIMEOUT_MS) } = options;
+      const title = `Collect events until ${describeEventMatch(match)}`;
+      const action = { title, method: 'events.collectUntil', args: [match, options], program: this.record };
+      return this.#timeline.act(action, async () => {
         const from = this.#collected;
         let next = from;
         const found = (): boolean => {
-          for (let event = this.all[next]; event; event = this.all[++next])
-            if (isEvent(event, match)) return true;
-          return false;
+          while (next < this.all.length && !this.isAt(next, match)) next++;
+          return next < this.all.length;
         };
         const outcome = await this.until(found, timeout);
         if (outcome !== 'held') throw new Error(this.failure(title, outcome, timeout));
         this.#collected = next + 1;
         return this.all.slice(from, next + 1);
-      },
-    );
+      });
+    });
   }
 
   /** The first matching event so far. */
   find(match: EventMatch): ServiceEvent | undefined {
-    return this.all.find((event) => isEvent(event, match));
+    check('The match of find()', match, EVENT_MATCH);
+    return this.all.find((_, index) => this.isAt(index, match));
   }
 
   /** How many events so far match. */
   count(match: EventMatch): number {
-    return this.all.filter((event) => isEvent(event, match)).length;
+    check('The match of count()', match, EVENT_MATCH);
+    return this.all.filter((_, index) => this.isAt(index, match)).length;
+  }
+
+  /** Whether an event matches, as it is shown or as it came. @internal */
+  isAt(index: number, match: EventMatch): boolean {
+    const event = this.all[index];
+    return [event, event && this.#real.get(event)].some((reading) => reading && isEvent(reading, match));
   }
 
   close(): void {
@@ -123,7 +132,10 @@ export class EventClient {
     const json = parseJson(text);
     const fields = isObject(json) ? json : { data: json ?? text };
     const type = name === 'message' ? asString(fields['type']) || name : name;
-    this.all.push(this.#timeline.secrets.maskAll({ ...fields, type }));
+    const real = { ...fields, type };
+    const masked = share(this.#timeline.secrets.maskAll(real), real);
+    if (masked !== real) this.#real.set(masked, real);
+    this.all.push(masked);
     this.record.stdout.append(`← ${name === 'message' ? '' : `${name}: `}${text}\n`);
     this.#changed.emit();
   }
@@ -136,13 +148,19 @@ export class EventClient {
 
   /** @internal */
   until(condition: () => boolean, timeout: number): Promise<Outcome> {
-    return waitUntil({ holds: condition, wakeOn: [this.#changed], isOver: () => !!this.#closed, timeout });
+    return this.#timeline.wait({
+      holds: condition,
+      wakeOn: [this.#changed],
+      isOver: () => !!this.#closed,
+      timeout,
+    });
   }
 
   /** A failure's message, with the events that did arrive. @internal */
   failure(what: string, outcome: Outcome, timeout: number): string {
-    const reason =
-      outcome === 'timeout' ? `timed out after ${timeout} ms` : `the connection ended: ${this.#closed}`;
+    const reason = this.#closed
+      ? `the connection ended: ${this.#closed}`
+      : this.#timeline.reason(outcome, timeout);
     return this.#timeline.explain(`${what} failed: ${reason}`, this.describe());
   }
 

@@ -1,7 +1,7 @@
 import stripAnsi from 'strip-ansi';
 import { messageOf, parseJson } from '../text/json.js';
 import type { Launcher, Startable } from '../launch/launcher.js';
-import type { StartOptions } from '../launch/options.js';
+import { outputOf } from '../launch/result.js';
 import { shorten } from '../text/pattern.js';
 import { describeExit } from '../process/exit.js';
 import { resolveProgram } from '../process/program.js';
@@ -13,31 +13,7 @@ import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { type Signal, waitUntil } from '../wait/wait.js';
 import type { Workspace } from '../launch/workspace.js';
-
-/** How a server is known to be ready: first its port, then an answer on it. */
-export interface Readiness {
-  /** A RegExp whose first group is the port in the server's output, or a fixed port. */
-  port: RegExp | number;
-  /** Polled until it answers with a 2xx. */
-  path?: string;
-  /** A further condition on that answer's body, which is parsed if it is JSON. */
-  until?(body: unknown): boolean;
-  /** For the whole chain; 30 seconds by default. */
-  timeoutMs?: number;
-}
-
-/** A server to start, and how to tell that it is ready. */
-export interface ServiceOptions extends StartOptions {
-  /** As in the `program` option. Without it, the provider's own CLI is started. */
-  command?: string;
-  args?: string[];
-  name?: string;
-  /** Written to the workspace first. */
-  files?: Record<string, string>;
-  ready: Readiness;
-  /** How long it has to exit after SIGTERM; 5 seconds by default. */
-  stopTimeoutMs?: number;
-}
+import type { Readiness, ServiceOptions } from './options.js';
 
 /** A server that has become ready. */
 export interface ServiceProcess {
@@ -90,22 +66,13 @@ function startableOf(options: ServiceOptions, { provider, rootDir, locate }: Ser
 /** Starts a server and waits until it is ready. One that exits first fails at once, with its output. */
 export async function startService(options: ServiceOptions, parts: ServiceParts): Promise<ServiceProcess> {
   const { launcher, workspace, timeline } = parts;
-  const { ready, stopTimeoutMs = STOP_TIMEOUT_MS } = options;
-  if (!(ready?.port instanceof RegExp) && !Number.isInteger(ready?.port)) {
-    throw new TypeError(
-      'A service needs ready.port: a RegExp such as /listening on port (\\d+)/, or a number.',
-    );
-  }
-  const { timeoutMs = READY_TIMEOUT_MS } = ready;
+  const { ready, stopTimeout = STOP_TIMEOUT_MS, stopTimeoutMs = stopTimeout } = options;
+  const { timeout = timeline.patience(READY_TIMEOUT_MS), timeoutMs = timeout } = ready;
   const startable = startableOf(options, parts);
   await workspace.write(options.files ?? {});
 
   return launcher.serve(startable, options, async ({ record, tree }, { changed, pid }, key) => {
-    const deadline = performance.now() + timeoutMs;
-    const output = (): { stdout: string; stderr: string } => ({
-      stdout: record.stdout.text(),
-      stderr: record.stderr.text(),
-    });
+    const deadline = performance.now() + (timeoutMs || Infinity);
     const until = (holds: () => boolean, timeout: number): Promise<unknown> =>
       waitUntil({ holds, wakeOn: [changed], isOver: () => !!record.exit, timeout: Math.max(1, timeout) });
     const giveUp = async (lacking: string): Promise<RunError> => {
@@ -113,7 +80,7 @@ export async function startService(options: ServiceOptions, parts: ServiceParts)
       const error = new RunError(
         record.exit ? 'start-failed' : 'timeout',
         `${record.name} did not get ready: ${how}, and ${lacking}.`,
-        output(),
+        outputOf(record),
       );
       await tree.end();
       return error;
@@ -122,7 +89,7 @@ export async function startService(options: ServiceOptions, parts: ServiceParts)
     const port = (): number | undefined => {
       if (typeof ready.port === 'number') return ready.port;
       const pattern = new RegExp(ready.port, ready.port.flags.replace('g', ''));
-      for (const text of Object.values(output()).map(stripAnsi)) {
+      for (const text of Object.values(outputOf(record)).map(stripAnsi)) {
         const found = pattern.exec(text);
         // Digits at the very end may be only the first of the port's.
         if (found && !(found.index + found[0].length === text.length && /\d$/.test(text)))
@@ -130,7 +97,7 @@ export async function startService(options: ServiceOptions, parts: ServiceParts)
       }
       return undefined;
     };
-    await until(() => port() !== undefined, timeoutMs);
+    await until(() => port() !== undefined, timeoutMs || Infinity);
     if (!port() || record.exit)
       throw await giveUp(
         port() ? 'no longer listens' : `its output has no port that matches ${String(ready.port)}`,
@@ -179,7 +146,9 @@ async function probe(
     const text = await response.text();
     // With no path of the test's own, any answer shows that it listens.
     const answered = response.ok || ready.path === undefined;
-    if (answered && (ready.until?.(parseJson(text) ?? text) ?? true)) return undefined;
+    // An async function's promise would count as a yes, and a function that returns nothing has not said one.
+    if (answered && (!ready.until || (await Promise.resolve(ready.until(parseJson(text) ?? text)))))
+      return undefined;
     return `GET ${path} last answered ${response.status} ${shorten(text, 300)}`;
   } catch (error) {
     return `GET ${path} last failed with: ${messageOf((error as Error).cause ?? error)}`;

@@ -1,3 +1,5 @@
+import { check, checkOptions, is, rejecting } from '../text/check.js';
+import { exitForTest } from '../timeline/crash.js';
 import { describeExit, type Exit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
@@ -51,7 +53,8 @@ export class Service {
 
   /** How it ended; `undefined` while it runs. */
   get exit(): Exit | undefined {
-    return this.#process.record.exit;
+    const { record } = this.#process;
+    return record.exit && exitForTest(record, record.exit);
   }
 
   /** What it has printed during this test: stdout, then stderr. */
@@ -89,6 +92,10 @@ export class Service {
     connect: typeof connectSse,
   ): Promise<EventClient> {
     const action = { title: `Connect to ${path}`, method, args: [path, options], program: this.#record };
-    return this.#timeline.act(action, () => connect(new URL(path, this.url), options, this.#timeline));
+    return rejecting(() => {
+      check(`The path of ${method}()`, path, is.string);
+      checkOptions(`${method}()`, options, { headers: is.recordOf(is.string) }, this.#timeline);
+      return this.#timeline.act(action, () => connect(new URL(path, this.url), options, this.#timeline));
+    });
   }
 }

@@ -24,21 +24,29 @@ export function kind(wanted: string, accepts: (value: unknown) => boolean): Kind
 
 const isRegExp = (value: unknown): boolean => Object.prototype.toString.call(value) === '[object RegExp]';
 
+/** Unlike a plain object, `process.env` is one too. */
+const isDictionary = (value: unknown): value is object =>
+  Object.prototype.toString.call(value) === '[object Object]';
+
 export const is = {
   anything: kind('anything', () => true),
   string: kind('a string', (value) => typeof value === 'string'),
   /** An empty string is found in every text, and names nothing. */
   text: kind('a string with something in it', (value) => typeof value === 'string' && value !== ''),
+  content: kind('a string or bytes', (value) => typeof value === 'string' || ArrayBuffer.isView(value)),
   boolean: kind('true or false', (value) => typeof value === 'boolean'),
   function: kind('a function', (value) => typeof value === 'function'),
   object: kind('an object', isPlainObject),
   regExp: kind('a RegExp', isRegExp),
   pattern: kind('a string or a RegExp', (value) => typeof value === 'string' || isRegExp(value)),
-  /** A pattern that is searched for. */
+  /** A pattern that is searched for. `new RegExp(undefined)` is as empty as `''`. */
   needle: kind(
     'a string with something in it or a RegExp',
-    (value) => (typeof value === 'string' && value !== '') || isRegExp(value),
+    (value) =>
+      (typeof value === 'string' && value !== '') || (isRegExp(value) && (value as RegExp).source !== '(?:)'),
   ),
+  /** A string that is compared whole, or a RegExp that is searched for. */
+  expectation: kind('a string or a RegExp', (value): boolean => value === '' || is.needle.accepts(value)),
   integer: kind('a whole number', Number.isInteger),
   timeout: kind(
     'milliseconds, with 0 or Infinity for no limit',
@@ -62,7 +70,7 @@ export const is = {
   recordOf: (item: Kind): Kind =>
     kind(
       `an object in which each value is ${item.wanted}`,
-      (value) => isPlainObject(value) && Object.values(value).every((one) => item.accepts(one)),
+      (value) => isDictionary(value) && Object.values(value).every((one) => item.accepts(one)),
     ),
   instance: (type: { [Symbol.hasInstance](value: unknown): boolean }, wanted: string): Kind =>
     kind(wanted, (value) => value instanceof type),
@@ -106,12 +114,15 @@ export function checkOptions(
   doubter: Doubter,
 ): void {
   if (given === undefined) return;
-  check(`The options of ${caller}`, given, is.object);
+  check(`The options of ${caller}`, given, kind('an object', isDictionary));
   for (const [name, value] of Object.entries(given as object)) {
     if (value === undefined) continue;
     const wanted = Object.hasOwn(shape, name) ? shape[name] : undefined;
     if (wanted) check(`The option ${name} of ${caller}`, value, wanted);
-    else doubter.addDoubt(`${caller} has no option "${name}", and ignores it${suggestion(name, shape)}`);
+    else
+      doubter.addDoubt(
+        `The option "${name}" of ${caller} is unknown, and is ignored${suggestion(name, shape)}`,
+      );
   }
 }
 
@@ -131,13 +142,24 @@ export function checkFields<Field extends string>(
   const entries = Object.entries(given as object) as [Field, unknown][];
   for (const [name, value] of entries) {
     if (!Object.hasOwn(shape, name)) {
-      throw new TypeError(`${caller} has no field "${name}"${suggestion(name, shape)} It has: ${names}.`);
+      throw new TypeError(
+        `${caller} has no field "${name}"${suggestion(name, shape)} It takes some of { ${names} }.`,
+      );
     }
     if (value !== undefined) check(`"${name}" in ${caller}`, value, shape[name]);
   }
   const set = entries.filter(([, value]) => value !== undefined).map(([name]) => name);
-  if (set.length > 0 || (mayBeEmpty && entries.length === 0)) return set;
+  if (set.length > 0 || mayBeEmpty) return set;
   throw new TypeError(`${what} must set some of { ${names} }, but it is ${describeValue(given)}.`);
+}
+
+/** For a method that returns a promise: a failed check rejects, and the promise of `work` is handed on as it is. */
+export function rejecting<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return work();
+  } catch (error) {
+    return Promise.reject(error instanceof Error ? error : new Error(String(error)));
+  }
 }
 
 function suggestion(name: string, shape: object): string {
@@ -147,3 +169,6 @@ function suggestion(name: string, shape: object): string {
 
 /** The options of a call that only waits. */
 export const WAIT_OPTIONS = { timeout: is.timeout };
+
+/** A time limit under both of its names. */
+export const TIME_LIMIT = { timeoutMs: is.timeout, timeout: is.timeout };

@@ -31,6 +31,13 @@ export function asNumber(value: unknown): number {
   return typeof value === 'number' ? value : 0;
 }
 
+/** A copy with only these fields. */
+export function pick<T extends object, Field extends keyof T>(from: T, ...fields: Field[]): Pick<T, Field> {
+  return Object.fromEntries(
+    Object.entries(from).filter(([field]) => fields.includes(field as Field)),
+  ) as Pick<T, Field>;
+}
+
 /** The parsed text, or `undefined` when it is not JSON. */
 export function parseJson(text: string): unknown {
   try {
@@ -46,6 +53,20 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}
+
+/** The strings in a JSON value; with `field`, only those under that name. What is in `seen` is passed over. */
+export function stringsIn(value: unknown, field?: string, seen?: WeakSet<object>): string[] {
+  const found: string[] = [];
+  const visit = (item: unknown, name?: string): void => {
+    if (typeof item === 'string' && (field === undefined || name === field)) found.push(item);
+    if (typeof item !== 'object' || !item || seen?.has(item)) return;
+    seen?.add(item);
+    if (Array.isArray(item)) for (const inner of item) visit(inner);
+    else for (const [key, inner] of Object.entries(item)) visit(inner, key);
+  };
+  visit(value);
+  return found;
 }
 
 /** The message of anything that was thrown. */

@@ -11,6 +11,16 @@ const SHORTEST_SECRET = 4;
 // eslint-disable-next-line no-control-regex
 const FILLER = /\x1b\[[0-?]*[ -/]*[@-~]|[\r\n][\s│┃]*/g;
 
+/** Where a whole secret is, also when it is escaped for JSON or broken up by a terminal; and in which text. */
+export function placeOfSecret(real: string, secret: string): { text: string; index: number } | undefined {
+  const spellings = [secret, JSON.stringify(secret).slice(1, -1), secret.replace(FILLER, '') || secret];
+  for (const text of [real, real.replace(FILLER, '')]) {
+    const index = spellings.map((spelling) => text.indexOf(spelling)).find((at) => at !== -1);
+    if (index !== undefined) return { text, index };
+  }
+  return undefined;
+}
+
 /** Replaces secrets with as many `*`, so that columns and offsets stay where they were. */
 export class Secrets {
   readonly #values = new Set<string>();

@@ -1,6 +1,7 @@
 import type { Match } from '../screen/search.js';
 import { isPlainObject } from '../text/json.js';
 import type { Secrets } from '../text/secrets.js';
+import type { CallSite } from './call-site.js';
 import type { ProgramRecord } from './program-record.js';
 
 /** A call that a test made, as data. */
@@ -17,6 +18,8 @@ export interface Action extends Call {
   program?: ProgramRecord;
   /** It starts its program, so there is nothing to show before it. */
   starts?: boolean;
+  /** The test's line, for an action that starts a program. */
+  site?: CallSite;
   /** It is the work of a matcher, which the runner shows as a step by itself. */
   isAssertion?: boolean;
   /** The text on the screen that it is about. @internal */

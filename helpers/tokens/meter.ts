@@ -40,6 +40,8 @@ export interface Account {
   overBudget?: boolean;
   /** Ends the program. */
   stop?: () => void;
+  /** Called when a request of the program has failed the test. */
+  onRejected?: () => void;
 }
 
 function toCounts({ input, output }: Usage): TokenCounts {

@@ -18,7 +18,7 @@ export class Upstream implements Backend {
 
   async answer(exchange: Exchange, request: ModelRequest): Promise<void> {
     if (!exchange.hasIssuedKey) {
-      return exchange.refuse(
+      return exchange.turnAway(
         401,
         'with a live model the gateway takes only the key that it issued for this test',
       );
