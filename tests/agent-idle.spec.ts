@@ -5,7 +5,7 @@ import { ASK, errorOf } from './support/programs.js';
 const LAGGING = `${ASK}
   let [prompt, yeses] = ['', 0];
   const status = (text) => process.stdout.write('\\x1b7\\x1b[H\\x1b[2K' + text + '\\x1b8');
-  const call = (text) => ask(text).then((response) => response.text()).then(() => console.log(' answered ' + text));
+  const call = (text) => ask(text, [{ type: 'function', function: { name: 'look' } }]).then((response) => response.text()).then(() => console.log(' answered ' + text));
   const keys = {
     '\\r': () => { if (prompt !== 'swallowed') call(prompt); prompt = ''; },
     '+': () => call('more'),

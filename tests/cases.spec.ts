@@ -234,7 +234,7 @@ test('under strict, a doubt fails a case in the report too, and so do a crash an
     "cases/near-miss.md:10: 'Exit code 0' is close to a checked form",
   );
   expect(byTitle['idle'].error).toMatch(
-    /no option "arg".*"args"[\s\S]*idle.md:2: The agent ended without calling/,
+    /option "arg" .* is unknown.*"args"[\s\S]*idle.md:2: The agent ended without calling/,
   );
   expect(text + output).not.toContain(secret);
 });

@@ -128,9 +128,9 @@ test('an unknown option is a doubt, and a known one is none', async ({ workspace
   await expect(terminal.getByText('text', { index: 5 })).toBeOnScreen({ timeOut: 1 });
   await terminal.press('a', 'b');
   expect(takeDoubts(terminal)).toEqual([
-    expect.stringMatching(/toShow\(\) has no option "scrollBack".*"scrollback"/),
-    expect.stringContaining('getByText() has no option "index"'),
-    expect.stringContaining('toBeOnScreen() has no option "timeOut"'),
+    expect.stringMatching(/"scrollBack" of toShow\(\) is unknown.*"scrollback"/),
+    expect.stringContaining('"index" of getByText() is unknown'),
+    expect.stringContaining('"timeOut" of toBeOnScreen() is unknown'),
     'press() takes one argument, and ignores the others.',
   ]);
 });

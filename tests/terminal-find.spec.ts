@@ -150,6 +150,6 @@ test('style, cursor and title', async ({ workspace }) => {
   await expect(terminal).toHaveCursor({ row: 2, col: 4, visible: true });
   await expect(terminal).toHaveWindowTitle('my title');
   expect((await errorOf(async () => expect(terminal).toHaveCursor({ x: 1 }))).message).toContain(
-    'It has: row, col, visible',
+    'It takes some of { row, col, visible }',
   );
 });

@@ -58,7 +58,7 @@ test('shield blocks a protected read', async ({ service, session, model }) => {
 test('OTR blocks writes', async ({ service, openSession, model }) => {
   // This model writes whenever it is offered the tool.
   model
-    .when({ user: /otr\.txt/, tool: 'write_file', turn: 2 })
+    .when({ user: /otr\.txt/, tool: 'write_file', turn: 2 }, { optional: true })
     .call(call.write('otr.txt', 'x'))
     .say('Written.');
   model

@@ -78,10 +78,10 @@ export function quoting(pattern: RegExp): (request: ModelRequest) => string {
 /** A well-behaved planner. Rules that a scenario adds before these come first. */
 export function scriptPlanner(model: Model): void {
   model
-    .when({ user: prompts.requirements })
+    .when({ user: prompts.requirements }, { optional: true })
     .say('REQ-1 greets.\nREQ-2 takes a name.\nREQ-3 shouts on request.');
-  model.when({ user: prompts.design }).reply(quoting(plan.requirementId));
-  model.when({ user: prompts.tasks }).reply(quoting(plan.requirementId));
+  model.when({ user: prompts.design }, { optional: true }).reply(quoting(plan.requirementId));
+  model.when({ user: prompts.tasks }, { optional: true }).reply(quoting(plan.requirementId));
 }
 
 export async function expectWholePlan(workspace: Workspace, folder: string): Promise<void> {

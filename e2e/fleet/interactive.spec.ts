@@ -1,4 +1,4 @@
-import { type Cli, expect, type LaunchOptions, type Terminal, tool } from 'fleetwright';
+import { type Cli, expect, type Model, type LaunchOptions, type Terminal, tool } from 'fleetwright';
 import { wording } from './contract.js';
 import { test } from './fleet.js';
 
@@ -59,14 +59,15 @@ test.describe('without a model', { tag: '@no-model' }, () => {
 });
 
 test.describe('with a model', { tag: '@scripted' }, () => {
-  test.beforeEach(({ model }) => {
+  const scriptGreeting = (model: Model): void => {
     model
       .when({ user: /greeting/ })
       .call(tool.write('hello.txt', 'hi\n'))
       .say('Finished.');
-  });
+  };
 
-  test('writes when the permission question is approved', async ({ cli, workspace }) => {
+  test('writes when the permission question is approved', async ({ cli, model, workspace }) => {
+    scriptGreeting(model);
     const terminal = await atPrompt(cli);
     await terminal.submit('add a greeting');
     await expect(terminal).toShow(wording.permissionQuestion('hello.txt'));
@@ -77,7 +78,8 @@ test.describe('with a model', { tag: '@scripted' }, () => {
     await expect(workspace.file('hello.txt')).toHaveContent('hi\n');
   });
 
-  test('writes nothing when the permission question is denied', async ({ cli, workspace }) => {
+  test('writes nothing when the permission question is denied', async ({ cli, model, workspace }) => {
+    scriptGreeting(model);
     const terminal = await atPrompt(cli);
     await terminal.submit('add a greeting');
     await expect(terminal).toShow(wording.permissionQuestion('hello.txt'));

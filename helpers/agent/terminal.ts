@@ -1,8 +1,7 @@
 import type { PermissionDialog, Provider, ProviderCli } from '../providers/provider.js';
-import { rejecting } from '../terminal/arguments.js';
 import type { TerminalLocator } from '../terminal/locator.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { checkOptions, WAIT_OPTIONS } from '../text/check.js';
+import { checkOptions, rejecting, WAIT_OPTIONS } from '../text/check.js';
 import { isLimit } from '../wait/wait.js';
 import { Progress } from './progress.js';
 

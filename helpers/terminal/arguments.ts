@@ -60,12 +60,3 @@ export function checkSize({ cols, rows }: Size): Size {
   if (cols >= 2 && rows >= 1 && Math.max(cols, rows) <= 1000) return { cols, rows };
   throw new RangeError(`A terminal cannot be ${cols}×${rows}. Give 2 to 1000 columns and 1 to 1000 rows.`);
 }
-
-/** Rejects with what `start` throws. Unlike an async function, it hands on the very promise that `start` gives. */
-export function rejecting<T>(start: () => Promise<T>): Promise<T> {
-  try {
-    return start();
-  } catch (error) {
-    return Promise.reject(error instanceof Error ? error : new Error(String(error)));
-  }
-}

@@ -9,7 +9,7 @@ import type { Match } from '../screen/search.js';
 import type { Start } from '../spawn/piped.js';
 import { openPty, type Pty } from '../spawn/pty.js';
 import { ptyFailureCause, startFailure } from '../spawn/start-failure.js';
-import { check, checkOptions, is, type Kind, WAIT_OPTIONS } from '../text/check.js';
+import { check, checkOptions, is, type Kind, WAIT_OPTIONS, rejecting } from '../text/check.js';
 import { type Pattern, quote, shorten } from '../text/pattern.js';
 import type { Call } from '../timeline/action.js';
 import { Capture } from '../timeline/capture.js';
@@ -17,15 +17,7 @@ import { exitForTest } from '../timeline/crash.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
-import {
-  checkOnScreen,
-  checkSize,
-  CLICK_OPTIONS,
-  FIND_OPTIONS,
-  POSITION,
-  rejecting,
-  SIGNAL,
-} from './arguments.js';
+import { checkOnScreen, checkSize, CLICK_OPTIONS, FIND_OPTIONS, POSITION, SIGNAL } from './arguments.js';
 import { type Input, Keyboard } from './keyboard.js';
 import { type FindOptions, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';

@@ -36,10 +36,10 @@ export const chat = (url, messages, rest = {}) =>
   });
 
 /** Source text of `ask(prompt)`, which does the same from inside a subject. */
-export const ASK = `const ask = (content) => fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
+export const ASK = `const ask = (content, tools) => fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
   method: 'POST',
   headers: { authorization: 'Bearer ' + process.env.OPENAI_API_KEY },
-  body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] }),
+  body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }], tools }),
 });`;
 
 /** A program that prints `text` and stays. */
