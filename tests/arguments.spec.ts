@@ -69,6 +69,7 @@ test('every exported matcher refuses a wrong type, negated or not', async ({
   };
 
   for (const [name, [kind, right, wrong]] of Object.entries(MATCHERS)) {
+    // eslint-disable-next-line playwright/no-conditional-in-test
     const args = right === undefined ? [] : [right];
     const calls = [
       ...[undefined, 'up', {}, workspace, Promise.resolve(receivers[kind])].map((receiver) => [
@@ -83,6 +84,7 @@ test('every exported matcher refuses a wrong type, negated or not', async ({
       ]),
     ];
     for (const [index, [receiver, ...given]] of calls.entries()) {
+      // eslint-disable-next-line playwright/valid-expect
       for (const matchers of [expect(receiver), expect(receiver).not]) {
         expect(await refusal(() => matchers[name](...given)), `${name}, call ${index}`).toMatch(
           /^(Type|Range)?Error: (?!expect\()(?!Cannot )(?!.* is not (a function|iterable))/,
