@@ -2,7 +2,7 @@ import type { PermissionDialog, Provider, ProviderCli } from '../providers/provi
 import type { TerminalLocator } from '../terminal/locator.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { checkOptions, rejecting, WAIT_OPTIONS } from '../text/check.js';
-import { isLimit } from '../wait/wait.js';
+import { deadlineOf } from '../wait/wait.js';
 import { Progress } from './progress.js';
 
 /** The terminal of an agent CLI, with the things that each CLI spells in its own way. */
@@ -123,7 +123,7 @@ export function withAgentControls(terminal: Terminal, provider: Provider, cli: P
       // The next question may follow with no frame in between, and may read the same after a model call.
       const [asked, calls] = [question.text(), progress.calls().length];
       const taken = (): boolean => question.text() !== asked || progress.calls().length > calls;
-      const deadline = performance.now() + (isLimit(timeout) ? timeout : Infinity);
+      const deadline = deadlineOf(timeout);
       if (choice === 'deny') progress.drop();
       await terminal.sendKey(title, dialog[choice]);
       while (dialog.pressAgainMs && performance.now() < deadline) {

@@ -51,18 +51,20 @@ export function findFile(workspace: Workspace, name: string): string | undefined
 
 export function viewsOf(outcome: Outcome): { masked: View; real: View } {
   const { result, requests, real, workspace, secrets, values } = outcome;
-  const view = (output: string, seen: ModelRequest[], mask: (text: string) => string): View => {
-    const toolResults = toolExchanges(seen).map((entry) => entry.result);
-    return {
-      output,
-      requests: seen,
-      fileText: (name) => {
-        const file = findFile(workspace, name);
-        return file && isRegularFile(file) ? mask(decode(readRegularFile(file))) : undefined;
-      },
-      fill: (text) => fill(text, values, toolResults),
-    };
-  };
+  const view = (output: string, seen: ModelRequest[], mask: (text: string) => string): View => ({
+    output,
+    requests: seen,
+    fileText: (name) => {
+      const file = findFile(workspace, name);
+      return file && isRegularFile(file) ? mask(decode(readRegularFile(file))) : undefined;
+    },
+    fill: (text) =>
+      fill(
+        text,
+        values,
+        toolExchanges(seen).map((entry) => entry.result),
+      ),
+  });
   return {
     masked: view(result.stdout + result.stderr, requests, (text) => secrets.mask(text)),
     real: view(real.output, real.requests, (text) => text),

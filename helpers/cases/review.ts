@@ -32,7 +32,7 @@ export function review(parsed: Case, values: Values, hasJudge: boolean): Located
 
   for (const condition of parsed.expected) {
     const { text, line } = condition;
-    const { shape } = wordingOf(text);
+    const { shape, ambiguous } = wordingOf(text);
     const check = checkFor(text);
     // Where a text must be found, a name that was not filled in cannot pass for the value.
     const mustBeFound = check && !/\b(not|lacks?|at most|0 times?)\b/.test(shape);
@@ -45,7 +45,7 @@ export function review(parsed: Case, values: Values, hasJudge: boolean): Located
     }
     if (check) reviewTexts(condition, findings);
     else if (looksChecked(text)) {
-      const cause = wordingOf(text).ambiguous ? 'Its quotes hold Markdown: use backticks.' : FORMS;
+      const cause = ambiguous ? 'Its quotes hold Markdown: use backticks.' : FORMS;
       if (!hasJudge)
         findings.refuse(line, `${shown(text)} is close to a checked form, but is none. ${cause}`);
       findings.doubt(

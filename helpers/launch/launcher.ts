@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { DirectAccess } from '../model/access.js';
 import { checkOptions, type Kind } from '../text/check.js';
+import { withoutUndefined } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
 import { type Command, commandLine, resolveCommand } from '../process/command.js';
 import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from '../spawn/piped.js';
@@ -125,8 +126,7 @@ export class Launcher {
     ready?: (terminal: Terminal) => Promise<void>,
   ): Promise<Terminal> {
     const { timeline } = this.#parts;
-    const given = Object.entries(options).filter(([, value]) => value !== undefined);
-    const terminalOptions: TerminalOptions = { ...TERMINAL_DEFAULTS, ...Object.fromEntries(given) };
+    const terminalOptions: TerminalOptions = { ...TERMINAL_DEFAULTS, ...withoutUndefined({ ...options }) };
     const env = { TERM: 'xterm-256color', COLORTERM: 'truecolor', ...options.env };
 
     return this.#act('Launch', startable, async (action) => {
@@ -202,16 +202,13 @@ export class Launcher {
     const cacheDir = path.join(rootDir, 'node_modules', '.cache', 'fleetwright');
     const connection = startable.connect({ ...folders, url: gatewayUrl, key, cwd, cacheDir, vendor });
     account.keyIsStored = JSON.stringify(connection.files ?? {}).includes(key);
-    const all = {
+    const env = withoutUndefined({
       ...base,
       ...usageVariables(usageFile),
       ...modelVariables(applyConnection(connection, folders.homeDir), login),
       ...options.env,
       [MARKER]: tree.marker,
-    };
-    const env = Object.fromEntries(
-      Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined),
-    );
+    });
 
     const record = timeline.addProgram({
       name: startable.name ?? path.basename(given.file),

@@ -1,6 +1,7 @@
 // Keeps opencode from what lies above the workspace. In a git repository its search ends there, but for the settings
 // of its terminal. Anywhere else, as in the home, it goes on to the root of the disk.
 import path from 'node:path';
+import { withoutUndefined } from '../text/json.js';
 import { NO_REPOSITORY } from '../workspace/folders.js';
 import { isRegularFile, readRegularFile } from '../workspace/regular-file.js';
 import { ancestryOf, findIn } from './above.js';
@@ -73,7 +74,7 @@ function switches(place: Place, inRepository: boolean, configDir: string): Recor
     ...(folder ? findIn([path.join(homeDir, configDir)], 'AGENTS.md') : []),
     ...(INSTRUCTIONS.map((name) => findIn(own, name)).find((found) => found.length > 0) ?? []),
   ];
-  const variables = {
+  return withoutUndefined({
     ...(hasConfig && {
       OPENCODE_DISABLE_PROJECT_CONFIG: '1',
       OPENCODE_CONFIG: findIn(own, ...CONFIG)[0],
@@ -85,8 +86,5 @@ function switches(place: Place, inRepository: boolean, configDir: string): Recor
       ...(hasConfig && { instructions }),
       ...(hasSkills && { skills: { paths: findIn([...new Set([homeDir, ...own])], ...SKILLS) } }),
     }),
-  };
-  return Object.fromEntries(
-    Object.entries(variables).filter((entry): entry is [string, string] => entry[1] !== undefined),
-  );
+  });
 }

@@ -11,7 +11,7 @@ import { programConnection } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
-import { type Signal, waitUntil } from '../wait/wait.js';
+import { deadlineOf, type Signal, waitUntil } from '../wait/wait.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { Readiness, ServiceOptions } from './options.js';
 
@@ -72,7 +72,7 @@ export async function startService(options: ServiceOptions, parts: ServiceParts)
   await workspace.write(options.files ?? {});
 
   return launcher.serve(startable, options, async ({ record, tree }, { changed, pid }, key) => {
-    const deadline = performance.now() + (timeoutMs || Infinity);
+    const deadline = deadlineOf(timeoutMs);
     const until = (holds: () => boolean, timeout: number): Promise<unknown> =>
       waitUntil({ holds, wakeOn: [changed], isOver: () => !!record.exit, timeout: Math.max(1, timeout) });
     const giveUp = async (lacking: string): Promise<RunError> => {

@@ -38,6 +38,13 @@ export function pick<T extends object, Field extends keyof T>(from: T, ...fields
   ) as Pick<T, Field>;
 }
 
+/** A copy without the fields that are `undefined`. */
+export function withoutUndefined<T>(from: Record<string, T | undefined>): Record<string, T> {
+  return Object.fromEntries(
+    Object.entries(from).filter((entry): entry is [string, T] => entry[1] !== undefined),
+  );
+}
+
 /** The parsed text, or `undefined` when it is not JSON. */
 export function parseJson(text: string): unknown {
   try {

@@ -38,6 +38,11 @@ export function isLimit(timeout: number): boolean {
   return timeout > 0 && timeout < 2 ** 31;
 }
 
+/** When a timeout that starts now runs out, on the `performance.now()` clock. */
+export function deadlineOf(timeout: number): number {
+  return isLimit(timeout) ? performance.now() + timeout : Infinity;
+}
+
 /** The one wait loop under every matcher. */
 export function waitUntil(wait: Wait): Promise<Outcome> {
   return new Promise((resolve, reject) => {
