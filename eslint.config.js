@@ -15,7 +15,7 @@ const folders = (...names) => `^\\.\\.?/(.*/)?(${names.join('|')})/`;
 /** The folders of `helpers/`, lowest first. Each may import only those before it, types included. */
 const LAYERS = [
   ...['text', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline', 'workspace', 'providers'],
-  ...['tokens', 'model', 'spawn', 'terminal', 'launch', 'agent', 'service', 'evidence', 'scenario'],
+  ...['plugin', 'tokens', 'model', 'spawn', 'terminal', 'launch', 'agent', 'service', 'evidence', 'scenario'],
   ...['cases', 'check', 'fleet', 'codegen', 'bin'],
 ];
 

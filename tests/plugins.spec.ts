@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { test as base, expect, providers, tool } from 'fleetwright';
 import fs from 'fs-extra';
-import { copyShipped } from '../helpers/agent/plugins/copy.js';
-import { findPlugins } from '../helpers/agent/plugins/find.js';
-import { skillFolders } from '../helpers/agent/plugins/parts.js';
+import { copyShipped } from '../helpers/plugin/copy.js';
+import { findPlugins } from '../helpers/plugin/find.js';
+import { skillFolders } from '../helpers/plugin/parts.js';
 import { skill } from './support/decoys.js';
 import { config, spec, test } from './support/inline-project.js';
 

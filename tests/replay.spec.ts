@@ -1,7 +1,7 @@
 // What replay takes for the same run, and what for another.
 import path from 'node:path';
 import { expect } from 'fleetwright';
-import { fingerprint } from '../helpers/agent/plugins/fingerprint.js';
+import { fingerprint } from '../helpers/plugin/fingerprint.js';
 import { compare } from '../helpers/model/recordings/compare.js';
 import { CurrentRules } from '../helpers/model/recordings/rules.js';
 import { FORMATS } from '../helpers/providers/plugins.js';

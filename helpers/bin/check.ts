@@ -1,6 +1,6 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { findPlugins } from '../agent/plugins/find.js';
+import { findPlugins } from '../plugin/find.js';
 import { type AgentResult, type CheckReport, failed, type Outcome, skipped } from '../check/result.js';
 import { labelOf } from '../providers/registry.js';
 import { scriptedEnvironment } from '../settings/settings.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { jsonIn, textIn } from '../agent/plugins/files.js';
-import { findPlugins, type Plugin } from '../agent/plugins/find.js';
+import { jsonIn, textIn } from '../plugin/files.js';
+import { findPlugins, type Plugin } from '../plugin/find.js';
 import { skillsOf } from '../check/parts.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import { readRunSettings } from '../settings/settings.js';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { jsonIn, textIn } from '../agent/plugins/files.js';
+import { jsonIn, textIn } from '../plugin/files.js';
 import { selfAndAncestors } from '../process/command.js';
 import { asObject, asObjects, asString, type JsonObject, messageOf } from '../text/json.js';
 

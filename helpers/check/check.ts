@@ -1,6 +1,6 @@
 import stripAnsi from 'strip-ansi';
-import { findPlugins, type Plugin } from '../agent/plugins/find.js';
-import { mcpServersOf } from '../agent/plugins/parts.js';
+import { findPlugins, type Plugin } from '../plugin/find.js';
+import { mcpServersOf } from '../plugin/parts.js';
 import type { AgentTerminal } from '../agent/terminal.js';
 import { type ScriptedCall, tool } from '../model/tool.js';
 import type { ModelRequest } from '../protocols/conversation.js';

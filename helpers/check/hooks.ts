@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Plugin } from '../agent/plugins/find.js';
-import { blocksOf, codeFiles } from '../agent/plugins/parts.js';
+import type { Plugin } from '../plugin/find.js';
+import { blocksOf, codeFiles } from '../plugin/parts.js';
 import type { AgentTerminal } from '../agent/terminal.js';
 import { type DeclaredHook, hasCrashed, hooksDeclaredIn } from '../providers/hooks.js';
 import type { Provider } from '../providers/provider.js';

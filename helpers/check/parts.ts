@@ -1,7 +1,7 @@
 // The checks of skills, commands, sub-agents and MCP servers.
 import path from 'node:path';
-import type { Plugin } from '../agent/plugins/find.js';
-import { filesOf, skillFolders } from '../agent/plugins/parts.js';
+import type { Plugin } from '../plugin/find.js';
+import { filesOf, skillFolders } from '../plugin/parts.js';
 import type { Model } from '../model/model.js';
 import { skillsLoadedIn } from '../model/skills.js';
 import { identify } from '../model/tool-kind.js';

@@ -16,7 +16,7 @@ import type { Home } from './home.js';
 import { type Plan, PROVIDER } from './plan.js';
 import type { Scenario } from './scenario.js';
 import type { Agent } from '../agent/agent.js';
-import { installSkill } from '../agent/plugins/install.js';
+import { installSkill } from '../agent/install.js';
 import { AGENT_OPTIONS, type AgentOptions } from '../agent/options.js';
 
 /** For one agent of a team. */

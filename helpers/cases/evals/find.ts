@@ -1,7 +1,7 @@
 // Finds the eval files of a plugin, a skill, a folder of skills or a marketplace.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFolder, isWithin } from '../../agent/plugins/files.js';
+import { isFolder, isWithin } from '../../plugin/files.js';
 import { selfAndAncestors } from '../../process/command.js';
 import { FORMATS, type PluginFormat } from '../../providers/plugins.js';
 import { asObject, asString, parseJson } from '../../text/json.js';

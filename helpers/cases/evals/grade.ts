@@ -1,7 +1,7 @@
 // Holds what an agent did against one grader.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../agent/plugins/files.js';
+import { isWithin } from '../../plugin/files.js';
 import { isSameName } from '../../providers/offered.js';
 import type { Home } from '../../scenario/home.js';
 import { TrialError } from '../../scenario/trial-verdict.js';

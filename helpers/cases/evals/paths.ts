@@ -1,7 +1,7 @@
 // Keeps what an eval file names inside the folder that it tests.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../agent/plugins/files.js';
+import { isWithin } from '../../plugin/files.js';
 import type { Suite } from './case.js';
 import type { Field } from './field.js';
 

@@ -1,6 +1,6 @@
 // What of a case carries over to one agent. It starts nothing.
 import path from 'node:path';
-import { findPlugins } from '../../agent/plugins/find.js';
+import { findPlugins } from '../../plugin/find.js';
 import { recordingFile } from '../../model/recordings/place.js';
 import type { Provider } from '../../providers/provider.js';
 import { labelOf } from '../../providers/registry.js';

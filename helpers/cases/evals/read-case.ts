@@ -1,7 +1,7 @@
 // Reads a case of `claude plugin eval`: a folder with case.yaml, prompt.md or both, and graders/*.md.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFolder, isWithin } from '../../agent/plugins/files.js';
+import { isFolder, isWithin } from '../../plugin/files.js';
 import { is } from '../../text/check.js';
 import { isRegularFile } from '../../workspace/regular-file.js';
 import { DEFAULTS, type Eval, orBroken, type Suite, type Task } from './case.js';

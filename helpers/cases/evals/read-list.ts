@@ -1,6 +1,6 @@
 // Reads the files that list prompts: evals.json in its spellings, and trigger sets.
 import path from 'node:path';
-import { isWithin } from '../../agent/plugins/files.js';
+import { isWithin } from '../../plugin/files.js';
 import { isSameName } from '../../providers/offered.js';
 import { is } from '../../text/check.js';
 import { asObject, asString, isObject } from '../../text/json.js';

@@ -1,7 +1,7 @@
 // Fills the project for one run.
 import path from 'node:path';
 import fs from 'fs-extra';
-import { isWithin } from '../../agent/plugins/files.js';
+import { isWithin } from '../../plugin/files.js';
 import type { Workspace } from '../../launch/workspace.js';
 import { describeExit } from '../../process/exit.js';
 import { describeOutput } from '../../process/run-error.js';

@@ -1,19 +1,19 @@
 import path from 'node:path';
 import fs from 'fs-extra';
 import stripAnsi from 'strip-ansi';
-import type { RunOptions } from '../../launch/options.js';
-import type { RunResult } from '../../launch/result.js';
-import type { Backends } from '../../model/backends.js';
-import { commandLine } from '../../process/command.js';
-import { applyConnection } from '../../providers/connection.js';
-import type { Provider } from '../../providers/provider.js';
-import { shorten } from '../../text/pattern.js';
-import { type Folders, slug } from '../../workspace/folders.js';
-import { copyShipped } from './copy.js';
-import { isFolder } from './files.js';
-import type { Plugin } from './find.js';
-import { fingerprint } from './fingerprint.js';
-import { blocksOf, codeFiles, mcpServersOf, skillFolders } from './parts.js';
+import type { RunOptions } from '../launch/options.js';
+import type { RunResult } from '../launch/result.js';
+import type { Backends } from '../model/backends.js';
+import { commandLine } from '../process/command.js';
+import { applyConnection } from '../providers/connection.js';
+import type { Provider } from '../providers/provider.js';
+import { shorten } from '../text/pattern.js';
+import { type Folders, slug } from '../workspace/folders.js';
+import { copyShipped } from '../plugin/copy.js';
+import { isFolder } from '../plugin/files.js';
+import type { Plugin } from '../plugin/find.js';
+import { fingerprint } from '../plugin/fingerprint.js';
+import { blocksOf, codeFiles, mcpServersOf, skillFolders } from '../plugin/parts.js';
 
 export interface Installer {
   provider: Provider;

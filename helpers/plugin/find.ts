@@ -1,11 +1,11 @@
 // What a folder holds for one CLI.
 import fs from 'node:fs';
 import path from 'node:path';
-import { FORMATS, type PluginFormat, type PluginLayout } from '../../providers/plugins.js';
-import type { Provider } from '../../providers/provider.js';
-import { asObject, asObjects, asString, type JsonObject } from '../../text/json.js';
-import { slug } from '../../workspace/folders.js';
-import { isRegularFile } from '../../workspace/regular-file.js';
+import { FORMATS, type PluginFormat, type PluginLayout } from '../providers/plugins.js';
+import type { Provider } from '../providers/provider.js';
+import { asObject, asObjects, asString, type JsonObject } from '../text/json.js';
+import { slug } from '../workspace/folders.js';
+import { isRegularFile } from '../workspace/regular-file.js';
 import { isFolder, jsonIn } from './files.js';
 
 /** A plugin, or with no `format`, plain skills. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isObject, type JsonObject, messageOf } from '../../text/json.js';
-import { isRegularFile, readRegularFile } from '../../workspace/regular-file.js';
+import { isObject, type JsonObject, messageOf } from '../text/json.js';
+import { isRegularFile, readRegularFile } from '../workspace/regular-file.js';
 
 export function isFolder(dir: string): boolean {
   return fs.existsSync(dir) && fs.statSync(dir).isDirectory();

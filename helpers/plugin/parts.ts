@@ -1,8 +1,8 @@
 // The files of a plugin's parts.
 import fs from 'node:fs';
 import path from 'node:path';
-import { asObject, isObject, type JsonObject } from '../../text/json.js';
-import { isRegularFile } from '../../workspace/regular-file.js';
+import { asObject, isObject, type JsonObject } from '../text/json.js';
+import { isRegularFile } from '../workspace/regular-file.js';
 import { isFolder, jsonIn } from './files.js';
 import type { Plugin } from './find.js';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import fs from 'fs-extra';
-import { selfAndAncestors } from '../../process/command.js';
-import { asObject } from '../../text/json.js';
+import { selfAndAncestors } from '../process/command.js';
+import { asObject } from '../text/json.js';
 import { isWithin, jsonIn } from './files.js';
 
 /** What a checkout has and a user's install would not. */
