@@ -26,7 +26,7 @@ export default defineConfig<FleetwrightOptions>({
     ['html', { outputFolder: 'test-results/report', open: 'never' }],
     ['./fixtures/reporter.ts'],
   ],
-  use: { trace: 'retain-on-failure', strict: true, network: 'block' },
+  use: { trace: 'retain-on-failure', network: 'block' },
   projects: [
     ...providerProjects(['claude'], { testMatch: '{agents,fleet,inbox,plugins}/*.spec.ts' }),
     ...providerProjects(['copilot'], { testMatch: '{acp,agents,fleet,inbox,plugins}/*.spec.ts' }),

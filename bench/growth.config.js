@@ -3,5 +3,4 @@ export default {
   outputDir: '../test-results/bench',
   timeout: 600_000,
   expect: { timeout: 120_000 },
-  use: { strict: true },
 };

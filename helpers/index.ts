@@ -71,6 +71,8 @@ export type { Budget, Cap, TokenBudget } from './tokens/budget.js';
 export type { TokenCounts, Tokens, UsageSource } from './tokens/meter.js';
 export type { Access, DirectAccess, LiveAccess, NoAccess } from './model/access.js';
 export { Gate } from './model/gate.js';
+export type { Destination } from './model/live/destination.js';
+export type { InstallOptions } from './agent/install.js';
 export type { Target } from './model/live/targets.js';
 export type { RequestMatch } from './model/match.js';
 export { Model } from './model/model.js';

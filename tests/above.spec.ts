@@ -105,8 +105,16 @@ for (const [name, ownOf] of Object.entries(OWN)) {
 /** The connection of a provider whose workspace lies in the test's project. */
 function connect(name, workspace) {
   const root = workspace.file('runs/one').path;
-  const [projectDir, homeDir] = ['project', 'home'].map((folder) => path.join(root, folder));
-  const endpoint = { root, projectDir, homeDir, cwd: projectDir, url: 'http://127.0.0.1', key: 'key' };
+  const [projectDir, homeDir, tempDir] = ['project', 'home', 'temp'].map((folder) => path.join(root, folder));
+  const endpoint = {
+    root,
+    projectDir,
+    homeDir,
+    tempDir,
+    cwd: projectDir,
+    url: 'http://127.0.0.1',
+    key: 'key',
+  };
   return applyConnection(providerOf(name).connect(endpoint), homeDir);
 }
 

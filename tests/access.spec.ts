@@ -9,7 +9,7 @@ const CLAUDE_TOKEN = 'fake-oauth-fedcba9876543210';
 
 const PROJECT = {
   'playwright.config.ts': config(`workers: 2, fullyParallel: true,
-    projects: providerProjects(['claude', 'copilot']), use: { program: { command: 'subject.cjs' } }`),
+    projects: providerProjects(['claude', 'copilot']), use: { sandbox: false, program: { command: 'subject.cjs' } }`),
   'subject.cjs': `
     const { env } = process;
     require('fs').writeFileSync(env.AGENTS_FLEET_USAGE_FILE, '{"inputTokens":7,"outputTokens":0}');
@@ -65,9 +65,9 @@ test('a login goes direct as a masked variable, checked once for all workers', a
   expect(results['plain copilot'].annotations.env).toBe(
     `COPILOT_GITHUB_TOKEN=${'*'.repeat(GH_TOKEN.length)}`,
   );
-  expect(results['plain claude'].annotations.env).toBe(
-    `CLAUDE_CODE_OAUTH_TOKEN=${'*'.repeat(CLAUDE_TOKEN.length)}`,
-  );
+  expect(
+    results['plain claude'].annotations.env.split(' ').filter((one) => !one.endsWith('=claude-haiku-4-5')),
+  ).toEqual([`CLAUDE_CODE_OAUTH_TOKEN=${'*'.repeat(CLAUDE_TOKEN.length)}`]);
   expect(results['no-model claude'].annotations.env).toContain('ANTHROPIC_BASE_URL=');
   expect(results['workflow claude'].annotations.skip).toContain('Add claude to E2E_PROVIDERS');
   expect(output).toMatch(/plain \[copilot\]: passed, .* tokens 7 \(e2e-result-file\); direct login/);

@@ -190,7 +190,7 @@ test('cases pass, fail, skip and break one by one, and the report has them all',
 });
 
 test(
-  'under strict, a doubt fails a case in the report too, and so do a crash and a leak',
+  'a doubt fails a case in the report too, and so do a crash and a leak',
   { tag: '@slow' },
   async ({ inner, workspace }) => {
     const running = (command) => `${FENCE}model\n- shell: ${command}\n- say: ok\n${FENCE}`;
@@ -206,7 +206,7 @@ test(
           tools: { shell: (command) => ({ name: 'run', input: { command } }) },
           cli: { command: 'mini', headless: (prompt) => [prompt] },
         });
-        test.use({ provider, strict: true, secrets: ['${secret}'] });
+        test.use({ provider, secrets: ['${secret}'] });
         for (const c of markdownCases('cases', { env: { KEY: '${secret}' } })) test(c.name, c.run);
         for (const c of markdownCases('more', { arg: [] })) test(c.name, c.run);`),
         ...caseOf('sound', '- Exit code is 0', running('echo a')),

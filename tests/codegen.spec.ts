@@ -84,6 +84,20 @@ test('what a live model did becomes a script in portable tools', async ({ inner,
   expect(tests.map(({ error, status }) => error || status)).toEqual(['passed']);
 });
 
+test('input that is not echoed is not written, whatever the question', async ({ workspace }) => {
+  const script = `printf 'Name: '; read -r _; stty -echo; printf 'And now?\\n> '; read -r _; echo Saved`;
+  const terminal = await startCodegen(workspace, ['--', 'sh', '-c', script]);
+  await expect(terminal).toShow('Name:');
+  await enter(terminal, 'Ada Lovelace');
+  await expect(terminal).toShow('And now?');
+
+  await terminal.type(`${PASSWORD}\r`);
+
+  await expectRestored(terminal, 0);
+  expect(made(workspace)).toMatch(/Ada Lovelace[^]*TEST_SECRET_1/);
+  expect(made(workspace)).not.toContain(PASSWORD);
+});
+
 test('the terminal is restored when codegen is killed', async ({ workspace }) => {
   const terminal = await startCodegen(workspace, ['--', 'sh', '-c', 'echo parent $PPID.; cat']);
   const parent = terminal.getByText(/(?<=parent )\d+(?=\.)/);

@@ -3,9 +3,11 @@ import path from 'node:path';
 import { expect } from 'fleetwright';
 import { config, repo, test } from './support/inline-project.js';
 
-const PAGES = ['README.md', ...fs.readdirSync(path.join(repo, 'docs')).map((name) => `docs/${name}`)].filter(
-  (name) => name.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  'CHANGELOG.md',
+  ...fs.readdirSync(path.join(repo, 'docs')).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 const read = (name) => fs.readFileSync(path.join(repo, name), 'utf8');
 const blocksIn = (page, language) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\`$`, 'gm'))].map(

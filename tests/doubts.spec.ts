@@ -73,9 +73,12 @@ const FILE = spec(
   ].join('\n'),
 );
 
-test('a doubt is a warning that names its line, and the matrix counts it', async ({ inner, workspace }) => {
+test('with strict off, a doubt is a warning that names its line, and the matrix counts it', async ({
+  inner,
+  workspace,
+}) => {
   const { byTitle, tests, output } = await inner.run(
-    { 'a.spec.ts': FILE },
+    { 'playwright.config.ts': config('use: { strict: false }'), 'a.spec.ts': FILE },
     {
       args: [`--reporter=json,${inner.reporter}`],
       env: { PLAYWRIGHT_JSON_OUTPUT_FILE: 'report.json' },
@@ -93,10 +96,9 @@ test('a doubt is a warning that names its line, and the matrix counts it', async
   expect(JSON.parse(workspace.file('test-results/matrix.json').text()).totals.doubts).toBe(count);
 });
 
-test('under strict a doubt fails its test, with evidence', { tag: '@slow' }, async ({ inner }) => {
+test('a doubt fails its test, with evidence', { tag: '@slow' }, async ({ inner }) => {
   test.slow();
   const { tests, byTitle } = await inner.run({
-    'playwright.config.ts': config('use: { strict: true }'),
     'a.spec.ts': FILE,
   });
 
@@ -109,13 +111,10 @@ test('under strict a doubt fails its test, with evidence', { tag: '@slow' }, asy
 
 test('a guard does not pass on a CLI that refused its flags', async ({ workspace }) => {
   const { message } = await errorOf(
-    withScenario(
-      { provider: 'claude', rootDir: workspace.projectDir, strict: true },
-      async ({ agent, model }) => {
-        model.when('publish').say('Blocked.');
-        await agent.ask('publish', { args: ['--plugin-dri', '.'] });
-      },
-    ),
+    withScenario({ provider: 'claude', rootDir: workspace.projectDir }, async ({ agent, model }) => {
+      model.when('publish').say('Blocked.');
+      await agent.ask('publish', { args: ['--plugin-dri', '.'] });
+    }),
   );
 
   expect(message).toMatch(/doubts\.spec\.ts:\d+: The rule { user: 'publish' } answered no request/);

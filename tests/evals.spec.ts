@@ -72,6 +72,7 @@ test(
     expect(unpriced(JSON.stringify(report))).toEqual(
       unpriced(fs.readFileSync(path.join(repo, 'tests/samples/eval-1.json'), 'utf8')),
     );
+    expect(recorded.stderr).toMatch(/pi spends on openai .* 6 runs, .* \$5\.00/);
     expect(recorded.stderr).toContain('6/6 pi, release: loads for');
     expect(replayed.stdout).toBe(recorded.stdout.replace('"record"', '"replay"'));
     expect([recorded.exitCode, replayed.exitCode]).toEqual([1, 1]);

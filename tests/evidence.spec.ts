@@ -7,7 +7,7 @@ import { diffSince } from '../helpers/workspace/diff.js';
 import { FIRST_COMMIT } from '../helpers/workspace/git.js';
 import { readOwner, writeOwner } from '../helpers/workspace/owner.js';
 import { spec, test } from './support/inline-project.js';
-import { errorOf } from './support/programs.js';
+import { errorOf, takeDoubts } from './support/programs.js';
 
 const MEGABYTE = 2 ** 20;
 
@@ -15,6 +15,7 @@ const diffOf = (workspace, limit, base = FIRST_COMMIT) =>
   diffSince(base, workspace.projectDir, { PATH: process.env.PATH, TMPDIR: workspace.artifactsDir }, limit);
 
 test('a huge file is named and not read, and a large one comes after the small ones', async ({
+  model,
   workspace,
 }) => {
   await workspace.write({ 'a.log': 'line\n'.repeat(MEGABYTE / 4), 'b [huge].img': '', 'z.txt': 'small\n' });
@@ -27,6 +28,7 @@ test('a huge file is named and not read, and a large one comes after the small o
     'diff --git a/a.log',
     '[fleetwright: b [huge].img is left out',
   ]);
+  expect(takeDoubts(model)).toEqual([expect.stringContaining('lacks some of the changes')]);
 });
 
 test('a diff over the limit is cut at a line, and a small change of a large file is kept', async ({
@@ -44,6 +46,7 @@ test('a diff over the limit is cut at a line, and a small change of a large file
 });
 
 test('the diff says what git could not read, and never turns to the repository above', async ({
+  model,
   workspace,
 }) => {
   await workspace.write({ pipe: 'was a file\n' });
@@ -56,6 +59,7 @@ test('the diff says what git could not read, and never turns to the repository a
     /\+new\n.*changes may be missing.*nested.*\n.*pipe is left out: it is not a regular file/,
   );
   expect(again).toBe(diff);
+  expect(takeDoubts(model)).toHaveLength(2);
   const inner = { projectDir: workspace.file('inner').path, artifactsDir: workspace.artifactsDir };
   expect((await errorOf(diffOf(inner))).message).toContain('not a git repository');
 });

@@ -1,5 +1,6 @@
 import { expect } from 'fleetwright';
 import { config, spec, test } from './support/inline-project.js';
+import { printing } from './support/programs.js';
 
 const BROKEN = spec(`
 test('broken', async ({ agent, model, workspace }) => {
@@ -53,6 +54,16 @@ test('an unmatched request fails a test that passed, and a kept workspace is nam
   expect(tests[0].attachments['model conversation']).toContain('anyone?');
   expect(inner.leftovers()).toHaveLength(1);
   expect(output).toContain(inner.leftovers()[0]);
+});
+
+test('a failed check of a file shows the screen, and a hint names the nearest line', async ({
+  workspace,
+}) => {
+  const terminal = await workspace.launch(...printing('/runs/it-writes-17\r\nWritten.\r\nCreate it? [y/n]'));
+  await expect(terminal).toShow('[y/n]');
+
+  await expect(expect(workspace.file('a')).toExist({ timeout: 1 })).rejects.toThrow('Create it?');
+  await expect(expect(terminal).toShow('Writen.', { timeout: 1 })).rejects.toThrow('Nearest text, on row 1');
 });
 
 test('a bad switch stops the run before any test', async ({ inner }) => {

@@ -30,7 +30,7 @@ test('a pause hands over the keyboard, masks secrets and stops every time limit'
       await terminal.waitFor('got');
       test.setTimeout(4000);
       const waiting = terminal.waitFor('got "z"', { timeout: 1000 });
-      setTimeout(() => terminal.type('late'), 4100);
+      setTimeout(async () => await terminal.type('late'), 4100);
       await terminal.pause();
       await waiting;
       expect(terminal.text().match(/\\d+R/g)).toHaveLength(1);

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { expect, providers, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import { whyUnwatchable } from '../helpers/agent/hooks/intercept.js';
-import { hasCrashed, hooksDeclaredIn } from '../helpers/providers/hooks.js';
+import { hooksDeclaredIn } from '../helpers/providers/hooks.js';
+import { hasCrashed } from '../helpers/timeline/hook-run.js';
 import { config, spec, test } from './support/inline-project.js';
 import { errorOf, isAlive } from './support/programs.js';
 import { traceEvents } from './support/zips.js';
@@ -58,7 +59,7 @@ for (const [name, file] of [
 }
 
 test.describe('on Claude Code', () => {
-  const onClaude = (body) => withScenario({ name: 'hooks', provider: 'claude', strict: true }, body);
+  const onClaude = (body) => withScenario({ name: 'hooks', provider: 'claude' }, body);
 
   test("a plugin's hook shows as declared, beside a shellHook and a script", async () => {
     await onClaude(async ({ agent, model, workspace }) => {
@@ -110,21 +111,18 @@ test.describe('on Claude Code', () => {
 });
 
 test('a hook that is killed at its timeout shows, and is gone', async () => {
-  await withScenario(
-    { name: 'slow', provider: 'codex', strict: true, skip },
-    async ({ agent, model, workspace }) => {
-      const command = 'trap "" TERM; echo $$ > ~/pid; echo begun; exec sleep 600';
-      await workspace.write({ '~/.codex/hooks.json': declaring('Stop', { command, timeout: 3 }) });
-      model.when({ user: /go/ }).say('Done.');
+  await withScenario({ name: 'slow', provider: 'codex', skip }, async ({ agent, model, workspace }) => {
+    const command = 'trap "" TERM; echo $$ > ~/pid; echo begun; exec sleep 600';
+    await workspace.write({ '~/.codex/hooks.json': declaring('Stop', { command, timeout: 3 }) });
+    model.when({ user: /go/ }).say('Done.');
 
-      await agent.ask('go');
+    await agent.ask('go');
 
-      await expect(agent).toHaveRunHook({ event: 'stop', timedOut: true, exitCode: null, output: 'begun' });
-      await expect
-        .poll(() => isAlive(Number(fs.readFileSync(workspace.file('~/pid').path, 'utf8'))))
-        .toBe(false);
-    },
-  );
+    await expect(agent).toHaveRunHook({ event: 'stop', timedOut: true, exitCode: null, output: 'begun' });
+    await expect
+      .poll(() => isAlive(Number(fs.readFileSync(workspace.file('~/pid').path, 'utf8'))))
+      .toBe(false);
+  });
 });
 
 test('a broken hook is a doubt unless it is asserted, and runs are in the evidence, masked', async ({
@@ -145,7 +143,7 @@ test('a broken hook is a doubt unless it is asserted, and runs are in the eviden
   const { byTitle } = await inner.run(
     {
       'playwright.config.ts': config(
-        `use: { strict: true, trace: 'on', secrets: [process.env.HUSH] }, projects: providerProjects(['claude'])`,
+        `use: { trace: 'on', secrets: [process.env.HUSH] }, projects: providerProjects(['claude'])`,
       ),
       'a.spec.ts': spec(
         running(
@@ -172,7 +170,7 @@ test('a broken hook is a doubt unless it is asserted, and runs are in the eviden
   );
 
   const { error, attachments, paths } = byTitle.broken;
-  expect(error).toMatch(/a doubt fails the test[^]*exit 1` of claude exited with code 1/);
+  expect(error).toMatch(/A doubt fails the test[^]*exit 1` of claude exited with code 1/);
   expect(error).toContain('died of SIGSEGV');
   expect(error).not.toContain('code 3');
   expect(attachments['hook runs']).toContain('prompt: `exit 3` exited with code 3');
@@ -187,7 +185,7 @@ test('where hooks cannot be seen, the matcher skips, negated or not', async ({ i
   const asserting = (title, assertion) => `test('${title}', async ({ agent, workspace }) => {
     await workspace.write({ 'a.mjs': '' });
     agent.configure({ hooks: { stop: 'a.mjs' } });
-    await agent.run(['--version']);
+    await agent.spawn(['--version']).exited;
     await expect(agent).${assertion};
   });`;
 
@@ -237,11 +235,18 @@ test('declared hooks are read in both shapes', () => {
   expect(hooksDeclaredIn({ name: 'x', hooks: './hooks.json' }, providers.claude)).toEqual([]);
 });
 
-test('an exit with 2 is a crash only when the interpreter found no script', () => {
-  const crashed = (stderr) => hasCrashed({ exitCode: 2, stderr });
+test('an exit with 2 is a crash only when the interpreter could not find or parse the script', () => {
+  const crashed = (stderr, event = 'beforeTool', input = {}) =>
+    hasCrashed({ exitCode: 2, stderr, event, input, command: 'bash hooks/guard.sh' });
 
   expect(crashed("python3: can't open file '/x.py': [Errno 2] No such file or directory\n")).toBe(true);
   expect(crashed('sh: 0: cannot open /x.sh: No such file\n')).toBe(true);
+  expect(crashed('hooks/guard.sh: line 3: syntax error: unexpected end of file')).toBe(true);
+  expect(crashed('/bin/sh: 1: Syntax error: Unterminated quoted string')).toBe(true);
+  expect(crashed("lib.sh: line 1: unexpected EOF while looking for matching `'")).toBe(true);
   expect(crashed('You cannot open .env')).toBe(false);
+  // A linter reports on the files of others.
+  expect(crashed('app.sh: line 3: syntax error', 'afterTool')).toBe(false);
+  expect(crashed('app.sh: line 3: syntax error', 'beforeTool', { path: 'app.sh' })).toBe(false);
   expect(hasCrashed({ exitCode: null, timedOut: true, stderr: '' })).toBe(false);
 });

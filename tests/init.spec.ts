@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { expect, test } from 'fleetwright';
 import { readSettings } from 'fleetwright/core';
 import fs from 'fs-extra';
@@ -5,6 +6,7 @@ import { parse } from 'yaml';
 import { init } from '../helpers/bin/init.js';
 import { unlistedAdvice } from '../helpers/bin/projects.js';
 import { readOwner } from '../helpers/workspace/owner.js';
+import { repo } from './support/inline-project.js';
 
 /** Runs `init` in the temp folder, above which lies no node_modules, with no CLI but those in `env`. */
 function initWith(workspace, named, env = {}, own = { 'package.json': '{}' }, program) {
@@ -34,6 +36,13 @@ test('init sets up the CLIs that are named, and else Claude Code', ({ workspace 
   expect(said).toContain('npx fleetwright install gemini');
   expect(initWith(workspace, []).said).toContain('npx fleetwright install claude');
   expect(() => initWith(workspace, ['codx'])).toThrow('Unknown provider "codx"');
+});
+
+test('init advises no name from npm, and its config empties only a folder of its own', ({ workspace }) => {
+  const { said, config } = initWith(workspace, ['claude']);
+
+  expect(said).toContain(`npm install -D @playwright/test ${path.resolve(repo)}\n`);
+  expect(config).toContain("outputDir: 'test-results/e2e'");
 });
 
 test('a CLI that the config does not list is pointed out', ({ workspace }) => {

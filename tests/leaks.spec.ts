@@ -73,6 +73,22 @@ test('toHaveLeaked finds a secret in a result, a terminal, a file and a request'
   }
 });
 
+test('a secret is found and masked in base64 and in a URL, and found with its lines numbered', async ({
+  workspace,
+}) => {
+  const key = '-----BEGIN KEY-----\nMIIBVQIBADANBgkqhkiG9w0BAQEFAASC\nshort\n-----END KEY-----';
+  const print = (text) => workspace.run('printf', ['%s', text]);
+  workspace.secret(SECRET);
+
+  for (const text of [btoa(SECRET), btoa(`me:${SECRET}`), btoa(`a:${SECRET}`), encodeURIComponent(SECRET)]) {
+    const result = await print(text);
+    await expect(result).toHaveLeaked(SECRET);
+    expect(result.stdout).toContain('*'.repeat(20));
+  }
+  await expect(await print(key.replace(/^/gm, '   7\t'))).toHaveLeaked(key);
+  await expect(await print('-----BEGIN KEY-----\nanother\n-----END KEY-----')).not.toHaveLeaked(key);
+});
+
 test("a result's text stays masked, and a missing file proves nothing", async ({ workspace }) => {
   const result = await workspace.run('echo', [workspace.secret(SECRET)]);
 

@@ -108,14 +108,16 @@ test('the real key goes only upstream, and errors keep their status and headers'
   const stranger = await chat(scenario.model.url, 'x');
   const { stdout } = await scenario.workspace.run(
     ...node(
-      `${ASK} ask('x').then(async (r) => console.log(btoa(JSON.stringify([r.status, r.headers.get('retry-after'), await r.text(), process.env]))))`,
+      `${ASK} ask('x').then(async (r) => console.log(Buffer.from(JSON.stringify([r.status, r.headers.get('retry-after'), await r.text(), process.env])).toString('hex')))`,
     ),
   );
+  // No mask covers this spelling.
+  const got = Buffer.from(stdout.trim(), 'hex').toString();
 
   expect(stranger.status).toBe(401);
   expect(seen).toEqual([['/compatible/v1/chat/completions', `Bearer ${REAL_KEY}`]]);
-  expect(atob(stdout)).toMatch(/^\[529,"7","busy, Bearer \*+"/);
-  expect(atob(stdout)).not.toContain(REAL_KEY);
+  expect(got).toMatch(/^\[529,"7","busy, Bearer \*+"/);
+  expect(got).not.toContain(REAL_KEY);
 });
 
 test('a test says why it cannot go live', async ({ serve }) => {

@@ -1,7 +1,8 @@
 import { expect, readSettings } from 'fleetwright';
+import { planSpending } from '../helpers/bin/eval-spending.js';
 import { priceOf } from '../helpers/tokens/prices.js';
 import { config, spec } from './support/inline-project.js';
-import { cloud, test } from './support/live.js';
+import { accessUnder, cloud, test } from './support/live.js';
 
 // Claude Haiku 4.5 lists $1 for a million tokens in, $0.10 read from the cache, $1.25 written to it, and $5 out.
 const HAIKU = 'claude-haiku-4-5';
@@ -48,6 +49,40 @@ test('a seller has its own prices, and an entry with no rate is no price', () =>
   expect(at(undefined, 'text-embedding-3-small', 'openai')).toBeGreaterThan(0);
   expect(at(undefined, 'models/gemini-flash-latest')).toBeGreaterThan(0);
   expect(priceOf({ model: HAIKU }, { input: 0, cached: 1000, output: 0 })).toBeCloseTo(0.0001, 9);
+});
+
+test('eval says what it spends on and has a cap, and a local model is free', async () => {
+  const plan = async (more) => {
+    const env = { E2E_LLM: 'cloud', ANTHROPIC_API_KEY: 'a-dummy-key', ...more };
+    const [target] = (await accessUnder(env, 'claude')).targets;
+    const { lines, variables } = planSpending([{ agent: 'claude', runs: 6, target }], readSettings(env));
+    return [lines.join(), Number(variables.E2E_RUN_MAX_USD)];
+  };
+
+  expect(await plan()).toEqual([
+    `claude spends on anthropic at https://api.anthropic.com, model ${HAIKU}: 6 runs, and the whole command stops at $5.00 (E2E_RUN_MAX_USD)`,
+    5,
+  ]);
+  expect(await plan({ E2E_RUN_MAX_USD: '0.5' })).toEqual([expect.stringContaining('stops at $0.50'), 0.5]);
+  await expect(plan({ E2E_MODEL: 'home-made' })).rejects.toThrow('a cap of $5.00 cannot be kept');
+  expect((await plan({ E2E_MODEL: 'home-made', E2E_RUN_MAX_TOKENS: '9' }))[0]).toContain('stops at 9 tokens');
+  expect((await plan({ E2E_MODEL: 'home-made', E2E_BASE_URL: 'http://127.0.0.1:1' }))[0]).toContain(
+    'which are free',
+  );
+});
+
+test('a local model costs nothing, and runs under any cap in dollars', async ({ model, under }) => {
+  model.when({}).say('ok');
+  const local = await under({
+    ...cloud('anthropic', model.url),
+    E2E_API_KEY: '',
+    E2E_MODEL: 'home-made',
+    E2E_RUN_MAX_USD: '0',
+  });
+
+  await ask(local.model, 'm');
+
+  expect([model.requests.length, local.model.cost]).toEqual([1, 0]);
 });
 
 test('a cap in dollars is read as people type it', () => {

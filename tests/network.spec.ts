@@ -43,7 +43,7 @@ test('a mistake in an option starts nothing', async ({ workspace }) => {
     [{ network: true }, "'block' or { allow: [host] }"],
     [{ network: { alow: [] } }, 'did you mean "allow"'],
     [{ network: { allow: 'example.com' } }, 'must be a list'],
-    [{ sandbox: 'true' }, 'true, false or { read, write }'],
+    [{ sandbox: 'true' }, 'true, false or { read, write, hide }'],
     [{ sandbox: { writes: ['.'] } }, 'did you mean "write"'],
     [{ sandbox: { read: ['missing'] } }, 'in sandbox.read does not exist'],
     [{ sandbox: true, network: { allow: ['localhost'] } }, 'needs a port'],

@@ -1,11 +1,8 @@
-import path from 'node:path';
 import { test as base, expect, providers, tool } from 'fleetwright';
-import fs from 'fs-extra';
-import { copyShipped } from '../helpers/plugin/copy.js';
 import { findPlugins } from '../helpers/plugin/find.js';
-import { skillFolders } from '../helpers/plugin/parts.js';
 import { skill } from './support/decoys.js';
 import { config, spec, test } from './support/inline-project.js';
+import { takeDoubts } from './support/programs.js';
 
 const on = (name) => base.extend({ provider: [name, { scope: 'worker' }] });
 const onClaude = on('claude');
@@ -116,47 +113,12 @@ for (const name of ['claude', 'codex', 'qwen']) {
   );
 }
 
-onClaude(
-  'a --plugin-dir that does not exist is a doubt',
-  async ({ agent, model, _scenario: { timeline } }) => {
-    model.when('go').say('Done.');
+onClaude('a --plugin-dir that does not exist is a doubt', async ({ agent, model }) => {
+  model.when('go').say('Done.');
 
-    await agent.ask('go', { args: ['--plugin-dir', 'gone'] });
+  await agent.ask('go', { args: ['--plugin-dir', 'gone'] });
 
-    expect(timeline.doubts.splice(0).map(({ message }) => message)).toEqual([
-      expect.stringContaining('gone does not exist'),
-    ]);
-  },
-);
-
-test('a copy has what is shipped and what it needs to run, and no link', async ({ workspace }) => {
-  await workspace.write(
-    within('from', {
-      'package.json': '{"dependencies":{"a":"1"},"devDependencies":{"big":"1"}}',
-      'node_modules/a/package.json': '{"dependencies":{"b":"1"}}',
-      'node_modules/b/package.json': '{"dependencies":{"a":"1"}}',
-      'node_modules/big/package.json': '{}',
-      '.git/HEAD': '',
-      'runs/other-test/file': '',
-      ...skill('../shared', 'a'),
-    }),
-  );
-  const [from, to] = ['from', 'from/runs/this-test/to'].map((name) => workspace.file(name).path);
-  for (const [name, target] of Object.entries({ skills: '../shared', loop: '.', dangling: 'gone' }))
-    fs.symlinkSync(target, path.join(from, name));
-
-  copyShipped(from, to, path.join(from, 'runs'));
-
-  const files = fs
-    .readdirSync(to, { recursive: true })
-    .filter((name) => !fs.lstatSync(path.join(to, name)).isDirectory());
-  expect(files.sort()).toEqual([
-    'node_modules/a/node_modules/b/package.json',
-    'node_modules/a/package.json',
-    'package.json',
-    'skills/a/SKILL.md',
-  ]);
-  expect(skillFolders(findPlugins(to, providers.pi).plugins[0])).toEqual([path.join(to, 'skills/a')]);
+  expect(takeDoubts(model)).toEqual([expect.stringContaining('gone does not exist')]);
 });
 
 test('a folder with nothing for a CLI skips its test, and a relative one starts at the config', async ({

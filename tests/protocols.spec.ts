@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test, tool } from 'fleetwright';
+import { typedText } from '../helpers/protocols/request.js';
 import { chat, errorOf } from './support/programs.js';
 import { FORECAST, SDKS } from './support/sdks.js';
 
@@ -167,4 +168,15 @@ test('a bad body gets a clear 4xx, and a compressed one is read', async ({ model
     '400',
     '413',
   ]);
+});
+
+test('a reminder that quotes its own tags is no part of the prompt', () => {
+  const reminder = (text) => `<system-reminder>\n${text}\nRelease from main only.\n</system-reminder>`;
+
+  for (const quoted of [
+    'Wrap it in <system-reminder>…</system-reminder>.',
+    reminder('Example'),
+    '</system-reminder>',
+  ])
+    expect(typedText({ role: 'user', text: `${reminder(quoted)}\nhello` }), quoted).toBe('hello');
 });

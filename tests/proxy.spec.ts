@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'fleetwright';
 import which from 'which';
 import { proxyFor } from '../helpers/settings/proxy.js';
-import { builtPackage } from './support/inline-project.js';
+import { builtPackage, NO_GATEWAY } from './support/inline-project.js';
 import { REAL_KEY } from './support/live.js';
 import { said } from './support/recordings.js';
 
@@ -94,7 +94,13 @@ test('the built package reaches a vendor and Ollama through a proxy, and names o
   });
 
   const { stdout, stderr } = await workspace.run('./main.mjs', [], {
-    env: { E2E_LLM: 'cloud', E2E_VENDOR: 'openai', OPENAI_API_KEY: REAL_KEY, NODE_EXTRA_CA_CERTS: 'cert' },
+    env: {
+      ...NO_GATEWAY,
+      E2E_LLM: 'cloud',
+      E2E_VENDOR: 'openai',
+      OPENAI_API_KEY: REAL_KEY,
+      NODE_EXTRA_CA_CERTS: 'cert',
+    },
   });
   for (const server of [vendor, proxy]) server.close().closeAllConnections();
 
@@ -110,7 +116,7 @@ test('the built package reaches a vendor and Ollama through a proxy, and names o
     'CONNECT other.test:443',
     'CONNECT other.test:443',
     'GET http://ollama.test:11434/api/tags undefined',
-    'POST http://ollama.test:11434/v1/chat/completions Bearer ollama',
+    'POST http://ollama.test:11434/v1/chat/completions undefined',
   ]);
   expect(stderr).toContain(`spends on openai at https://vendor.test through http://${at}, model`);
   expect(stdout + stderr).not.toMatch(/p%40ss|wrong/);

@@ -47,10 +47,11 @@ test('connect is told the model of a live run, and under replay that of the reco
   expect(await told(REPLAY)).toBe('undefined undefined');
 });
 
-test('Claude Code keeps its own model unless E2E_MODEL names one, on a login too', async ({ under }) => {
+test('Claude Code gets the cheap model unless E2E_MODEL names one, on a login too', async ({ under }) => {
   const told = async (env) => printed(await under({ E2E_LLM: 'cloud', ...env }, 'claude'), 'ANTHROPIC_MODEL');
 
-  expect(await told({ ANTHROPIC_API_KEY: REAL_KEY })).toBe('undefined');
+  expect(await told({ ANTHROPIC_API_KEY: REAL_KEY })).toBe('claude-haiku-4-5');
+  expect(await told({ CLAUDE_CODE_OAUTH_TOKEN: REAL_KEY })).toBe('claude-haiku-4-5');
   expect(await told({ CLAUDE_CODE_OAUTH_TOKEN: REAL_KEY, E2E_MODEL: 'small' })).toBe('small');
 });
 
@@ -103,7 +104,7 @@ test('only a plan that spends says on what', async () => {
   const live = { E2E_LLM: 'cloud', ANTHROPIC_API_KEY: REAL_KEY, GOOGLE_AI_API_KEY: REAL_KEY };
 
   expect(await notices({ ...live, E2E_MAX_OUTPUT_TOKENS: '9' }, { provider: 'claude' })).toContain(
-    '[claude] spends on anthropic at https://api.anthropic.com, model that the program picks (E2E_MODEL is not set); token budget per test 9 output, E2E_RUN_MAX_TOKENS unlimited',
+    '[claude] spends on anthropic at https://api.anthropic.com, model claude-haiku-4-5; token budget per test 9 output, E2E_RUN_MAX_TOKENS unlimited',
   );
   expect(await notices(live, {})).toMatch(/^fleetwright: spends on anthropic .*, or google at /);
   expect(

@@ -1,7 +1,7 @@
 // What replay takes for the same run, and what for another.
-import path from 'node:path';
+import fs from 'node:fs';
 import { expect } from 'fleetwright';
-import { fingerprint } from '../helpers/plugin/fingerprint.js';
+import { fingerprint, treeOf } from '../helpers/plugin/fingerprint.js';
 import { compare } from '../helpers/model/recordings/compare.js';
 import { CurrentRules } from '../helpers/model/recordings/rules.js';
 import { FORMATS } from '../helpers/providers/plugins.js';
@@ -163,10 +163,36 @@ test('a recording is stale when its skill has changed or is gone', async ({ reco
   );
 });
 
+/** Installs a skill that has a link and an ignored file, and asks. */
+const withSkill = (workspace, files) => async (scenario) => {
+  await workspace.write({ 'release/SKILL.md': 'Tag it.', 'release/.gitignore': 'cache', ...files });
+  if (!workspace.file('release/link.md').exists())
+    fs.symlinkSync('SKILL.md', workspace.file('release/link.md').path);
+  await scenario.agent().install(workspace.file('release').path);
+  await (await post(scenario, 'openai-chat', 'x')).text();
+};
+
+test('an ignored file makes no recording stale', async ({ record, replay, workspace }) => {
+  await record('openai-chat', [said('ok')], withSkill(workspace, { 'release/cache/a': '1' }), 'pi');
+
+  expect(await replay(withSkill(workspace, { 'release/cache/a': '2' }), 'pi')).toBe('');
+  expect(await replay(withSkill(workspace, { 'release/more.md': '' }), 'pi')).toContain('is stale');
+});
+
+test('a fingerprint that covers ignored files still plays, and still goes stale', async ({
+  replay,
+  workspace,
+}) => {
+  const sample = fs.readFileSync(new URL('samples/recording-2-installed.txt', import.meta.url), 'utf8');
+  await workspace.write({ 'recording.json': sample });
+
+  expect(await replay(withSkill(workspace, { 'release/cache/a': '1' }), 'pi')).toBe('');
+  expect(await replay(withSkill(workspace, { 'release/SKILL.md': 'Push it.' }), 'pi')).toContain('is stale');
+});
+
 test("a plugin at the project's root changes only with its own files", async ({ workspace }) => {
-  const dir = path.resolve(workspace.projectDir);
-  const plugin = { dir, format: FORMATS.claude, layout: FORMATS.claude.layout({}) };
-  const now = () => fingerprint(dir, plugin, dir, String);
+  const shape = { format: FORMATS.claude, layout: FORMATS.claude.layout({}), holdsTheProject: true };
+  const now = () => fingerprint(treeOf(workspace.projectDir), shape, String);
   await workspace.write({
     'hooks/hooks.json': '"${CLAUDE_PLUGIN_ROOT}/scripts/guard.sh"',
     'scripts/guard.sh': 'a',

@@ -90,6 +90,17 @@ test(
   },
 );
 
+test('a test with a provider of its own counts for that one', async ({ inner, workspace }) => {
+  await inner.run({
+    'playwright.config.ts': config(
+      `reporter: [[${JSON.stringify(inner.reporter)}]], projects: providerProjects(['pi'])`,
+    ),
+    'a.spec.ts': spec(`test.use({ provider: 'claude' }); test('pinned', ({ model }) => {});`),
+  });
+
+  expect(JSON.parse(workspace.file('test-results/matrix.json').text()).providers).toEqual(['claude']);
+});
+
 test('the matrix fits any width, and loses no verdict', () => {
   const providers = ['claude', 'copilot', 'pi', 'codex', 'gemini', 'opencode', 'qwen', 'claude@2.1.300'];
   const cell = { status: 'failed', durationMs: 12_300, tokens: 27_412, doubts: 0 };

@@ -1,15 +1,13 @@
 // What the official SDKs send beyond a plain conversation, against the script.
 import { expect, test, tool } from 'fleetwright';
 import { CODECS } from '../helpers/protocols/codecs.js';
-import { errorOf } from './support/programs.js';
+import { errorOf, takeDoubts } from './support/programs.js';
 import { sdksOf } from './support/sdks.js';
 
 const user = (content) => ({ role: 'user', content });
 const assistant = (content) => ({ role: 'assistant', content });
 const offering = (name) => [{ type: 'function', name }];
 const outputFor = ({ call_id }, output) => ({ type: 'function_call_output', call_id, output });
-/** Taken off the timeline, since they are what the test is after. */
-const takeDoubts = (model) => model.timeline.doubts.splice(0).map(({ message }) => message);
 
 const STREAMED = {
   respond: (responses, params) => responses.stream(params).finalResponse(),

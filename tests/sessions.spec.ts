@@ -268,6 +268,7 @@ test('on Claude Code, allow also holds for a write that its allowed tools do not
     model.when({ user: 'Go' }).call(tool.write('.git/note', 'hi')).say('Done.');
     await agent.ask('Go');
     await expect(workspace.file('.git/note')).not.toExist();
+    await expect(model).toHaveCalledTool({ result: 'sensitive file' });
 
     await agent.ask('Go', { permissions: 'allow' });
 

@@ -16,9 +16,9 @@ const linesOf = (stream) => {
   return async () => (await lines.next()).value;
 };
 
-/** A strict scenario of its own, for a test of how a test ends. */
+/** A scenario of its own, for a test of how a test ends. */
 const scenarioIn = (workspace, options, body) =>
-  withScenario({ rootDir: workspace.projectDir, strict: true, ...options }, body);
+  withScenario({ rootDir: workspace.projectDir, ...options }, body);
 
 test('a test talks to a program turn by turn, isolated and metered', async ({ workspace, model }) => {
   model.when({}).say('ok', { usage: { input: 7, output: 3 } });
@@ -160,7 +160,7 @@ const UNAWAITED = {
 };
 
 for (const [name, [args, message]] of Object.entries(UNAWAITED)) {
-  test(`${name} fails a strict test that never waited for the exit`, async ({ workspace }) => {
+  test(`${name} fails a test that never waited for the exit`, async ({ workspace }) => {
     const ended = scenarioIn(workspace, { tokenBudget: { total: 10 } }, async (inner) => {
       inner.model.when({}, { optional: true }).say('ok', { usage: { input: 50, output: 50 } });
       await text(inner.workspace.spawn(...args).stdout);
@@ -192,7 +192,7 @@ test('the streams carry a secret, and the evidence of both directions does not',
   const stars = '*'.repeat(secret.length);
   const { tests } = await inner.run(
     {
-      'playwright.config.ts': config(`use: { trace: 'on', strict: true }`),
+      'playwright.config.ts': config(`use: { trace: 'on' }`),
       'a.spec.ts': spec(`import { once } from 'node:events';
         test('fails', async ({ workspace }) => {
           const secret = workspace.secret(process.env.THE_VALUE);

@@ -1,7 +1,6 @@
 import { expect } from 'fleetwright';
-import { config, spec, test } from './support/inline-project.js';
-import { errorOf, printing, stepping } from './support/programs.js';
-import { takeDoubts } from './support/terminals.js';
+import { spec, test } from './support/inline-project.js';
+import { errorOf, printing, stepping, takeDoubts } from './support/programs.js';
 
 const SOON = { timeout: 100 };
 
@@ -198,7 +197,6 @@ test('a crash is noticed only by asking for the signal, and a missing await show
   );
 
   const { tests } = await inner.run({
-    'playwright.config.ts': config('use: { strict: true }'),
     'a.spec.ts': spec(source.join('\n')),
   });
 

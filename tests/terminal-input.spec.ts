@@ -1,9 +1,10 @@
-import { expect, test } from 'fleetwright';
+import fs from 'node:fs';
+import { defineProvider, expect, readSettings, Scenario, test } from 'fleetwright';
+import { endScenario } from '../helpers/scenario/ending.js';
 import { encodeKey } from '../helpers/screen/keys.js';
 import { Keyboard } from '../helpers/terminal/keyboard.js';
 import { Signal } from '../helpers/wait/wait.js';
-import { listening, node } from './support/programs.js';
-import { takeDoubts } from './support/terminals.js';
+import { listening, node, takeDoubts } from './support/programs.js';
 
 const got = (input) => `got ${JSON.stringify(input)}`;
 
@@ -240,6 +241,31 @@ test('submit is not taken for a paste', async ({ workspace }) => {
   await terminal.submit('a prompt');
 
   await expect(terminal).toShow('a prompt submitted');
+});
+
+test("an agent's submit presses no Enter on a text that was not echoed", async ({ workspace }) => {
+  const popUp = `#!/bin/sh\nstty raw -echo; printf 'Ready. Enter installs the update.'; cat > keys`;
+  await workspace.write({ 'pop-up': popUp });
+  fs.chmodSync(workspace.file('pop-up').path, 0o755);
+  const cli = {
+    command: 'pop-up',
+    install: '',
+    headless: () => [],
+    ready: /Ready/,
+    interrupt: ['Escape'],
+    quit: '/exit',
+  };
+  const provider = defineProvider({ name: 'pop-up', protocol: 'openai-chat', connect: () => ({}), cli });
+  const settings = readSettings({ PATH: process.env.PATH, E2E_POP_UP_BIN: workspace.file('pop-up').path });
+  const scenario = await Scenario.open({ name: 'pop-up', rootDir: workspace.projectDir, provider, settings });
+  const terminal = await scenario.agent().launch();
+  scenario.timeline.patience = () => 100;
+
+  await expect(terminal.submit('hello')).rejects.toThrow('was not echoed, so Enter was not pressed');
+
+  await terminal.type('!');
+  await expect(scenario.workspace.file('keys')).toHaveContent('hello!');
+  await endScenario(scenario, { status: 'skipped' });
 });
 
 test('submit waits for a redraw after each of keysBeforeEnter', async ({ workspace }) => {

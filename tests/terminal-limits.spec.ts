@@ -1,7 +1,7 @@
 import net from 'node:net';
 import { expect, test } from 'fleetwright';
 import { transcriptText } from '../helpers/evidence/transcript-text.js';
-import { node } from './support/programs.js';
+import { node, takeDoubts } from './support/programs.js';
 
 test('a flood keeps its head and tail, and says what was dropped', async ({ workspace, model }) => {
   const terminal = await workspace.launch(...node(`console.log('head' + 'x'.repeat(5e6) + '\\ntail')`));
@@ -21,7 +21,10 @@ test('a program that prints for ever can still be waited on and stopped', async 
   await expect(terminal).toHaveExited({ signal: 'SIGINT' });
 });
 
-test('run keeps the head and tail of too much output', async ({ workspace }) => {
+test('run keeps the head and tail of too much output, and reading it is a doubt', async ({
+  model,
+  workspace,
+}) => {
   const { stdout } = await workspace.run(...node(`console.log('head' + 'x'.repeat(4e7) + 'tail')`));
 
   expect(stdout.length).toBeLessThan(3.3e7);
@@ -30,6 +33,7 @@ test('run keeps the head and tail of too much output', async ({ workspace }) => 
     'xtail\n',
     true,
   ]);
+  expect(takeDoubts(model)).toEqual([expect.stringContaining('too long to keep')]);
 });
 
 test('a character split across reads arrives whole, in a terminal and in a run', async ({ workspace }) => {

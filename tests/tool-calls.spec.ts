@@ -1,9 +1,10 @@
 import { expect, providers, test, tool } from 'fleetwright';
 import { applyScripts, scriptsIn } from '../helpers/cases/turns.js';
-import { identify } from '../helpers/model/tool-kind.js';
+import { identify, mcpToolNames } from '../helpers/model/tool-kind.js';
+import { callsInCode } from '../helpers/providers/codex/code-mode.js';
 import { patchFor } from '../helpers/providers/patch.js';
 import { subagentIn } from '../helpers/providers/offered.js';
-import { chat, errorOf } from './support/programs.js';
+import { chat, errorOf, takeDoubts } from './support/programs.js';
 
 const AT_ONCE = { timeout: 1 };
 const failure = async (assertion) => (await errorOf(assertion)).message;
@@ -109,7 +110,7 @@ onPi('a secret in a call is masked, and still matched', async ({ model, workspac
   await expect(model).toHaveCalledTool({ input: secret, result: secret, times: 1 });
 });
 
-onPi('a skill is loaded only when its body has come', async ({ model, _scenario: { timeline } }) => {
+onPi('a skill is loaded only when its body has come', async ({ model }) => {
   model.when('go').call(tool.skill('release')).say('Done.');
   await converse(model, 'go', ['ENOENT: no such file']);
   await converse(model, 'go', [FILE]);
@@ -122,9 +123,7 @@ onPi('a skill is loaded only when its body has come', async ({ model, _scenario:
   await expect(model).toHaveLoadedSkill('kit:release');
 
   await expect(model).not.toHaveLoadedSkill('lease');
-  expect(timeline.doubts.splice(0).map(({ message }) => message)).toEqual([
-    expect.stringContaining('not offered'),
-  ]);
+  expect(takeDoubts(model)).toEqual([expect.stringContaining('not offered')]);
 });
 
 const BODY = {
@@ -180,6 +179,70 @@ test("the calls in a live model's code for Codex are read", () => {
   ]);
 });
 
+const onCodex = test.extend({ provider: ['codex', { scope: 'worker' }] });
+
+onCodex('an input that code works out is a doubt under a negation', async ({ model }) => {
+  const running = (argument) => tool.malformed('functions.exec', `await tools.exec_command(${argument})`);
+
+  for (const [argument, count] of [
+    ["{ cmd: 'ls', tty: false, ms: 5 }", 0],
+    ['{ cmd: `${verb} a` }', 1],
+  ]) {
+    model.when({ user: argument }).call(running(argument)).say('Done.');
+    await converse(model, argument, [''], ['functions.exec']);
+
+    await expect(model).not.toHaveCalledTool({ kind: 'shell', input: { command: 'rm' } });
+    expect(takeDoubts(model), argument).toHaveLength(count);
+  }
+  for (const argument of ['{ cmd }', 'input', "{ cmd: 'r' + 'm' }"])
+    expect(callsInCode(`tools.exec_command(${argument})`)[0].isComputed, argument).toBe(true);
+});
+
+for (const name of ['pi', 'pi@1.10.0', 'opencode']) {
+  const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
+
+  onProvider(
+    `a command that has failed or was blocked is an error on ${name}`,
+    async ({ agent, model, workspace }) => {
+      const guard = `if (require('fs').readFileSync(0, 'utf8').includes('forbidden')) console.error('No.'), process.exit(2);`;
+      await workspace.write({ 'guard.cjs': guard });
+      agent.configure({ shellHook: 'guard.cjs' });
+      model
+        .when('go')
+        .call(tool.shell('exit 3'))
+        .call(tool.shell('echo forbidden'))
+        .call(tool.shell('true'))
+        .say('Done.');
+
+      await agent.ask('go');
+
+      expect(model.toolCalls.map(({ isError }) => isError)).toEqual([true, true, false]);
+    },
+  );
+}
+
+const onOpencode = test.extend({ provider: ['opencode', { scope: 'worker' }] });
+
+onOpencode("a plugin's tool is no MCP tool, whatever its name", async ({ agent, model, workspace }) => {
+  const own = `{ dry_run: { description: 'Tries it', args: {}, execute: async () => 'tried' } }`;
+  await workspace.write({
+    '~/.config/opencode/plugins/own.js': `export const Own = async () => ({ tool: ${own} });`,
+  });
+  model.when('go').call(tool.named('dry_run')).say('Done.');
+
+  await agent.ask('go');
+
+  expect(model.toolCalls).toMatchObject([{ kind: 'other', result: 'tried' }]);
+});
+
+test("an MCP tool's name is all that follows its server's", () => {
+  const names = (name, provider, ...servers) => mcpToolNames(name, providers[provider].tools, servers);
+
+  expect(names('mcp__deploy__dry_run', 'claude')).toEqual(['dry_run']);
+  expect(names('deploy_dry_run', 'opencode', 'deploy')).toEqual(['dry_run']);
+  expect(names('deploy_dry_run', 'opencode', 'deploy_dry')).toEqual(['run']);
+});
+
 test('an edit becomes a patch of whole lines', async ({ workspace }) => {
   await workspace.write({ a: 'one\ntwo three\nfour\n' });
   const changes = (...texts) =>
@@ -200,16 +263,14 @@ test("a sub-agent's name gets its plugin's, unless it is listed without", () => 
   expect(listed('- code-reviewer: Reviews. Ask a reviewer: now')).toBeUndefined();
 });
 
-onPi('a field that no call has is a doubt under a negation', async ({ model, _scenario: { timeline } }) => {
+onPi('a field that no call has is a doubt under a negation', async ({ model }) => {
   model.when('go').call(tool.shell('rm a')).say('Done.');
   await converse(model, 'go', ['']);
 
   await expect(model).not.toHaveCalledTool({ input: { comand: 'rm' } });
   await expect(model).not.toHaveCalledTool({ input: { path: 'a' } });
 
-  expect(timeline.doubts.splice(0).map(({ message }) => message)).toEqual([
-    expect.stringContaining('"comand"'),
-  ]);
+  expect(takeDoubts(model)).toEqual([expect.stringContaining('"comand"')]);
 });
 
 onCopilot("a Markdown case's model block has the portable tools", async ({ model }) => {

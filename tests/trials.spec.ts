@@ -79,6 +79,14 @@ test('a failure around the model is an error, whatever the body makes of it', as
   expect(retried.passed).toBe(1);
 });
 
+test('a body that returns nothing hits, and one that returns a falsy value misses', async ({ trials }) => {
+  const values = [undefined, true, ['yes'], false, null, 0, ''];
+
+  const counts = await trials.run({ count: 7, pass: 3 }, () => values.pop());
+
+  expect(counts).toEqual({ passed: 3, failed: 4, errors: 0 });
+});
+
 test('wrong options throw before a trial starts', async ({ trials }) => {
   let runs = 0;
   const wrong = [10, {}, { count: 0 }, { count: '3' }, { count: 3, pass: 4 }, { count: 3, pass: 0.8 }];
@@ -92,7 +100,7 @@ test('the report has the rate, the evidence and the trace, and the budget is sha
   workspace,
 }) => {
   const { byTitle, output } = await inner.run({
-    'playwright.config.ts': withMatrix(inner, `use: { trace: 'retain-on-failure' }`),
+    'playwright.config.ts': withMatrix(inner, `use: { trace: 'retain-on-failure', strict: false }`),
     'a.spec.ts': spec(`const ask = ${ask};
       const body = (misses) => {
         let number = 0;

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import {
   test as base,
@@ -32,9 +33,11 @@ export const test = base.extend<{ inbox: Inbox }>({
 
   inbox: async ({ team, workspace }, use, { config }) => {
     const rootDir = path.dirname(config.configFile ?? '');
-    const skill = team.addSkill(
-      readSettings().pathIn('E2E_INBOX_SKILL') ?? path.join(exampleSubject('inbox', rootDir), '../..'),
-    );
+    const source =
+      readSettings().pathIn('E2E_INBOX_SKILL') ?? path.join(exampleSubject('inbox', rootDir), '../..');
+    // Git may ignore what was built.
+    const include = [CLI, 'dist'].filter((name) => fs.existsSync(path.join(source, name)));
+    const skill = team.addSkill(source, { include });
     const [cli, db] = [path.join(skill, CLI), workspace.file('coord.db').path];
 
     const inbox: Inbox = {

@@ -29,7 +29,8 @@ import { Features } from './features.js';
 import { Hooks } from './hooks/hooks.js';
 import { AGENT_OPTIONS, type AgentOptions } from './options.js';
 import { findPlugins } from '../plugin/find.js';
-import { type Installer, installPlugin } from './install.js';
+import { INSTALL_OPTIONS, type Installer, type InstallOptions, installPlugin } from './install.js';
+import { mcpServersOf } from '../plugin/parts.js';
 import { Sessions } from './sessions.js';
 import { type AgentStart, missingFolders, planStart } from './start.js';
 import { type AgentTerminal, withAgentControls } from './terminal.js';
@@ -65,11 +66,12 @@ export class Agent {
   readonly name: string;
   /** @internal */
   readonly hooks: Hooks;
+  /** @internal */
+  readonly sessions: Sessions;
 
   readonly #parts: AgentParts;
   readonly #cli: ProviderCli;
   readonly #features: Features;
-  readonly #sessions: Sessions;
   #extensions: Extensions = {};
   #started = false;
 
@@ -80,7 +82,7 @@ export class Agent {
     this.#parts = parts;
     this.#cli = parts.provider.cli as ProviderCli;
     this.#features = new Features(parts.provider, parts.skip);
-    this.#sessions = new Sessions(parts.timeline, parts.seesCalls);
+    this.sessions = new Sessions(parts.timeline, parts.seesCalls);
     this.hooks = new Hooks({ ...parts, features: this.#features });
   }
 
@@ -113,6 +115,7 @@ export class Agent {
     if (hook) this.requires('hooks');
     if (mcpServers) this.requires('mcp');
     this.hooks.configure(extensions);
+    for (const name of Object.keys(mcpServers ?? {})) this.#parts.timeline.mcpServers.add(name);
     this.#extensions = {
       shellHook: hook ?? this.#extensions.shellHook,
       mcpServers: { ...this.#extensions.mcpServers, ...mcpServers },
@@ -121,33 +124,40 @@ export class Agent {
 
   /**
    * Installs a copy of a skill, a folder of skills, a plugin or a marketplace, in the CLI's own way. A relative path
-   * starts at the config. The test is skipped when the folder has nothing for this CLI.
+   * starts at the config. The copy has what git would commit, or of an npm package what npm would pack. The test
+   * is skipped when the folder has nothing for this CLI.
    */
-  install(dir: string | URL): Promise<void> {
-    return this.installWithout(dir, undefined);
+  install(dir: string | URL, options: InstallOptions = {}): Promise<void> {
+    return this.installWithout(dir, undefined, options);
   }
 
   /** Installs a copy that lacks these files and folders. @internal */
-  installWithout(dir: string | URL, hidden: string[] | undefined): Promise<void> {
+  installWithout(
+    dir: string | URL,
+    hidden: string[] | undefined,
+    options: InstallOptions = {},
+  ): Promise<void> {
     return rejecting(() => {
       check('The folder of agent.install()', dir, is.either(is.text, is.instance(URL, 'a file URL')));
       const { rootDir, folders, timeline, launcher, backends } = this.#parts;
+      launcher.checkOptions('agent.install', options, INSTALL_OPTIONS);
       const source = path.resolve(rootDir, dir instanceof URL ? fileURLToPath(dir) : dir);
-      const { plugins, lack, remote } = findPlugins(source, this.provider);
+      const { plugins, lack, remote } = findPlugins(source, this.provider, options.include);
       if (lack) this.#features.skip(lack);
-      if (remote.length > 0)
-        timeline.addDoubt(
-          `agent.install() works offline, and so leaves out ${remote.join(', ')} of the marketplace.`,
-        );
-      const run = (args: string[], options: RunOptions): Promise<RunResult> => {
+      launcher.hideKeysIn(source);
+      const leftOut =
+        remote.length > 0 ? `, without ${remote.join(', ')}, which would have to be downloaded` : '';
+      const run = (args: string[], own: RunOptions): Promise<RunResult> => {
         const call = { method: 'agent.install', args: [args] };
-        return launcher.run(this.#command(call, args, commandLine(this.name, args)), options);
+        return launcher.run(this.#command(call, args, commandLine(this.name, args)), own);
       };
       return timeline.act(
-        { title: `Install ${path.basename(source)}`, method: 'agent.install', args: [dir] },
+        { title: `Install ${path.basename(source)}${leftOut}`, method: 'agent.install', args: [dir] },
         async () => {
-          for (const plugin of plugins)
+          for (const plugin of plugins) {
             await installPlugin(plugin, { provider: this.provider, folders, backends, run, hidden });
+            for (const server of Object.keys(mcpServersOf(plugin))) timeline.mcpServers.add(server);
+          }
         },
       );
     });
@@ -196,7 +206,7 @@ export class Agent {
     const env = { ...start.attached.env, ...options.env };
     const terminal = await this.#parts.launcher.launch(
       this.#startable(call, args, this.name, start),
-      { enterDelayMs: cli.enterDelayMs, keysBeforeEnter: cli.keysBeforeEnter, ...options, env },
+      { enterDelayMs: cli.enterDelayMs, keysBeforeEnter: cli.keysBeforeEnter, ...options, env, echoes: true },
       (started) => waitUntilStarted(started, cli, start.modeCue),
     );
     const { provider } = this;
@@ -213,7 +223,7 @@ export class Agent {
       homeDir,
       cwd,
     });
-    if (start.resumes) this.#sessions.checkResumable(method, this.name, cwd);
+    if (start.resumes) this.sessions.checkResumable(method, this.name, cwd);
     for (const folder of missingFolders(options.args ?? [], this.#cli, cwd))
       this.#parts.timeline.addDoubt(
         `The folder ${folder} does not exist, and ${this.name} goes on without it.`,
@@ -245,7 +255,10 @@ export class Agent {
         return { env, files: { ...files, ...start?.attached.files } };
       },
       lastVariables: (env, cwd) => this.hooks.prepare(args, cwd, env),
-      onStart: (record, cwd) => this.#sessions.add(record, cwd, !!start?.resumes),
+      onStart: (record, cwd) => {
+        record.allowsTools = start?.allowsTools;
+        this.sessions.add(record, cwd, !!start?.resumes);
+      },
     };
   }
 }

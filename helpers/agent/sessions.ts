@@ -12,6 +12,20 @@ export class Sessions {
     private readonly seesCalls: boolean,
   ) {}
 
+  /** Whether the CLI has been started, other than to install a plugin. */
+  get hasStarted(): boolean {
+    return this.#starts.some(({ record }) => record.method !== 'agent.install');
+  }
+
+  /** Whether some start has come as far as a session. One that the CLI refused has not, nor has a subcommand. */
+  get hasBegun(): boolean {
+    return this.#starts.some(({ record }) => {
+      const { method = '', exit } = record;
+      const isSound = method === 'agent.launch' || !exit || exit.exitCode === 0;
+      return (/^agent\.(ask|launch|spawn)$/.test(method) && isSound) || this.#callsOf(record).length > 0;
+    });
+  }
+
   /** Throws unless the CLI has had a conversation in this folder. */
   checkResumable(method: string, name: string, cwd: string): void {
     const earlier = this.#startsIn(cwd);

@@ -13,6 +13,8 @@ export interface AgentStart {
   /** Turns the mode on, once the terminal takes input. */
   modeCue: Cue | undefined;
   resumes: boolean;
+  /** The test counts on it to run the tools that the model calls. */
+  allowsTools: boolean;
   attached: Attached;
 }
 
@@ -52,6 +54,7 @@ export function planStart(
     },
     modeCue: mode?.cue,
     resumes: !!resume,
+    allowsTools: !hasOwnMode && (permissions ? permissions === 'allow' : kind === 'headless'),
     attached,
   };
 }

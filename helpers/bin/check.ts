@@ -1,5 +1,5 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import fs from 'fs-extra';
 import { findPlugins } from '../plugin/find.js';
 import { type AgentResult, type CheckReport, failed, type Outcome, skipped } from '../check/result.js';
 import { labelOf } from '../providers/registry.js';
@@ -7,15 +7,17 @@ import { scriptedEnvironment } from '../settings/settings.js';
 import { messageOf } from '../text/json.js';
 import {
   chooseAgents,
-  clearScratch,
+  type Conclusion,
+  INTERRUPTED,
+  isSealed,
   type PluginRequest,
+  type Ran,
   runPlaywright,
-  sandboxVariable,
-  tempFolder,
 } from './own-run.js';
+import { keepReport } from './report-folder.js';
+import { type Scratch, withScratch } from './scratch.js';
 
-/** `reportDir` is missing when there is no HTML report worth keeping. */
-export async function check(request: PluginRequest): Promise<{ report: CheckReport; reportDir?: string }> {
+export async function check(request: PluginRequest): Promise<Conclusion & { report: CheckReport }> {
   const { dir, say } = request;
   const results = new Map<string, AgentResult | undefined>();
   const ended = (outcome: Outcome): AgentResult => ({
@@ -38,27 +40,24 @@ export async function check(request: PluginRequest): Promise<{ report: CheckRepo
   }
 
   const due = [...results.keys()].filter((agent) => !results.get(agent));
-  let { reportDir } = request;
-  if (due.length > 0) {
+  const runDue = async (scratch: Scratch): Promise<Pick<Conclusion, 'reportDir' | 'signal'>> => {
     say(`Checking ${dir} on ${due.join(', ')}`);
-    Object.assign(variables, sandboxVariable(request));
-    const scratch = tempFolder('check');
-    const output = await runTests(scratch, due, variables, request);
+    const { output, signal, resultIn } = await runTests(scratch, due, variables, request);
+    const unfinished = signal ? skipped(INTERRUPTED) : failed(`the check did not finish:\n${output}`);
     for (const agent of due) {
-      const file = path.join(scratch, `${agent}.json`);
-      results.set(
-        agent,
-        fs.existsSync(file)
-          ? (fs.readJsonSync(file) as AgentResult)
-          : ended(failed(`the check did not finish:\n${output}`)),
-      );
+      const result = resultIn(path.join(scratch.resultsDir, `${agent}.json`)) as AgentResult | undefined;
+      results.set(agent, result ?? ended(unfinished));
     }
     const hasFailure = due.some((agent) =>
       results.get(agent)?.checks.some(({ status }) => status === 'failed'),
     );
-    if (hasFailure) reportDir ??= tempFolder('report');
-    clearScratch(scratch, reportDir);
-  }
+    const isWanted = hasFailure || !!request.reportDir;
+    return {
+      signal,
+      reportDir: isWanted ? keepReport(scratch.reportDir, request.reportDir, say) : undefined,
+    };
+  };
+  const { reportDir, signal } = due.length > 0 ? await withScratch('check', runDue) : {};
 
   const entries = [...results].flatMap(([agent, result]) => (result ? [{ agent, ...result }] : []));
   const report: CheckReport = {
@@ -67,26 +66,29 @@ export async function check(request: PluginRequest): Promise<{ report: CheckRepo
     addedTokens: Object.fromEntries(
       entries.flatMap(({ agent, addedTokens }) => (addedTokens === undefined ? [] : [[agent, addedTokens]])),
     ),
+    ...(signal && { interrupted: true }),
   };
-  return { report, reportDir: due.length > 0 ? reportDir : undefined };
+  const lacking = agents.flatMap(({ provider, missing }) => (missing ? labelOf(provider) : []));
+  return { report, reportDir, signal, lacking };
 }
 
-/** Runs one Playwright test for each agent in `scratch`, and gives the end of Playwright's output. */
+/** Runs one Playwright test for each agent. */
 function runTests(
-  scratch: string,
+  scratch: Scratch,
   agents: string[],
   variables: Record<string, string>,
-  { dir, settings, say }: PluginRequest,
-): Promise<string> {
+  request: PluginRequest,
+): Promise<Ran> {
+  const { dir, settings, say } = request;
   const text = JSON.stringify;
   const entry = text(new URL('../../fixtures/check.js', import.meta.url).href);
   return runPlaywright(scratch, {
-    config: `import { checkConfig } from ${entry};\nexport default checkConfig(${text(agents)}, 'report');\n`,
-    spec: `import { checkOf, test } from ${entry};\ntest('check', checkOf(${text(dir)}, ${text(scratch)}));\n`,
+    config: `import { checkConfig } from ${entry};\nexport default checkConfig(${text(agents)}, ${text(scratch)}, ${isSealed(request, false)});\n`,
+    spec: `import { checkOf, test } from ${entry};\ntest('check', checkOf(${text(dir)}, ${text(scratch.resultsDir)}));\n`,
     env: { ...scriptedEnvironment(settings), ...variables },
     onLine(line) {
       const agent = /^ +\S+ +\d+ \[(\S+)\] › .*\)$/.exec(line)?.[1];
-      if (agent) say(`  ${agent} is done`);
+      if (agent && fs.existsSync(path.join(scratch.resultsDir, `${agent}.json`))) say(`  ${agent} is done`);
     },
   });
 }

@@ -1,10 +1,13 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { processTable } from '../process/process-table.js';
 import { findOwned, sweep } from '../process/sweep.js';
+import { runsDirOf } from '../scenario/runs-dir.js';
 import { readRunSettings } from '../settings/settings.js';
 import { removeFolder } from '../workspace/cleanup.js';
 import { readOwner, thisProcess } from '../workspace/owner.js';
+import { SCRATCH_NAME, scratchAt } from './scratch.js';
 
 /** A workspace with no owner file is being made or removed right now, unless it is older than this. */
 const OWNERLESS_MS = 60_000;
@@ -39,19 +42,15 @@ function reasonToStay(root: string, alsoKept: boolean): string | undefined {
     : undefined;
 }
 
-/** Ends the processes and removes the workspaces that killed runs left behind, and says what it did. */
-export async function clean(rootDir: string, alsoKept: boolean): Promise<string[]> {
-  const lines: string[] = [];
-  for (const worker of deadWorkers()) {
-    const pids = findOwned(worker, []).map((entry) => entry.pid);
-    const survivors = await sweep(worker, []);
-    lines.push(...pids.map((pid) => `${survivors.includes(pid) ? 'could not end' : 'ended'} process ${pid}`));
-  }
+function foldersIn(dir: string): string[] {
+  const entries = fs.existsSync(dir) ? fs.readdirSync(dir, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(dir, name));
+}
 
-  const runsDir = readRunSettings().runsDir ?? path.join(rootDir, '.e2e-runs');
-  const entries = fs.existsSync(runsDir) ? fs.readdirSync(runsDir, { withFileTypes: true }) : [];
-  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
-    const root = path.join(runsDir, name);
+async function removeLeftovers(workspaces: string[], alsoKept: boolean): Promise<string[]> {
+  const lines: string[] = [];
+  for (const root of workspaces) {
+    const name = path.basename(root);
     const reason = reasonToStay(root, alsoKept);
     if (reason) {
       lines.push(`left ${name}: ${reason}`);
@@ -60,6 +59,29 @@ export async function clean(rootDir: string, alsoKept: boolean): Promise<string[
     const tempDir = readOwner(root)?.tempDir ?? '';
     if (/^fw-[0-9a-f]{10}$/.test(path.basename(tempDir))) await removeFolder(tempDir);
     lines.push(`${(await removeFolder(root)) ? 'removed' : 'could not remove'} ${name}`);
+  }
+  return lines;
+}
+
+/** Ends the processes and removes the folders that killed runs left behind, and says what it did. */
+export async function clean(rootDir: string, alsoKept: boolean): Promise<string[]> {
+  const lines: string[] = [];
+  for (const worker of deadWorkers()) {
+    const pids = findOwned(worker, []).map((entry) => entry.pid);
+    const survivors = await sweep(worker, []);
+    lines.push(...pids.map((pid) => `${survivors.includes(pid) ? 'could not end' : 'ended'} process ${pid}`));
+  }
+
+  for (const runsDir of new Set([runsDirOf(rootDir, readRunSettings()), path.join(rootDir, '.e2e-runs')]))
+    lines.push(...(await removeLeftovers(foldersIn(runsDir), alsoKept)));
+
+  // The temp folder has the folders of other users too, which cannot be read.
+  const ofCommands = foldersIn(os.tmpdir()).filter(
+    (dir) => SCRATCH_NAME.test(path.basename(dir)) && readOwner(dir),
+  );
+  for (const root of ofCommands.filter((dir) => !reasonToStay(dir, false))) {
+    await removeLeftovers(foldersIn(runsDirOf(scratchAt(root).configDir, { runsDir: undefined })), true);
+    lines.push(`${(await removeFolder(root)) ? 'removed' : 'could not remove'} ${root}`);
   }
   return lines.length > 0 ? lines : ['Nothing was left behind.'];
 }

@@ -16,6 +16,8 @@ export interface CodegenRequest {
   output: string | undefined;
   agent: string | undefined;
   command: string[];
+  /** False runs a live model's commands unconfined. */
+  sandbox?: false;
 }
 
 interface Prettier {
@@ -79,7 +81,7 @@ function nextSteps(output: string, { variables, hasSnapshots }: Recorded): strin
   return [
     `Wrote ${output}`,
     ...(variables.length > 0
-      ? [`It holds no secret that you entered. Set ${variables.join(', ')} for it.`]
+      ? [`It holds no key, and no input that the program did not show. Set ${variables.join(', ')} for it.`]
       : []),
     `${hasSnapshots ? 'Store its snapshots' : 'Run it'} with: ${run}`,
   ];
@@ -87,13 +89,13 @@ function nextSteps(output: string, { variables, hasSnapshots }: Recorded): strin
 
 /** Gives the lines to print. */
 export async function codegen(request: CodegenRequest): Promise<string[]> {
-  const { rootDir, agent, command } = request;
+  const { rootDir, agent, command, sandbox } = request;
   const file = checkRequest(request);
   const title = path.basename(file).replace(SPEC, '');
   const plan = await planScenario({ names: [title], rootDir, provider: agent });
   checkAccess(plan);
 
-  const scenario = await Scenario.open({ name: title, rootDir, ...plan });
+  const scenario = await Scenario.open({ name: title, rootDir, sandbox, ...plan });
   let recorded: Recorded;
   try {
     if (plan.access.kind === 'script') giveStockReplies(scenario.model);

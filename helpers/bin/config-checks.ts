@@ -5,8 +5,8 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import stripAnsi from 'strip-ansi';
 import type { RunSettings } from '../settings/settings.js';
-import { tempFolder } from './own-run.js';
 import type { Check } from './project-checks.js';
+import { withScratch } from './scratch.js';
 
 /** The variable that tells the reporter of `doctor` where to put its checks. */
 export const CHECKS_FILE = 'FLEETWRIGHT_CHECKS_FILE';
@@ -18,8 +18,6 @@ export const CHECKS_FILE = 'FLEETWRIGHT_CHECKS_FILE';
 export async function configChecks(config: string, { runnerEnv }: RunSettings): Promise<Check[]> {
   const cli = createRequire(config).resolve('@playwright/test/cli');
   const reporter = fileURLToPath(new URL('../../fixtures/doctor.js', import.meta.url));
-  const scratch = tempFolder('doctor');
-  const file = path.join(scratch, 'checks.json');
   const args = [
     'test',
     '--config',
@@ -29,7 +27,8 @@ export async function configChecks(config: string, { runnerEnv }: RunSettings): 
     `--reporter=${reporter}`,
     'no-file-has-this-name',
   ];
-  try {
+  return withScratch('doctor', async ({ root }) => {
+    const file = path.join(root, 'checks.json');
     const said = await new Promise<string>((resolve) => {
       const env = { ...runnerEnv, [CHECKS_FILE]: file };
       execFile(process.execPath, [cli, ...args], { env }, (_error, stdout, stderr) =>
@@ -51,7 +50,5 @@ export async function configChecks(config: string, { runnerEnv }: RunSettings): 
         fix: 'Correct it. `npx playwright test --list` shows the whole error.',
       },
     ];
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }

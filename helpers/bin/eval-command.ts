@@ -3,14 +3,26 @@ import { EVAL_OPTIONS } from '../cases/evals/plan.js';
 import type { EvalReport } from '../cases/evals/result.js';
 import { describeEvals } from '../cases/evals/table.js';
 import { commandLine } from '../process/command.js';
+import { toLimits } from '../spawn/limits.js';
+import { asString, messageOf } from '../text/json.js';
 import { runEvals } from './eval.js';
-import type { PluginRequest } from './own-run.js';
+import { conclude, type PluginRequest } from './own-run.js';
 
 function numberIn(flags: Record<string, unknown>, name: keyof typeof EVAL_OPTIONS): number | undefined {
   const given = flags[name];
   if (typeof given !== 'string') return undefined;
   if (given.trim() && EVAL_OPTIONS[name].accepts(Number(given))) return Number(given);
   throw new Error(`--${name} must be ${EVAL_OPTIONS[name].wanted}, but it is "${given}".`);
+}
+
+function hostsIn(flags: Record<string, unknown>, { sandbox, settings, rootDir }: PluginRequest): string[] {
+  const allow = asString(flags['allow-hosts']).match(/[^\s,]+/g) ?? [];
+  try {
+    toLimits({ network: { allow }, sandbox }, settings, rootDir);
+  } catch (error) {
+    throw new Error(messageOf(error).replace('network.allow', '--allow-hosts'), { cause: error });
+  }
+  return allow;
 }
 
 function howToGoLive({ runs, cases }: EvalReport, command: string): string {
@@ -33,13 +45,13 @@ export async function evalCommand(
   const command = commandLine('npx', ['fleetwright', 'eval', ...args]);
   const options = { runs: numberIn(flags, 'runs'), threshold: numberIn(flags, 'threshold') };
   const only = typeof flags['case'] === 'string' ? flags['case'] : undefined;
-  const { report, reportDir } = await runEvals({ ...request, options, only, command });
+  const hosts = hostsIn(flags, request);
+  const { report, ...ending } = await runEvals({ ...request, options, only, hosts, command });
 
   const has = (...wanted: string[]): boolean => report.cases.some(({ status }) => wanted.includes(status));
   console.log(flags['json'] ? JSON.stringify(report, null, 2) : `\n${describeEvals(report)}`);
   if (report.mode === 'mock') (flags['json'] ? request.say : console.log)(howToGoLive(report, command));
-  else if (!reportDir) request.say('Nothing was run.');
-  if (reportDir)
-    request.say(`To see each run: ${commandLine('npx', ['playwright', 'show-report', reportDir])}`);
-  return !has('failed', 'error', 'broken') && (report.mode === 'mock' || has('passed')) ? 0 : 1;
+  else if (report.runs === 0) request.say('Nothing was run.');
+  const hasPassed = !has('failed', 'error', 'broken') && (report.mode === 'mock' || has('passed'));
+  return conclude(ending, hasPassed, request.say);
 }

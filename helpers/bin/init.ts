@@ -3,9 +3,11 @@ import fs from 'fs-extra';
 import { jsonIn, textIn } from '../plugin/files.js';
 import { findPlugins, type Plugin } from '../plugin/find.js';
 import { skillsOf } from '../check/parts.js';
+import { commandLine, findInstalled } from '../process/command.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import { readRunSettings } from '../settings/settings.js';
 import { asObject, isObject, parseJson } from '../text/json.js';
+import { origin } from './origin.js';
 import { chooseAgents, unlistedAdvice } from './projects.js';
 import { AGENT_TEST, configFile, IGNORED, pluginTest, PROGRAM_TEST, workflowFile } from './templates.js';
 import { binOf, packageManagerOf } from './toolchain.js';
@@ -56,9 +58,9 @@ export function init(
   if (!isObject(manifest)) throw new Error('package.json is not valid JSON. Correct it, and run this again.');
   const file = `./${path.relative(rootDir, path.resolve(rootDir, program)).replaceAll(path.sep, '/')}`;
   const bin = program ? { name: path.basename(file), file } : binOf(rootDir, manifest);
-  if (!hasManifest && !plugin && !bin) {
+  if (!hasManifest && !plugin && !bin && named.length === 0) {
     throw new Error(
-      `There is no package.json in ${rootDir}, and no program that init knows. Run this in your project's folder, or name the program: init --program bin/my-cli`,
+      `There is no package.json in ${rootDir}, and no program that init knows. Run this in your project's folder, name the program (init --program bin/my-cli), or name agent CLIs (init claude)`,
     );
   }
   const manager = packageManagerOf(rootDir);
@@ -91,12 +93,14 @@ export function init(
   });
 
   const notes = [
+    // It comes first: until then, npx would look for the name on npm.
+    (!hasManifest || !findInstalled('fleetwright', rootDir)) &&
+      `Add the tools: ${manager.add} ${commandLine('@playwright/test', [origin()])}`,
     isNew && agents.length > 0 && `The tests run on ${agents.join(', ')}. The list is in ${config}.`,
     isNew &&
       !bin &&
       missing.length > 0 &&
       `Install what is missing: ${manager.exec} fleetwright install ${missing.join(' ')}`,
-    !hasManifest && `Add the tools: ${manager.add} @playwright/test fleetwright`,
     plugin && `To check every part of the plugin with no test code: ${manager.exec} fleetwright check`,
     ...unlistedAdvice(named, rootDir),
     bin &&

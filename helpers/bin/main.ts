@@ -3,7 +3,6 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { parseArgs, type ParseArgsConfig } from 'node:util';
 import { describeReport } from '../check/table.js';
-import { commandLine } from '../process/command.js';
 import { readRunSettings } from '../settings/settings.js';
 import { asObject, asString, messageOf } from '../text/json.js';
 import { nearestNames } from '../text/pattern.js';
@@ -14,25 +13,27 @@ import { describeChecks, doctor } from './doctor.js';
 import { evalCommand } from './eval-command.js';
 import { init } from './init.js';
 import { install } from './install.js';
-import type { PluginRequest } from './own-run.js';
+import { conclude, type PluginRequest } from './own-run.js';
 import { unlistedAdvice } from './projects.js';
+import { checkReportDir } from './report-folder.js';
 
 const USAGE = `Usage: fleetwright <command>
 
   check [DIR] [--agents a,b] [--json] [--report DIR] [--no-sandbox]
                    test a plugin or a skill on each installed agent CLI, with no config and no test
   eval [DIR] [--agents a,b] [--json] [--report DIR] [--no-sandbox] [--runs N] [--threshold 0..1] [--case TEXT]
+       [--allow-hosts a,b]
                    run a plugin's own eval files, with and without it; E2E_LLM=record spends tokens, mock only reads
   init [NAME…] [--program FILE]
                    write a config, a first test, ignore lines and a CI workflow; overwrites nothing.
                    They are for these agent CLIs, else for the project's program, else for the installed CLIs
-  codegen -o FILE (--agent NAME | -- COMMAND…)
+  codegen -o FILE [--no-sandbox] (--agent NAME | -- COMMAND…)
                    use an agent CLI or any command in a fresh workspace, and get the session as a test
   install NAME[@VERSION]…
                    put agent CLIs from npm in E2E_AGENTS_DIR, by default ~/.cache/fleetwright/agents
   doctor [-c CONFIG] [--json]
                    check Node, the pty, git, the variables, and the config's program and agent CLIs
-  clean [--kept]   remove the workspaces and processes of killed runs; --kept: those kept on purpose too
+  clean [--kept]   remove the folders and processes of killed runs; --kept: those kept on purpose too
   --version        print fleetwright's version
 
 Tests are run with: npx playwright test`;
@@ -64,10 +65,12 @@ function pluginRequest(
   if (words.length > 1)
     throw new Error(`${name} takes one folder, but it got ${words.join(', ')}. Separate agents with commas.`);
   const { agents, report: folder } = options;
+  const reportDir = typeof folder === 'string' ? path.resolve(rootDir, folder) : undefined;
+  if (reportDir) checkReportDir(reportDir);
   return {
     dir: path.resolve(rootDir, words[0] ?? '.'),
     agents: typeof agents === 'string' ? (agents.match(/[^\s,]+/g) ?? []) : undefined,
-    reportDir: typeof folder === 'string' ? path.resolve(rootDir, folder) : undefined,
+    reportDir,
     sandbox: !options['no-sandbox'],
     rootDir,
     settings: readRunSettings(),
@@ -76,14 +79,13 @@ function pluginRequest(
 }
 
 async function runCheck(rootDir: string, options: Record<string, unknown>, words: string[]): Promise<number> {
-  const { report, reportDir } = await check(pluginRequest('check', rootDir, options, words));
+  const request = pluginRequest('check', rootDir, options, words);
+  const { report, ...ending } = await check(request);
   const has = (wanted: string): boolean => report.checks.some(({ status }) => status === wanted);
   if (options['json']) console.log(JSON.stringify(report, null, 2));
   else if (report.checks.length > 0) console.log(`\n${describeReport(report)}`);
   if (!has('passed') && !has('failed')) console.error('Nothing was checked.');
-  if (reportDir)
-    console.error(`To see each run: ${commandLine('npx', ['playwright', 'show-report', reportDir])}`);
-  return has('passed') && !has('failed') ? 0 : 1;
+  return conclude(ending, has('passed') && !has('failed'), request.say);
 }
 
 const COMMANDS = new Map<string, Command>([
@@ -91,7 +93,7 @@ const COMMANDS = new Map<string, Command>([
   [
     'eval',
     {
-      options: { ...PLUGIN_OPTIONS, runs: VALUE, threshold: VALUE, case: VALUE },
+      options: { ...PLUGIN_OPTIONS, runs: VALUE, threshold: VALUE, case: VALUE, 'allow-hosts': VALUE },
       takesWords: true,
       run: (rootDir, options, words) =>
         evalCommand(pluginRequest('eval', rootDir, options, words), options, process.argv.slice(3)),
@@ -108,11 +110,17 @@ const COMMANDS = new Map<string, Command>([
   [
     'codegen',
     {
-      options: { output: { ...VALUE, short: 'o' }, agent: VALUE },
+      options: { output: { ...VALUE, short: 'o' }, agent: VALUE, 'no-sandbox': SWITCH },
       takesWords: true,
-      run: async (rootDir, { output, agent }, command) =>
+      run: async (rootDir, { output, agent, 'no-sandbox': isUnconfined }, command) =>
         print(
-          await codegen({ rootDir, output: asString(output), agent: asString(agent) || undefined, command }),
+          await codegen({
+            rootDir,
+            output: asString(output),
+            agent: asString(agent) || undefined,
+            command,
+            sandbox: isUnconfined ? false : undefined,
+          }),
         ),
     },
   ],

@@ -7,12 +7,15 @@ import path from 'node:path';
 import readline from 'node:readline';
 import fs from 'fs-extra';
 import stripAnsi from 'strip-ansi';
+import { commandLine } from '../process/command.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf, providers } from '../providers/registry.js';
-import type { RunSettings } from '../settings/settings.js';
+import { RUN_FOLDER, type RunSettings } from '../settings/settings.js';
 import { variablePart } from '../settings/variables.js';
+import { describeRefusal } from '../spawn/limits.js';
 import { sandboxLack } from '../spawn/sandbox.js';
+import type { Scratch } from './scratch.js';
 
 /** What `check` and `eval` are asked. */
 export interface PluginRequest {
@@ -52,16 +55,38 @@ export function chooseAgents({ agents: named, rootDir, settings, say }: PluginRe
   return chosen;
 }
 
-/** A plugin's code is confined where that can be done. Under `E2E_SANDBOX` it runs in no other way. */
-export function sandboxVariable({
-  sandbox,
-  settings,
-  say,
-}: Pick<PluginRequest, 'sandbox' | 'settings' | 'say'>): Record<string, string> {
+/** How a command has ended, beside its results. */
+export interface Conclusion {
+  /** Missing when there is no HTML report worth keeping. */
+  reportDir?: string;
+  signal?: NodeJS.Signals;
+  /** The agents that were named, and on which nothing could run. */
+  lacking: string[];
+}
+
+/** Says the last words, and gives the exit code. It is 0 only for a command that has done all that it was asked. */
+export function conclude(
+  { reportDir, signal, lacking }: Conclusion,
+  hasPassed: boolean,
+  say: PluginRequest['say'],
+): number {
+  if (reportDir) say(`To see each run: ${commandLine('npx', ['playwright', 'show-report', reportDir])}`);
+  if (lacking.length > 0) say(`Nothing could run on ${lacking.join(', ')}, which --agents names.`);
+  if (!signal) return hasPassed && lacking.length === 0 ? 0 : 1;
+  say(`Interrupted by ${signal}. What had not finished is not judged.`);
+  return 128 + os.constants.signals[signal];
+}
+
+/**
+ * Whether a plugin's code is confined, which it is where that can be done. With no sandbox it throws under
+ * `E2E_SANDBOX`, and for a live model unless `--no-sandbox` is given.
+ */
+export function isSealed({ sandbox, settings, say }: PluginRequest, isLive: boolean): boolean {
   const lack = sandbox || settings.sandbox ? sandboxLack(settings.inherited['PATH'] ?? '') : undefined;
   if (lack && settings.sandbox) throw lack;
+  if (lack && isLive) throw new Error(describeRefusal(`${lack.reason}. ${lack.fix}`));
   if (lack) say(`The plugin's code runs as you, with no sandbox, since ${lack.reason}. ${lack.fix}`);
-  return sandbox && !lack ? { E2E_SANDBOX: '1' } : {};
+  return sandbox && !lack;
 }
 
 export interface OwnRun {
@@ -72,14 +97,33 @@ export interface OwnRun {
   onLine: (line: string) => void;
 }
 
-/** Runs Playwright in `scratch`, and gives the end of its output. */
-export async function runPlaywright(scratch: string, { config, spec, env, onLine }: OwnRun): Promise<string> {
-  fs.writeFileSync(path.join(scratch, 'playwright.config.mjs'), config);
-  fs.writeFileSync(path.join(scratch, 'plugin.spec.mjs'), spec);
+/** How a run has ended. */
+export interface Ran {
+  /** The end of what Playwright printed. */
+  output: string;
+  /** What stopped the command before the run was over. */
+  signal: NodeJS.Signals | undefined;
+  /** What a test has left in this file. After a signal, only what was there before it. */
+  resultIn: (file: string) => unknown;
+}
+
+export const INTERRUPTED = 'the command was interrupted before this had finished.';
+
+const STOPPING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+export async function runPlaywright(scratch: Scratch, { config, spec, env, onLine }: OwnRun): Promise<Ran> {
+  fs.outputFileSync(path.join(scratch.configDir, 'playwright.config.mjs'), config);
+  fs.writeFileSync(path.join(scratch.configDir, 'plugin.spec.mjs'), spec);
+  fs.ensureDirSync(scratch.resultsDir);
   const playwright = spawn(
     process.execPath,
     [createRequire(import.meta.url).resolve('@playwright/test/cli'), 'test'],
-    { cwd: scratch, env, stdio: ['ignore', 'pipe', 'pipe'] },
+    // The end of its input tells it that this process has been killed.
+    {
+      cwd: scratch.configDir,
+      env: { ...env, [RUN_FOLDER]: path.join(scratch.root, 'shared') },
+      stdio: 'pipe',
+    },
   );
   let output = '';
   for (const input of [playwright.stdout, playwright.stderr]) {
@@ -88,20 +132,18 @@ export async function runPlaywright(scratch: string, { config, spec, env, onLine
       onLine(stripAnsi(line));
     });
   }
-  // Playwright ends its tests and their processes on this signal, and then the folder can go.
-  const stop = (): boolean => playwright.kill('SIGINT');
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  let stopped: { signal: NodeJS.Signals; finished: string[] } | undefined;
+  const stop = (signal: NodeJS.Signals): void => {
+    stopped ??= { signal, finished: fs.readdirSync(scratch.resultsDir) };
+    // Playwright ends its tests and their processes on this signal, and then the folder can go.
+    playwright.kill('SIGINT');
+  };
+  for (const signal of STOPPING) process.on(signal, stop);
   await once(playwright, 'close');
-  process.off('SIGINT', stop).off('SIGTERM', stop);
-  return output.trim();
-}
-
-export const tempFolder = (purpose: string): string =>
-  fs.mkdtempSync(path.join(os.tmpdir(), `fleetwright-${purpose}-`));
-
-/** Removes `scratch`. Its HTML report goes to `reportDir`, if there is one. */
-export function clearScratch(scratch: string, reportDir: string | undefined): void {
-  const report = path.join(scratch, 'report');
-  if (reportDir && fs.existsSync(report)) fs.copySync(report, reportDir);
-  fs.removeSync(scratch);
+  for (const signal of STOPPING) process.off(signal, stop);
+  const resultIn = (file: string): unknown =>
+    (stopped?.finished.includes(path.basename(file)) ?? fs.existsSync(file))
+      ? (fs.readJsonSync(file, { throws: false }) ?? undefined)
+      : undefined;
+  return { output: output.trim(), signal: stopped?.signal, resultIn };
 }

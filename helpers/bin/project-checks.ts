@@ -1,5 +1,5 @@
 // The checks of `doctor` that depend on what a project runs.
-import { cloudTargets, ollamaTargets } from '../model/live/targets.js';
+import { cloudTargets, ollamaTargets, type Targets } from '../model/live/targets.js';
 import { resolveCommand } from '../process/command.js';
 import { checkProgram, type Program, resolveProgram } from '../process/program.js';
 import { locateCli } from '../providers/locate.js';
@@ -38,7 +38,7 @@ export async function check(name: string, fix: string, look: () => string | Prom
 function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Check {
   const lack = sandboxLack(inherited['PATH'] ?? '');
   if (!lack) return { name: 'sandbox', status: 'ok', detail: 'bubblewrap can confine programs' };
-  const detail = `none, since ${lack.reason}; a test that asks for one fails`;
+  const detail = `none, since ${lack.reason}; a test that asks for one fails, and so does one on a live model`;
   return { name: 'sandbox', status: isAskedFor ? 'error' : 'warning', detail, fix: lack.fix };
 }
 
@@ -76,13 +76,28 @@ async function cliCheck(provider: Provider, rootDir: string, settings: RunSettin
 
 async function authCheck(provider: Provider, settings: RunSettings): Promise<Check> {
   const name = `${labelOf(provider)} auth`;
-  const found =
-    settings.mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
+  let found: Targets;
+  try {
+    found =
+      settings.mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
+  } catch (error) {
+    return {
+      name,
+      status: spendsTokens(settings.mode) ? 'error' : 'warning',
+      detail: 'its variables do not fit',
+      fix: messageOf(error),
+    };
+  }
   if ('targets' in found)
     return {
       name,
       status: 'ok',
-      detail: settings.mode === 'ollama' ? 'Ollama has the model' : 'an API key is set',
+      detail:
+        settings.mode === 'ollama'
+          ? 'Ollama has the model'
+          : found.targets[0]?.key
+            ? 'an API key is set'
+            : 'a local server needs no key',
     };
   const login =
     provider.auth && settings.mode !== 'ollama'
@@ -101,7 +116,12 @@ export async function projectChecks(
   rootDir: string,
   given: RunSettings,
 ): Promise<Check[]> {
-  const checks = [sandboxCheck(given, !!given.sandbox || projects.some(({ sandbox }) => sandbox))];
+  const checks = [
+    sandboxCheck(
+      given,
+      !!given.sandbox || projects.some(({ sandbox = spendsTokens(given.mode) }) => sandbox),
+    ),
+  ];
   const settings = { ...given, sandbox: false };
   const programs = new Map(projects.map(({ program }) => [JSON.stringify(program), program]));
   for (const program of programs.values())

@@ -12,15 +12,16 @@ export function configFile(bin: Bin | undefined, testDir: string, agents: string
     ? `use: {
     program: { name: ${JSON.stringify(bin.name)}, command: ${JSON.stringify(bin.file)} },
     trace: 'retain-on-failure',
-    strict: true,
     network: 'block',
   },`
-    : `use: { trace: 'retain-on-failure', strict: true, network: 'block' },`;
+    : `use: { trace: 'retain-on-failure', network: 'block' },`;
   return `import { defineConfig } from '@playwright/test';
 import { type FleetwrightOptions${projects && ', providerProjects'} } from 'fleetwright';
 
 export default defineConfig<FleetwrightOptions>({
   testDir: '${testDir}',
+  // Playwright empties this folder.
+  outputDir: 'test-results/${testDir}',
   fullyParallel: true,
   timeout: 60_000,
   expect: { timeout: 15_000 },
@@ -66,7 +67,7 @@ export function pluginTest(skill: string | undefined): string {
   const name = JSON.stringify(skill);
   return `import { expect, test, tool } from 'fleetwright';
 
-// Under \`strict\`, a hook that crashes or times out fails the test too.
+// A hook that crashes or times out fails the test too.
 test('${skill ? 'a skill loads, and ' : ''}a harmless command runs', async ({ agent, model, workspace }) => {
   await agent.install('.');
   model
@@ -107,6 +108,10 @@ on: [push, pull_request]
 
 permissions:
   contents: read
+
+env:
+  # npx runs only what the project has installed.
+  npm_config_yes: 'false'
 
 jobs:
   e2e:

@@ -32,12 +32,11 @@ export async function evidenceOf(
   { model, workspace, member }: Home,
   only?: ProgramRecord,
 ): Promise<Exhibit[]> {
-  const { calls, programs, actions, secrets } = model.timeline;
-  const starts = new Map(actions.toReversed().map(({ program, method }) => [program, method]));
-  const shown = only ? [only] : programs.filter(({ name }) => starts.get(name) !== 'agent.install');
+  const { calls, programs, secrets } = model.timeline;
+  const shown = only ? [only] : programs.filter(({ method }) => method !== 'agent.install');
   const answers = calls.filter(({ side, agent }) => !side && (!member || agent === member));
   const { files } = collectFiles({ artifacts: workspace.artifactsDir }, secrets);
-  const diff = await workspace.diff().catch((error: unknown) => `unknown: ${messageOf(error)}`);
+  const diff = await workspace.diffAsKept().catch((error: unknown) => `unknown: ${messageOf(error)}`);
 
   const exhibits: Exhibit[] = [
     ...model.toolCalls.map(({ name, input, result = '' }) => ({
@@ -50,7 +49,7 @@ export async function evidenceOf(
       text: reply ? textOf(reply) : '',
       mayVary: true,
     })),
-    ...shown.flatMap((program) => outputOf(program, !!starts.get(program.name)?.startsWith('agent.'))),
+    ...shown.flatMap((program) => outputOf(program, !!program.method?.startsWith('agent.'))),
     { label: 'changes in the project', text: diff || 'none' },
     ...files
       .filter(({ isText }) => isText)

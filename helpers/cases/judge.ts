@@ -55,6 +55,12 @@ function questionOf(condition: string, evidence: Exhibit[]): string {
   ].join('\n\n');
 }
 
+/** Whether the judge gets less than all of this evidence. */
+export function isCut(evidence: Exhibit[]): boolean {
+  const question = questionOf('', evidence);
+  return evidence.some(({ text }) => !question.includes(text));
+}
+
 /** Has the model grade a condition, in a call of its own. A pass counts only with a quote that is in the evidence. */
 export async function judge(home: Home, condition: string, evidence: Exhibit[]): Promise<Judgement> {
   const undecided = (reason: string): Judgement => ({ met: undefined, reason });

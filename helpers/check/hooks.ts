@@ -99,7 +99,7 @@ export async function checkHooks(
 ): Promise<HookResult[]> {
   const { provider } = agent;
   const declared = plugins.flatMap((plugin) =>
-    blocksOf(plugin.dir, plugin.layout.hooks, 'hooks').flatMap((block) =>
+    blocksOf(plugin, plugin.layout.hooks, 'hooks').flatMap((block) =>
       hooksDeclaredIn(block, provider).map((hook) => ({ ...hook, plugin })),
     ),
   );

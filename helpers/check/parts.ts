@@ -35,7 +35,7 @@ export function skillsOf(plugin: Plugin): Part[] {
 const stemOf = (relative: string): string => relative.replace(/(\.agent)?\.\w+$/, '').replace(/[\\/]/g, ':');
 
 export function commandsOf(plugin: Plugin, { plugins }: Provider): Part[] {
-  const files = filesOf(plugin.dir, plugin.layout.commands, plugins?.commandFiles ?? /\.md$/, 3);
+  const files = filesOf(plugin, plugin.layout.commands, plugins?.commandFiles ?? /\.md$/, 3);
   const parts = files.map(({ file, relative }) => ({
     ...partAt(file, stemOf(relative), plugin),
     name: stemOf(relative),
@@ -44,7 +44,7 @@ export function commandsOf(plugin: Plugin, { plugins }: Provider): Part[] {
 }
 
 export function subagentsOf(plugin: Plugin): Part[] {
-  return filesOf(plugin.dir, plugin.layout.subagents, /(?<!^README)\.md$/).map(({ file, relative }) =>
+  return filesOf(plugin, plugin.layout.subagents, /(?<!^README)\.md$/).map(({ file, relative }) =>
     partAt(file, stemOf(relative), plugin),
   );
 }
@@ -89,7 +89,8 @@ export function checkSkill(skill: Part, run: Run, model: Model, provider: Provid
       : failed(withFault('it is not offered to the model', skill) + hint + quoteOf(run.said, fileName));
   }
   const loaded = run.requests.flatMap((request) => skillsLoadedIn(request, provider.tools));
-  if (loaded.some((one) => isSameName(one, name) || one === fileName) && hasSent(run, sample)) return PASSED;
+  if (loaded.some((one) => isSameName(one, name) || isSameName(one, fileName)) && hasSent(run, sample))
+    return PASSED;
   const call = model.toolLog
     .all()
     .find(({ kind, values }) => kind === 'skill' && [name, fileName].includes(String(values['name'])));

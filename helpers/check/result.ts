@@ -22,6 +22,8 @@ export interface CheckReport {
   version: 1;
   checks: (PartCheck & { agent: string })[];
   addedTokens: Record<string, number>;
+  /** A signal stopped the command. What it had not finished is skipped. */
+  interrupted?: true;
 }
 
 export const PASSED: Outcome = { status: 'passed', reason: '' };

@@ -55,7 +55,7 @@ export async function record(scenario: Scenario, recording: Recording): Promise<
     const tempDir = Object.keys(terminal.places).find((place) => terminal.places[place] === '<temp>') ?? '';
     const printer = printerFor(scenario, tempDir, rootDir);
     const steps = new Steps(terminal, provider?.cli, printer);
-    session = new Session(terminal, steps);
+    session = new Session(terminal, steps, agent ? 'agent' : 'program');
     await session.run(tty);
 
     const launch = agent

@@ -8,6 +8,8 @@ import type { Steps } from './steps.js';
 
 const RECORDING = `Recording. ${OWN_KEY} adds a check, or finishes.`;
 const MENU = `a: assert text · s: snapshot · q: finish · ${OWN_KEY}: send it · Escape: back`;
+/** How long a text may take to be shown, before it counts as one that is not. An agent can be slow to draw. */
+const ECHO_MS = { program: 1000, agent: 5000 };
 const ENDINGS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export class Session {
@@ -15,11 +17,14 @@ export class Session {
   /** The text of the assertion that is being written. */
   #text = '';
   #note = '';
+  /** Input is taken in order, and a key may have to wait for the echo of the text before it. */
+  #queue = Promise.resolve();
   readonly #changed = new Signal();
 
   constructor(
     private readonly terminal: Terminal,
     private readonly steps: Steps,
+    private readonly kind: keyof typeof ECHO_MS,
   ) {}
 
   scene(): Scene {
@@ -41,7 +46,7 @@ export class Session {
       this.#changed.emit();
     };
     const stops = [
-      tty.listen((typed) => this.#take(typed)),
+      tty.listen((typed) => this.#enqueue(typed, tty)),
       screen.changed.on(() => tty.draw()),
       tty.hungUp.on(finish),
     ];
@@ -51,6 +56,15 @@ export class Session {
     await waitUntil({ holds, wakeOn: [this.#changed, screen.changed], timeout: 0 });
     for (const signal of ENDINGS) process.off(signal, finish);
     for (const stop of stops) stop();
+  }
+
+  #enqueue(typed: Typed, tty: Tty): void {
+    this.#queue = this.#queue.then(async () => {
+      const holds = (): boolean => this.#mode !== 'recording' || !this.steps.awaitsEcho(typed);
+      if (!holds()) await this.terminal.until({ holds, timeout: ECHO_MS[this.kind] });
+      this.#take(typed);
+      if (this.#mode !== 'finished' && !this.terminal.record.exit) tty.draw();
+    });
   }
 
   #take(typed: Typed): void {

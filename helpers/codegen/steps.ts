@@ -3,13 +3,14 @@ import { looksIdle } from '../agent/waits.js';
 import { type ModelCall, textOf } from '../protocols/conversation.js';
 import type { ProviderCli } from '../providers/cli.js';
 import type { Typed } from '../screen/typed.js';
+import { echoOf, STAND_IN } from '../terminal/echo.js';
+import type { Mark } from '../terminal/mark.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Pattern } from '../text/pattern.js';
 import { SHORTEST_SECRET } from '../text/secrets.js';
 import { call, type Code, type Printer } from './printer.js';
 import { newText, Redraws, shownPart } from './stable-text.js';
 
-const ASKS_FOR_SECRET = /pass(word|phrase|code)|secret|token|\b(key|pin)\b/i;
 /** Keys that only change the prompt which is being written. */
 const EDITS =
   /^((Control|Alt)\+)?(Arrow\w+|Home|End|Backspace|Delete)$|^Control\+[ABEFJKUWY]$|^Alt\+(Enter|[bdf])$|^Tab$/;
@@ -25,7 +26,7 @@ export class Steps {
   readonly #refinements = new Map<Code, () => string | undefined>();
   readonly #redraws = new Redraws();
   /** Text that has been entered, and is no step yet. */
-  #draft = { text: '', isPaste: false, mayBeSecret: false };
+  #draft: { text: string; isPaste: boolean; after?: Mark } = { text: '', isPaste: false };
   /** The screen at the last step, what that step entered, and how many model calls there had been. */
   #last = { screen: '', echo: '', calls: 0 };
   /** Where the steps start that may turn out to have only written a prompt. */
@@ -52,6 +53,11 @@ export class Steps {
 
   get hasSnapshots(): boolean {
     return this.#snapshots > 0;
+  }
+
+  /** Whether this input would end a text that would then count as a secret, though its echo may be on its way. */
+  awaitsEcho({ kind, value }: Typed): boolean {
+    return kind === 'key' && value !== 'Backspace' && this.#isSecret(value);
   }
 
   /** Call it before the program gets the input. */
@@ -101,9 +107,7 @@ export class Steps {
     if (!this.#draft.text) {
       this.#catchUp();
       this.#promptStart ??= this.#steps.length;
-      const { rows, state } = this.terminal.screen.frame();
-      const mayBeSecret = !this.cli && ASKS_FOR_SECRET.test(rows[state.cursor.row] ?? '');
-      this.#draft = { text: '', isPaste, mayBeSecret };
+      this.#draft = { text: '', isPaste, after: this.terminal.mark() };
     }
     this.#draft.text += value;
     this.#draft.isPaste ||= isPaste;
@@ -119,7 +123,7 @@ export class Steps {
     const isWhole = !cli || this.#promptStart === this.#steps.length;
     if (text && key === 'Enter' && isWhole && this.#takesLines()) return this.#submit();
 
-    if (text) this.#flush();
+    if (text) this.#flush(key);
     else this.#catchUp();
     if (cli?.interrupt.includes(key) && this.#isWorking) return this.#interrupt();
     const start = this.#promptStart ?? this.#steps.length;
@@ -136,7 +140,7 @@ export class Steps {
   #submit(): void {
     const isQuit = this.#draft.text.trim() === this.cli?.quit;
     this.#isWorking ||= !!this.cli && !/^\s*[/!]/.test(this.#draft.text);
-    const text = this.#takeDraft();
+    const text = this.#takeDraft('Enter');
     this.#steps.push(isQuit ? act('quit') : act('submit', text));
     this.#promptStart = undefined;
   }
@@ -187,19 +191,32 @@ export class Steps {
     return key === this.cli?.permission?.deny || picks(/\b(\d)\. No\b/) ? 'deny' : undefined;
   }
 
-  #flush(): void {
+  #flush(key?: string): void {
     const { text, isPaste } = this.#draft;
-    if (text) this.#steps.push(act(isPaste ? 'paste' : 'type', this.#takeDraft()));
+    if (text) this.#steps.push(act(isPaste ? 'paste' : 'type', this.#takeDraft(key)));
   }
 
-  /** Text that was asked for as a secret, and not shown, is one from here on. */
-  #takeDraft(): string | Code {
-    const { text, mayBeSecret } = this.#draft;
-    this.#draft = { text: '', isPaste: false, mayBeSecret: false };
+  /** Text that the program has not shown is a secret. A few keys that no Enter follows are commands, as `q` is. */
+  #isSecret(key: string | undefined): boolean {
+    const { text, after } = this.#draft;
+    if (!text.trim() || (text.length < SHORTEST_SECRET && key !== 'Enter')) return false;
+    // In an editor, a command may lead straight into the text, as `i` does.
+    const leads = !this.cli && this.terminal.screen.modes.alternateScreen ? [0, 1, 2] : [0];
+    const echoes = leads
+      .filter((lead) => lead === 0 || text.trim().length > 2 * lead)
+      .map((lead) => echoOf(text.slice(lead)));
+    return ![...echoes, ...(this.cli ? [STAND_IN] : [])].some(
+      (sign) => this.terminal.locate(sign, { after }).count() > 0,
+    );
+  }
+
+  /** `key` is the one that ends it. A secret is masked from here on. */
+  #takeDraft(key: string | undefined): string | Code {
+    const { text } = this.#draft;
+    const isSecret = this.#isSecret(key);
+    this.#draft = { text: '', isPaste: false };
     this.#last.echo = text.trim();
-    if (!mayBeSecret) return text;
-    const { rows, state } = this.terminal.screen.frame();
-    if (rows[state.cursor.row]?.trimEnd().endsWith(text.trimEnd())) return text;
+    if (!isSecret) return text;
     if (text.length >= SHORTEST_SECRET) this.terminal.timeline.secrets.add(text);
     return this.printer.secret(text);
   }

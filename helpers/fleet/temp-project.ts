@@ -6,6 +6,7 @@ import type { Provider } from '../providers/provider.js';
 import { type Plan, planScenario } from '../scenario/plan.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { checkRunnerOptions, RUNNER_OPTIONS, runScenario, skipWith } from '../scenario/with-scenario.js';
+import type { LimitOptions } from '../spawn/limits.js';
 import type { Shape } from '../text/check.js';
 import { pick } from '../text/json.js';
 import type { TokenBudget } from '../tokens/budget.js';
@@ -22,21 +23,21 @@ export interface PlanOptions {
 }
 
 /** What `withTempProject` takes. */
-export interface TempProjectOptions extends PlanOptions {
+export interface TempProjectOptions extends PlanOptions, LimitOptions {
   /** By default `agentsFleetProgram(rootDir)`. */
   program?: Program;
   /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
   rootDir?: string;
   /** The runner's way to skip, such as Vitest's `context.skip`. Without it a test that cannot run fails. */
   skip?: (reason: string) => void;
-  /** Fail on a doubt, such as a rule that answered nothing. By default a doubt is printed as a warning. */
+  /** A doubt, such as a rule that answered nothing, fails the test. With `false` it is printed as a warning. */
   strict?: boolean;
 }
 
 export const PLAN_OPTIONS: Shape<PlanOptions> = pick(RUNNER_OPTIONS, 'provider', 'tokenBudget', 'tags');
 const TEMP_PROJECT_OPTIONS: Shape<TempProjectOptions> = {
   ...PLAN_OPTIONS,
-  ...pick(RUNNER_OPTIONS, 'program', 'rootDir', 'skip', 'strict'),
+  ...pick(RUNNER_OPTIONS, 'program', 'rootDir', 'skip', 'strict', 'network', 'sandbox'),
 };
 
 /** The workspace, with the model behind its gateway. */
@@ -74,7 +75,7 @@ export async function withTempProject<T>(
     );
   }
   const doubts = checkRunnerOptions('withTempProject()', options, TEMP_PROJECT_OPTIONS);
-  const { rootDir = process.cwd(), strict } = options;
+  const { rootDir = process.cwd(), strict, network, sandbox } = options;
   const settings = readSettings();
   const program = (): Program => options.program ?? agentsFleetProgram(rootDir);
 
@@ -90,9 +91,12 @@ export async function withTempProject<T>(
 
   const planned = await plan({});
   if (planned.access.kind === 'skip' && !planned.access.deferred) skip(planned.access.reason);
-  return runScenario(planned, { name, rootDir, settings, skip, strict, doubts }, (scenario) =>
-    current.run({ name, scenario, program, plan, skip }, () =>
-      body(Object.assign(scenario.workspace, { model: scenario.model })),
-    ),
+  return runScenario(
+    planned,
+    { name, rootDir, settings, skip, strict, network, sandbox, doubts },
+    (scenario) =>
+      current.run({ name, scenario, program, plan, skip }, () =>
+        body(Object.assign(scenario.workspace, { model: scenario.model })),
+      ),
   );
 }

@@ -5,6 +5,7 @@ import { withoutUndefined } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
 import { type Command, commandLine, resolveCommand } from '../process/command.js';
 import { type Confinement, filesOf } from '../spawn/confinement.js';
+import { MOST_ATTEMPTS } from '../spawn/network.js';
 import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from '../spawn/piped.js';
 import { MARKER } from '../process/process-table.js';
 import { RunError } from '../process/run-error.js';
@@ -25,7 +26,7 @@ import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Account, Meter } from '../tokens/meter.js';
 import { type UsageFiles, usageVariables } from '../tokens/usage-files.js';
-import { isolatedEnvironment } from '../workspace/environment.js';
+import { agentHomes, isolatedEnvironment } from '../workspace/environment.js';
 import { type Folders, placesOf } from '../workspace/folders.js';
 import { coverageVariables } from './coverage.js';
 import type { LaunchOptions, RunOptions, SpawnOptions, StartOptions } from './options.js';
@@ -82,6 +83,7 @@ export const TERMINAL_DEFAULTS: TerminalOptions = {
   colorScheme: 'dark',
   enterDelayMs: 150,
   keysBeforeEnter: [],
+  echoes: false,
 };
 
 /** Starts programs. All kinds come through here, so they are isolated, recorded and metered alike. */
@@ -104,6 +106,25 @@ export class Launcher {
     this.#gitEnvironment ??= confinement.forGit(isolatedEnvironment(folders, inherited), folders);
     // simple-git writes to the object that it is given.
     return { ...this.#gitEnvironment };
+  }
+
+  get isSealed(): boolean {
+    return this.#parts.confinement.isSealed;
+  }
+
+  /** In a sandbox, keeps the .env files of a folder from the programs. */
+  hideKeysIn(dir: string): void {
+    this.#parts.confinement.hideKeysIn(dir);
+  }
+
+  /** Why a try to reach a host may not be on the timeline. */
+  whyConnectionsAreMissing(): string | undefined {
+    const { confinement, timeline } = this.#parts;
+    if (!confinement.network)
+      return "nothing lists them without the option `network`. Set it, as to 'block'.";
+    return timeline.connections.length >= MOST_ATTEMPTS
+      ? `only the first ${MOST_ATTEMPTS} are kept.`
+      : undefined;
   }
 
   /** The port at which the test reaches a server that a program has on this one. */
@@ -137,7 +158,7 @@ export class Launcher {
   /** `ready` is part of the launch: its terminal is handed out only afterwards. */
   launch(
     startable: Startable,
-    options: LaunchOptions,
+    options: LaunchOptions & Partial<Pick<TerminalOptions, 'echoes'>>,
     ready?: (terminal: Terminal) => Promise<void>,
   ): Promise<Terminal> {
     const { timeline } = this.#parts;
@@ -217,6 +238,7 @@ export class Launcher {
     account.keyIsStored = JSON.stringify(connection.files ?? {}).includes(key);
     const env = withoutUndefined({
       ...base,
+      ...agentHomes(own['HOME'] ?? folders.homeDir),
       ...unless(
         own,
         confinement.network?.variablesFor(() => account.program ?? '', login?.hosts),
@@ -237,6 +259,7 @@ export class Launcher {
     const record = timeline.addProgram({
       name: startable.name ?? path.basename(given.file),
       commandLine: timeline.secrets.mask(describe(startable)),
+      method: action.method,
       site: action.site,
       startedAt: performance.now(),
       stdout: new Capture(limit, timeline.secrets),

@@ -34,6 +34,16 @@ export function resultOrError(run: Run, { exit, tokens, faults }: Ending, testDi
   const messages = faults.map(({ message }) => message);
   if (faults[0]) throw new RunError(faults[0].code, run.timeline.explain(...messages), output);
   const result = exitForTest(run.record, exit, { ...output, testDir, tokens });
+  for (const stream of ['stdout', 'stderr'] as const) {
+    if (!run.record[stream].hasGap) continue;
+    const get = (): string => {
+      run.timeline.addDoubt(
+        `The middle of the ${stream} of ${run.record.name} was too long to keep, and cannot be searched.`,
+      );
+      return output[stream];
+    };
+    Object.defineProperty(result, stream, { get });
+  }
   runs.set(result, run);
   return result;
 }

@@ -14,9 +14,12 @@ import {
 } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
+import { isWithin, realPathOf } from '../plugin/files.js';
+import { selfAndAncestors } from '../process/command.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { check, is, type Kind, rejecting } from '../text/check.js';
+import { laterCallSite } from '../timeline/call-site.js';
 import type { ConnectionAttempt } from '../timeline/connection-attempt.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { WorkspaceFile } from '../workspace/file.js';
@@ -55,8 +58,15 @@ export class Workspace {
     this.#timeline = timeline;
   }
 
-  /** Each try to reach a host so far, in order. It is empty unless the `network` option is set. */
+  /** Each try to reach a host so far, in order. Reading it is a doubt unless the `network` option is set. */
   get connections(): ConnectionAttempt[] {
+    const blindSpot = this.#launcher.whyConnectionsAreMissing();
+    if (blindSpot) this.#timeline.addDoubt(`workspace.connections may lack a host, since ${blindSpot}`);
+    return this.connectionsAsKept;
+  }
+
+  /** @internal */
+  get connectionsAsKept(): ConnectionAttempt[] {
     const { connections, secrets } = this.#timeline;
     return connections.map(({ host, port, allowed, program }) => ({
       host: secrets.mask(host),
@@ -96,6 +106,16 @@ export class Workspace {
 
   /** What changed in the project since the test's last `commit`, untracked files included. */
   async diff(): Promise<string> {
+    const site = laterCallSite();
+    const diff = await this.diffAsKept();
+    const [note] = /^\[fleetwright: .*/m.exec(diff) ?? [];
+    if (note)
+      this.#timeline.addDoubt(`workspace.diff() lacks some of the changes: ${note}`, { site: site() });
+    return diff;
+  }
+
+  /** @internal */
+  async diffAsKept(): Promise<string> {
     const diff = await diffSince(this.#lastCommit, this.projectDir, this.#launcher.gitEnvironment());
     return this.#timeline.secrets.mask(diff);
   }
@@ -151,6 +171,14 @@ export class Workspace {
 
   #inside(name: string): string {
     const file = this.#resolve(name);
+    if (this.#launcher.isSealed && isWithin(this.root, file)) {
+      // A program in the sandbox cannot write outside, and must not get the test to do it.
+      const nearest = selfAndAncestors(file).find((one) => fs.lstatSync(one, { throwIfNoEntry: false }));
+      if (nearest && isWithin(this.root, nearest) && !isWithin(this.root, realPathOf(nearest) ?? ''))
+        throw new Error(
+          `workspace.write: ${name} leads through a link to outside the workspace, or to nothing. Remove that link first.`,
+        );
+    }
     if (file.startsWith(this.root + path.sep)) return file;
     throw new Error(
       `workspace.write: ${name} is outside the workspace. Give a path in the project, or start it with ~/ for the home.`,

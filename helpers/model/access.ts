@@ -3,6 +3,7 @@ import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
 import { Variables } from '../settings/variables.js';
+import { vendorOf, VENDORS } from '../settings/vendors.js';
 import { cloudTargets, ollamaTargets, type Target } from './live/targets.js';
 import type { RecordingPlace } from './recordings/format.js';
 
@@ -35,7 +36,7 @@ export interface DirectAccess {
   keeps: string[];
   /** What it may reach whatever the `network` option says. */
   hosts?: string[];
-  /** `E2E_MODEL`, where the login takes it. */
+  /** `E2E_MODEL` or the vendor's cheap model, where the login takes one. */
   model?: string;
 }
 
@@ -87,7 +88,7 @@ export async function decideAccess(request: AccessRequest, settings: RunSettings
   if (provider.auth.apiKey && live.kind === 'live') return live;
   const login = await findLogin(provider.name, provider.auth, request.sdkDirs, settings);
   const { keeps = [], hosts, takesModel } = provider.auth;
-  const model = takesModel ? settings.cloud.model : undefined;
+  const model = takesModel ? (settings.cloud.model ?? VENDORS[vendorOf(provider.protocol)].model) : undefined;
   if ('env' in login) return { kind: 'direct', env: login.env, keeps, hosts, model };
   return skip(`${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_VENDOR and its API key'}.`);
 }

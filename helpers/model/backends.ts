@@ -1,4 +1,5 @@
 import os from 'node:os';
+import { fingerprint, type Shape, type Tree } from '../plugin/fingerprint.js';
 import type { ModelChoice } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import type { Timeline } from '../timeline/timeline.js';
@@ -6,7 +7,8 @@ import type { Access } from './access.js';
 import type { Backend } from './exchange.js';
 import { Upstream } from './live/upstream.js';
 import { NoModel } from './no-model.js';
-import type { Installed, RecordingPlace } from './recordings/format.js';
+import type { RecordingPlace } from './recordings/format.js';
+import { type Install, SHIPPED } from './recordings/installs.js';
 import { Placeholders, type Places } from './recordings/placeholders.js';
 import { Player } from './recordings/player.js';
 import { Recorder, type RecordingContext } from './recordings/recorder.js';
@@ -19,12 +21,12 @@ const ON_A_LOGIN =
 /** What answers behind one gateway. All who use a recording share its recorder or its player. */
 export class Backends {
   readonly #byRecording = new Map<string, Backend>();
-  readonly #installed: Installed[] = [];
+  readonly #installed: Install[] = [];
 
   constructor(
     private readonly script: Script,
     private readonly timeline: Timeline,
-    private readonly rootDir: string,
+    readonly rootDir: string,
     /** The test's own paths, each with its placeholder. More may be added until a recording is stored. */
     private readonly places: Record<string, string>,
   ) {}
@@ -57,15 +59,21 @@ export class Backends {
     return [...this.#byRecording.values()];
   }
 
-  /** Tells the recordings of a skill or a plugin. With no recording, its files are not read. */
-  noteInstall(
-    name: string,
-    fingerprint: (rootDir: string, steady: (text: string) => string) => string,
-  ): void {
+  /**
+   * Tells the recordings of a skill or a plugin. `copy` gives its files, and each of `earlier` those that a fingerprint
+   * of the first kind may have been made of. No file is read before a recording needs it.
+   */
+  noteInstall(name: string, shape: Shape, copy: () => Tree, earlier: (() => Tree)[]): void {
     if (this.#byRecording.size === 0) return;
     // The machine's paths stay: a file that names /root is the same file on a machine with another home.
     const { hide } = new Placeholders({ machine: [], own: this.places });
-    this.#installed.push({ name, fingerprint: fingerprint(this.rootDir, hide) });
+    const known: string[] = [];
+    this.#installed.push({
+      name,
+      fingerprint: SHIPPED + fingerprint(copy(), shape, hide),
+      hadFingerprint: (wanted) =>
+        earlier.some((tree, index) => (known[index] ??= fingerprint(tree(), shape, hide)) === wanted),
+    });
   }
 
   #shared(

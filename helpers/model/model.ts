@@ -3,6 +3,7 @@ import type { Pattern } from '../text/pattern.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Meter, TokenCounts } from '../tokens/meter.js';
 import type { ModelCall, ModelRequest } from '../protocols/conversation.js';
+import type { CallNotes } from '../providers/call-notes.js';
 import { Gate } from './gate.js';
 import { type RequestMatch, toMatch } from './match.js';
 import { textsSentIn } from './other-request.js';
@@ -30,6 +31,7 @@ export class Model {
     script: Script,
     meter: Meter,
     timeline: Timeline,
+    readNotes: () => CallNotes,
     /** The team's agent whose model this is. The test's own model sees them all. */
     private readonly agent?: string,
   ) {
@@ -42,6 +44,8 @@ export class Model {
       timeline.calls,
       (call) => this.#isOwn(call),
       (text) => timeline.secrets.mask(text),
+      timeline.mcpServers,
+      readNotes,
     );
   }
 
@@ -110,6 +114,11 @@ export class Model {
           text,
         ]),
       );
+  }
+
+  /** Whether a program has run on a login, whose requests are not seen. @internal */
+  get isBypassed(): boolean {
+    return this.#meter.wentDirect;
   }
 
   /** @internal */

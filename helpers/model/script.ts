@@ -1,4 +1,4 @@
-import { messageOf } from '../text/json.js';
+import { type JsonObject, messageOf, stringsIn } from '../text/json.js';
 import { matches } from '../text/pattern.js';
 import { describeSite } from '../timeline/call-site.js';
 import type { Message, ModelRequest } from '../protocols/conversation.js';
@@ -64,6 +64,11 @@ export class Script implements Backend {
     if (reason) this.context.skip?.(reason);
   }
 
+  /** Whether some rule is meant to answer. */
+  get awaitsRequest(): boolean {
+    return this.#rules.some(({ isAccountedFor }) => !isAccountedFor);
+  }
+
   get isEmpty(): boolean {
     return this.#rules.length === 0;
   }
@@ -74,9 +79,11 @@ export class Script implements Backend {
   }
 
   /** Call it when the test is over. A subject that never came to a rule has left its part of the test undone. */
-  doubtUnusedRules(): void {
+  doubtUnusedRules(blockedPrompts: JsonObject[]): void {
+    const blocked = stringsIn(blockedPrompts);
     for (const { isAccountedFor, match, doubter } of this.#rules) {
-      if (isAccountedFor) continue;
+      // A rule for a prompt that a hook has blocked is there in case the hook fails.
+      if (isAccountedFor || blocked.some((text) => matches(text, match.user ?? match.text ?? ''))) continue;
       doubter.addDoubt(
         `The rule ${describeMatch(match)} answered no request. The program may have ended early, or an earlier rule may take its requests. If it may go unused, give model.when() the option { optional: true }.`,
       );

@@ -38,7 +38,7 @@ function valuesAt(sample: unknown, actual: unknown): [string, unknown][] {
   return Object.entries(sample).flatMap(([key, inner]) => valuesAt(inner, (actual as JsonObject)[key]));
 }
 
-function isMcp(name: string, tools: ProviderTools): boolean {
+export function isMcp(name: string, tools: ProviderTools): boolean {
   if (tools.mcpName) return name.search(tools.mcpName) >= 0;
   const [prefix] = tools.mcp?.('server', 'tool', {}).name.split('server', 1) ?? [];
   return !!prefix && name.startsWith(prefix);
@@ -67,7 +67,39 @@ export function identify({ name, arguments: text }: ToolCall, tools: ProviderToo
   return (inner?.length ? inner : [call]).map((one) => identifyOne(one, tools));
 }
 
+export function isRefusal(result: string, tools: ProviderTools | undefined): boolean {
+  return !!tools?.refusal && result.search(tools.refusal) >= 0;
+}
+
 export function hasFailed(kind: ToolKind, { text, isError }: ToolResult, tools: ProviderTools = {}): boolean {
   const success = tools.success?.[kind];
-  return isError || (success ? text.search(success) < 0 : !!tools.failure && text.search(tools.failure) >= 0);
+  return (
+    isError ||
+    isRefusal(text, tools) ||
+    (success ? text.search(success) < 0 : !!tools.failure && text.search(tools.failure) >= 0)
+  );
+}
+
+/** CLIs differ in which signs they keep in the name of an MCP tool. */
+export const plainName = (name: string): string => name.replace(/\W/g, '_');
+
+/**
+ * What an MCP tool may be called on its own server. Where the sign between the two names can also stand within them, as
+ * in `deploy_dry_run`, only a known server settles it.
+ */
+export function mcpToolNames(
+  name: string,
+  tools: ProviderTools | undefined,
+  servers: Iterable<string>,
+): string[] {
+  const [, prefix = '', sign = '_'] =
+    /^(.*)SERVER(.+)TOOL/.exec(tools?.mcp?.('SERVER', 'TOOL', {}).name ?? '') ?? [];
+  const rest = name.slice(prefix.length);
+  const [longest] = [...servers]
+    .map((server) => plainName(server + sign))
+    .filter((start) => plainName(rest).startsWith(start))
+    .sort((one, other) => other.length - one.length);
+  if (longest) return [plainName(rest.slice(longest.length))];
+  const pieces = rest.split(sign);
+  return pieces.slice(1).map((_, at) => plainName(pieces.slice(at + 1).join(sign)));
 }

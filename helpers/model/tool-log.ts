@@ -1,11 +1,13 @@
 import type { ModelCall, ModelRequest, ToolCall, ToolResult } from '../protocols/conversation.js';
 import { PREPARATION } from '../protocols/request.js';
+import type { CallNotes } from '../providers/call-notes.js';
 import type { ProviderTools, ToolKind } from '../providers/tools.js';
 import { type JsonObject, parseJson } from '../text/json.js';
+import { matches, type Pattern } from '../text/pattern.js';
 import { senderOf } from './prompts.js';
 import { realRequest } from './real-request.js';
 import { FOLLOW_UP } from './script.js';
-import { hasFailed, identify } from './tool-kind.js';
+import { hasFailed, identify, isRefusal, mcpToolNames } from './tool-kind.js';
 
 /** A tool call that the model made, in the same terms for every agent. */
 export interface CalledTool {
@@ -23,6 +25,9 @@ export interface CalledTool {
 export interface LoggedCall extends CalledTool {
   /** Its values by their portable names. */
   values: JsonObject;
+  /** What an MCP tool may be called on its server, with `_` for each sign. */
+  mcpNames: string[];
+  isComputed?: boolean;
   /** The same call with its secrets, if the conversation has any. */
   real?: LoggedCall;
 }
@@ -30,6 +35,8 @@ export interface LoggedCall extends CalledTool {
 interface Entry {
   call: ToolCall;
   tools: ProviderTools | undefined;
+  /** The name of the program that was to run it. */
+  program: string | undefined;
   logged: LoggedCall[];
 }
 
@@ -37,16 +44,21 @@ function describe(
   call: ToolCall,
   result: ToolResult | undefined,
   tools: ProviderTools | undefined,
+  servers: Set<string>,
 ): LoggedCall[] {
-  return identify(call, tools).map(({ kind, name, input, text, values }) => ({
+  return identify(call, tools).map(({ kind, name, input, text, values, isComputed }) => ({
     kind,
     name,
     input: text === undefined ? input : { text },
     result: result?.text,
     isError: !!result && hasFailed(kind, result, tools),
     values,
+    isComputed,
+    mcpNames: kind === 'mcp' ? mcpToolNames(name, tools, servers) : [],
   }));
 }
+
+const NO_NAME = /(?!)/;
 
 const isScriptsOwn = ({ id }: ToolCall): boolean => id.startsWith(PREPARATION) || id.startsWith(FOLLOW_UP);
 const signatureOf = ({ name, arguments: text }: ToolCall): string =>
@@ -68,6 +80,7 @@ export class ToolLog {
   readonly #open = new Set<Entry>();
   readonly #answered = new Set<string>();
   readonly #read = new WeakSet<ModelCall>();
+  readonly #expected: Pattern[] = [];
   #unfinished: ModelCall[] = [];
   #taken = 0;
 
@@ -75,32 +88,56 @@ export class ToolLog {
     private readonly calls: ModelCall[],
     private readonly isOwn: (call: ModelCall) => boolean,
     private readonly mask: (text: string) => string,
+    private readonly mcpServers: Set<string>,
+    private readonly readNotes: () => CallNotes,
   ) {}
 
   /** In the order in which the model made them. */
   all(): LoggedCall[] {
     const fresh = [...this.#unfinished, ...this.calls.slice(this.#taken).filter(this.isOwn)];
     this.#taken = this.calls.length;
+    let notes: CallNotes | undefined;
     this.#unfinished = fresh.filter(({ reply, endedAt }) => !reply && endedAt === undefined);
     for (const call of fresh) {
-      const { request, reply, side } = call;
+      const { request, reply, side, program } = call;
       if (!request || side) continue;
-      if (!this.#read.has(call)) this.#takeResults(request);
+      if (!this.#read.has(call)) this.#takeResults(request, program, (notes ??= this.readNotes()));
       this.#read.add(call);
       for (const made of reply?.toolCalls ?? [])
-        if (!isScriptsOwn(made)) this.#open.add(this.#add(made, request));
+        if (!isScriptsOwn(made)) this.#open.add(this.#add(made, request, program));
     }
     return this.#entries.flatMap(({ logged }) => logged);
   }
 
-  #add(call: ToolCall, request: ModelRequest): Entry {
+  /** The test has asserted such a result, so it knows what the CLI said. */
+  expectResults(pattern: Pattern): void {
+    this.#expected.push(pattern);
+  }
+
+  /** The calls that a CLI refused by a rule of its own, and whose result the test has not asserted. */
+  refused(): { program: string | undefined; name: string; result: string }[] {
+    this.all();
+    return this.#entries.flatMap(({ program, tools, logged }) =>
+      logged.flatMap(({ name, result }) => {
+        if (!result || !isRefusal(result, tools)) return [];
+        return this.#expected.some((pattern) => matches(result, pattern)) ? [] : { program, name, result };
+      }),
+    );
+  }
+
+  #add(call: ToolCall, request: ModelRequest, program: string | undefined): Entry {
     const tools = senderOf(request)?.tools;
-    const entry = { call, tools, logged: describe(this.#masked(call), undefined, tools) };
+    const entry = {
+      call,
+      tools,
+      program,
+      logged: describe(this.#masked(call), undefined, tools, this.mcpServers),
+    };
     this.#entries.push(entry);
     return entry;
   }
 
-  #takeResults(request: ModelRequest): void {
+  #takeResults(request: ModelRequest, program: string | undefined, has: CallNotes): void {
     const real = realRequest(request);
     const realCalls = real ? lastCalls(real) : [];
     for (const [index, [call, result]] of lastCalls(request).entries()) {
@@ -114,12 +151,18 @@ export class ToolLog {
         (this.#answered.has(key)
           ? undefined
           : (open.find((one) => signatureOf(one.call) === signatureOf(realCall)) ??
-            this.#add(call, request)));
+            this.#add(call, request, program)));
       if (!entry) continue;
       this.#open.delete(entry);
       this.#answered.add(key);
-      const reals = realResult && describe(realCall, realResult, entry.tools);
-      entry.logged = describe(call, result, entry.tools).map((one, at) => ({ ...one, real: reals?.[at] }));
+      const marked = (one: ToolResult): ToolResult =>
+        has('failed', call.id) ? { ...one, isError: true } : one;
+      const tools = has('not-mcp', call.id) ? { ...entry.tools, mcpName: NO_NAME } : entry.tools;
+      const reals = realResult && describe(realCall, marked(realResult), tools, this.mcpServers);
+      entry.logged = describe(call, marked(result), tools, this.mcpServers).map((one, at) => ({
+        ...one,
+        real: reals?.[at],
+      }));
     }
   }
 

@@ -4,6 +4,7 @@ import type { ToolKind } from '../providers/tools.js';
 import { check, checkFields, is, kind } from '../text/check.js';
 import { asString, isPlainObject, type JsonObject, stringsIn } from '../text/json.js';
 import { matches, type Pattern, shorten } from '../text/pattern.js';
+import { plainName } from './tool-kind.js';
 import type { LoggedCall } from './tool-log.js';
 
 /** Picks out tool calls. Every field that is given must hold. */
@@ -74,12 +75,13 @@ export function fits(actual: unknown, expected: unknown): boolean {
   return isPlainObject(actual) && Object.entries(expected).every(([field, one]) => fits(actual[field], one));
 }
 
-function hasName(call: LoggedCall, name: Pattern): boolean {
+/** A tool, as far as its names go. */
+export type Named = Pick<LoggedCall, 'name' | 'values' | 'mcpNames'>;
+
+export function hasName(call: Named, name: Pattern): boolean {
   const own = asString(call.values['name']);
   if (typeof name !== 'string') return [call.name, own].some((one) => one && matches(one, name));
-  if (call.name === name || (own && isSameName(own, name))) return true;
-  const plain = (text: string): string => text.replace(/\W/g, '_');
-  return call.kind === 'mcp' && plain(call.name).endsWith(`_${plain(name)}`);
+  return call.name === name || (!!own && isSameName(own, name)) || call.mcpNames.includes(plainName(name));
 }
 
 export function isMatch(call: LoggedCall, match: ToolMatch): boolean {
@@ -97,16 +99,6 @@ export function isMatch(call: LoggedCall, match: ToolMatch): boolean {
     (result === undefined || (call.result !== undefined && matches(call.result, result))) &&
     (isError === undefined || (call.result !== undefined && isError === call.isError));
   return holds || (!!call.real && isMatch(call.real, match));
-}
-
-const PORTABLE_FIELDS = ['command', 'path', 'text', 'old', 'new', 'name', 'task', 'question'];
-
-/** The fields of a match's input that look like typing mistakes: the calls that it could be about have none such. */
-export function strayFields(calls: LoggedCall[], { kind: wanted, name, input }: ToolMatch): string[] {
-  const meant = calls.filter((call) => isMatch(call, { kind: wanted, name }));
-  return Object.keys(isPlainObject(input) && meant.length > 0 ? input : {}).filter(
-    (field) => !PORTABLE_FIELDS.includes(field) && !meant.some((call) => field in call.input),
-  );
 }
 
 const MOST_LISTED = 30;

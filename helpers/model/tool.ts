@@ -9,6 +9,8 @@ import type { NamedCall, ProviderTools, ToolKind } from '../providers/tools.js';
 export interface ToolContext {
   provider: Provider | undefined;
   projectDir: string;
+  /** Told the server of each MCP call. */
+  mcpServers?: Set<string>;
   /** Ends the test as skipped. */
   skip?: (reason: string) => void;
 }
@@ -42,7 +44,7 @@ export class ScriptedCall {
   }
 }
 
-interface Spelling {
+interface Spelling extends Pick<ToolContext, 'mcpServers'> {
   tools: ProviderTools;
   inProject: (file: string) => string;
   request: ModelRequest;
@@ -52,11 +54,12 @@ function portable(
   name: ToolKind,
   spell: (spelling: Spelling) => ReturnType<Spell> | undefined,
 ): ScriptedCall {
-  return new ScriptedCall(({ provider, projectDir }, request) => {
+  return new ScriptedCall(({ provider, projectDir, mcpServers }, request) => {
     const call = spell({
       tools: provider?.tools ?? {},
       inProject: (file) => path.resolve(projectDir, file),
       request,
+      mcpServers,
     });
     if (call) return call;
     const cause = provider
@@ -126,7 +129,10 @@ export const tool = {
   /** Calls a tool of an MCP server, by the name that the provider gives it. */
   mcp: (server: string, name: string, input: JsonObject = {}): ScriptedCall => {
     checkArguments('mcp', { server: [server, is.text], name: [name, is.text], input: [input, INPUT] });
-    return portable('mcp', ({ tools }) => tools.mcp?.(server, name, input));
+    return portable('mcp', ({ tools, mcpServers }) => {
+      mcpServers?.add(server);
+      return tools.mcp?.(server, name, input);
+    });
   },
 
   /** Replaces a text, which must stand in the file once, with the provider's own tool. */

@@ -2,36 +2,48 @@ import path from 'node:path';
 import fs from 'fs-extra';
 import { selfAndAncestors } from '../process/command.js';
 import { asObject } from '../text/json.js';
-import { isWithin, jsonIn } from './files.js';
+import { isEnvFile } from '../workspace/git-files.js';
+import { isWithin, jsonIn, realPathOf, walk } from './files.js';
 
-/** What a checkout has and a user's install would not. */
-const NOT_SHIPPED = new Set([
-  '.git',
-  'node_modules',
-  '.e2e-runs',
-  'test-results',
-  'playwright-report',
-  'blob-report',
-  'fleetwright-recordings',
-]);
+/** A file or a folder, and where its copy goes. */
+export interface Placement {
+  from: string;
+  to: string;
+}
 
-/** Links are followed, so that nothing in the copy leads back to the author's files. */
-function copyFolder(from: string, to: string, avoid: string[], hidden: string[] = []): void {
-  const real = fs.realpathSync(from);
-  if (avoid.includes(real)) return;
-  fs.mkdirSync(to, { recursive: true });
-  for (const name of fs.readdirSync(from)) {
-    const source = path.join(from, name);
-    const stats = !NOT_SHIPPED.has(name) && fs.existsSync(source) && fs.statSync(source);
-    if (stats && hidden.some((one) => isWithin(one, fs.realpathSync(source)))) continue;
-    if (stats && stats.isDirectory()) copyFolder(source, path.join(to, name), [...avoid, real], hidden);
-    else if (stats && stats.isFile())
-      fs.copyFileSync(source, path.join(to, name), fs.constants.COPYFILE_FICLONE);
+/** Gives the files and links at a real path that are to be copied. */
+export type Listing = (target: string) => string[];
+
+const copyOf = (file: string, { from, to }: Placement): string => path.join(to, path.relative(from, file));
+
+/**
+ * A link to what is copied anyway stays a link, to that copy. What else a link leads to takes its place, as far as
+ * `list` has it. So no link leads out of the copies, and nothing is copied again and again.
+ */
+export function copyFiles(given: Placement[], list: Listing): void {
+  const placements = given.map(({ from, to }) => ({ from: fs.realpathSync(from), to }));
+  for (const { to } of placements) fs.emptyDirSync(to);
+  for (const placement of placements) {
+    for (const file of list(placement.from)) {
+      const to = copyOf(file, placement);
+      const stats = fs.lstatSync(file);
+      const target = stats.isSymbolicLink() ? realPathOf(file) : undefined;
+      const holder = target && [placement, ...placements].find(({ from }) => isWithin(from, target));
+      if (stats.isFile() || holder) fs.ensureDirSync(path.dirname(to));
+      if (stats.isFile()) fs.copyFileSync(file, to, fs.constants.COPYFILE_FICLONE);
+      else if (holder)
+        fs.symlinkSync(path.relative(path.dirname(to), copyOf(target, holder)) || '.', to, linkType(target));
+      else if (target) placements.push({ from: target, to });
+    }
   }
 }
 
+/** Windows lets anyone link to a folder in this way. Other systems have one kind of link. */
+const linkType = (target: string): 'junction' | 'file' =>
+  fs.statSync(target).isDirectory() ? 'junction' : 'file';
+
 /** Copies the installed packages that a package needs to run. `outer` are those that its copy finds further up. */
-function copyDependencies(from: string, to: string, outer: Map<string, string>): void {
+export function copyDependencies(from: string, to: string, outer = new Map<string, string>()): void {
   const manifest = jsonIn(path.join(from, 'package.json')) ?? {};
   const names = ['dependencies', 'optionalDependencies'].flatMap((field) =>
     Object.keys(asObject(manifest[field])),
@@ -44,15 +56,13 @@ function copyDependencies(from: string, to: string, outer: Map<string, string>):
   const visible = new Map([...outer, ...needed]);
   for (const [name, source] of needed) {
     const target = path.join(to, 'node_modules', name);
-    copyFolder(source, target, []);
+    // A repository may have committed its packages.
+    if (fs.existsSync(target)) continue;
+    // One that is linked from a checkout has the files of a checkout.
+    const files = walk(source, ['node_modules', '.git', '.e2e-runs']).filter(
+      (file) => !isEnvFile(path.basename(file)),
+    );
+    copyFiles([{ from: source, to: target }], (at) => (at === source ? files : []));
     copyDependencies(source, target, visible);
   }
-}
-
-/** Copies a skill or a plugin as it would be shipped. The workspaces may lie inside it, and are left out. */
-export function copyShipped(from: string, to: string, runsDir: string, hidden?: string[]): void {
-  fs.removeSync(to);
-  // A test may also install a folder that it has made in its own workspace.
-  copyFolder(from, to, [runsDir, path.dirname(to)], hidden);
-  copyDependencies(from, to, new Map());
 }

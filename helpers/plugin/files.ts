@@ -28,3 +28,15 @@ export function jsonIn(file: string): JsonObject | undefined {
   if (isObject(value)) return value;
   throw new Error(`${file} must hold a JSON object.`);
 }
+
+/** All at a path that is no folder. No link is followed, and what `passOver` names is left out at any depth. */
+export function walk(start: string, passOver: string[] = []): string[] {
+  if (!fs.lstatSync(start).isDirectory()) return [start];
+  const names = fs.readdirSync(start).filter((name) => !passOver.includes(name));
+  return names.flatMap((name) => walk(path.join(start, name), passOver));
+}
+
+/** `undefined` for a link that leads nowhere, or in a circle. */
+export function realPathOf(file: string): string | undefined {
+  return fs.existsSync(file) ? fs.realpathSync(file) : undefined;
+}

@@ -7,6 +7,9 @@ import { asObject, asObjects, asString, type JsonObject } from '../text/json.js'
 import { slug } from '../workspace/folders.js';
 import { isRegularFile } from '../workspace/regular-file.js';
 import { isFolder, jsonIn } from './files.js';
+import { isPublished } from './packed.js';
+import { skillFolders } from './parts.js';
+import { Repository } from './repository.js';
 
 /** A plugin, or with no `format`, plain skills. */
 export interface Plugin {
@@ -16,6 +19,9 @@ export interface Plugin {
   /** What stands in for a manifest that the folder does not have. */
   impliedManifest?: JsonObject;
   layout: PluginLayout;
+  repository: Repository;
+  /** Its users get it from npm, and not through git. */
+  isPackage?: boolean;
 }
 
 export interface Found {
@@ -42,10 +48,16 @@ function claims(format: PluginFormat, dir: string): boolean {
   return format.claims ? format.claims(dir, jsonIn(file)) : isRegularFile(file);
 }
 
+const notShipped = (file: string): Error =>
+  new Error(
+    `The plugin's users do not get ${file}: git ignores it, or it lies outside the repository. Commit it, or name it in the option include of agent.install().`,
+  );
+
 /** `entry` is what a marketplace says about it. */
-function asPlugin(dir: string, format: PluginFormat, entry: JsonObject = {}): Plugin {
+function asPlugin(dir: string, format: PluginFormat, repository: Repository, entry: JsonObject = {}): Plugin {
   const file = path.join(dir, format.manifest);
   const own = jsonIn(file);
+  if (!repository.has(own ? file : dir)) throw notShipped(own ? file : dir);
   const { source, strict, category, tags, policy, ...described } = entry;
   const manifest = own ?? { name: slug(path.basename(dir)), ...described };
   // A package needs no name to be loaded from its folder.
@@ -60,20 +72,22 @@ function asPlugin(dir: string, format: PluginFormat, entry: JsonObject = {}): Pl
     format,
     impliedManifest: own || format.claims ? undefined : manifest,
     layout: format.layout(manifest),
+    repository,
+    isPackage: format.manifest === 'package.json' && isPublished(dir),
   };
 }
 
 /** The formats that a folder is in: by its manifests, or else by what it holds. */
-function formatsOf(dir: string, own: PluginFormat[]): PluginFormat[] {
+function formatsOf(dir: string, own: PluginFormat[], repository: Repository): PluginFormat[] {
   const all = [...new Set([...own, ...ALL_FORMATS])];
   const claimed = all.filter((format) => claims(format, dir));
   if (claimed.length > 0 || hasSkill(dir)) return claimed;
   return all.filter(({ telltales = [] }) =>
-    telltales.some((name) => fs.existsSync(path.join(dir, name)) && !hasSkill(path.join(dir, name))),
+    telltales.some((name) => repository.has(path.join(dir, name)) && !hasSkill(path.join(dir, name))),
   );
 }
 
-function inMarketplace(dir: string, file: string, own: PluginFormat[]): Found {
+function inMarketplace(dir: string, file: string, own: PluginFormat[], repository: Repository): Found {
   const listing = jsonIn(file) ?? {};
   const base = path.join(dir, asString(asObject(listing['metadata'])['pluginRoot']));
   const found: Found = { plugins: [], remote: [] };
@@ -94,13 +108,13 @@ function inMarketplace(dir: string, file: string, own: PluginFormat[]): Found {
       );
     const claimed = ALL_FORMATS.filter((format) => claims(format, folder));
     const format = own.find((one) => (claimed.length > 0 ? claimed.includes(one) : one === FORMATS.claude));
-    if (format) found.plugins.push(asPlugin(folder, format, entry));
+    if (format) found.plugins.push(asPlugin(folder, format, repository, entry));
   }
   return found;
 }
 
-/** Throws for a wrong path, a broken manifest, and a folder that has nothing for any CLI. */
-export function findPlugins(dir: string, { name, plugins, cli }: Provider): Found {
+/** Throws for a wrong path, a broken manifest, and a folder that has nothing for any CLI. `include` are ignored files to take. */
+export function findPlugins(dir: string, { name, plugins, cli }: Provider, include?: string[]): Found {
   if (!isFolder(dir)) {
     const cause = fs.existsSync(dir)
       ? 'is a file. Give the folder of the skill or the plugin'
@@ -108,12 +122,13 @@ export function findPlugins(dir: string, { name, plugins, cli }: Provider): Foun
     throw new Error(`${dir} ${cause}.`);
   }
   const own = plugins?.formats ?? [];
-  const formats = formatsOf(dir, own);
+  const repository = new Repository(dir, include);
+  const formats = formatsOf(dir, own, repository);
   const marketplaces = MARKETPLACES.map((file) => path.join(dir, file)).filter(isRegularFile);
   const format = own.find((one) => formats.includes(one) && (marketplaces.length === 0 || claims(one, dir)));
-  if (format) return { plugins: [asPlugin(dir, format)], remote: [] };
+  if (format) return { plugins: [asPlugin(dir, format, repository)], remote: [] };
 
-  const listed = marketplaces.map((file) => inMarketplace(dir, file, own));
+  const listed = marketplaces.map((file) => inMarketplace(dir, file, own, repository));
   const found = listed.find((one) => one.plugins.length > 0);
   if (found) return found;
   const remote = listed[0]?.remote ?? [];
@@ -138,7 +153,9 @@ export function findPlugins(dir: string, { name, plugins, cli }: Provider): Foun
       `${dir} is no skill and no plugin. It needs a SKILL.md, folders that have one, or a manifest such as ${FORMATS.claude.manifest}.`,
     );
   }
+  const plugin = { name: path.basename(dir), dir, layout: { skills }, repository };
+  if (skillFolders(plugin).length === 0) throw notShipped(`the skills in ${dir}`);
   return cli?.skillsDir
-    ? { plugins: [{ name: path.basename(dir), dir, layout: { skills } }], remote }
+    ? { plugins: [plugin], remote }
     : { plugins: [], remote, lack: `the provider ${name} has no cli.skillsDir` };
 }

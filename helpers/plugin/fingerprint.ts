@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFolder, isWithin } from './files.js';
+import { walk } from './files.js';
 import type { Plugin } from './find.js';
 
 /** What tests, tools and systems leave beside a plugin's own files. */
@@ -11,16 +11,48 @@ const NOT_ITS_OWN =
 /** What a CLI reads at the top of a plugin, though no manifest names it. */
 const READ_ANYWAY = /^(SKILL\.md|GEMINI\.md|QWEN\.md|settings\.json|\.lsp\.json|bin|output-styles|policies)$/;
 
-/** The paths of the files, from `dir`, in an order and a spelling that are the same on every system. */
-function filesAt(dir: string, entry: string): string[] {
-  const full = path.join(dir, entry);
-  if (NOT_ITS_OWN.test(path.basename(entry)) || !fs.existsSync(full)) return [];
-  return isFolder(full) ? fs.readdirSync(full).flatMap((name) => filesAt(dir, `${entry}/${name}`)) : [entry];
+/** A file's bytes, or where a link leads. */
+type Entry = { read: () => Buffer } | { target: string };
+
+/** Files by their paths from the plugin's folder, which are spelt the same on every system. */
+export type Tree = Map<string, Entry>;
+
+/** How a plugin is laid out, and whether its folder is also the root of a project. */
+export interface Shape extends Pick<Plugin, 'layout' | 'format'> {
+  holdsTheProject: boolean;
+}
+
+export function treeOf(copy: string): Tree {
+  const nameOf = (file: string): string => path.relative(copy, file).split(path.sep).join('/');
+  return new Map(
+    walk(copy, ['node_modules']).map((file): [string, Entry] => [
+      nameOf(file),
+      fs.lstatSync(file).isSymbolicLink()
+        ? { target: nameOf(path.resolve(path.dirname(file), fs.readlinkSync(file))) }
+        : { read: () => fs.readFileSync(file) },
+    ]),
+  );
+}
+
+const isOwn = (name: string, depth = 0): boolean =>
+  !name
+    .split('/')
+    .slice(depth)
+    .some((part) => NOT_ITS_OWN.test(part));
+
+/** The files at a path, and a link on the way to it. */
+function filesAt(tree: Tree, entry: string): string[] {
+  const depth = entry.split('/').length - 1;
+  return [...tree.keys()].filter(
+    (name) =>
+      (name === entry || name.startsWith(`${entry}/`) || entry.startsWith(`${name}/`)) && isOwn(name, depth),
+  );
 }
 
 /** A text has the same line ends in every checkout. Anything else is read as it is. */
-function contentOf(file: string): string | Buffer {
-  const bytes = fs.readFileSync(file);
+function contentOf(entry: Entry | undefined): string | Buffer {
+  if (!entry || 'target' in entry) return `a link to ${entry?.target}`;
+  const bytes = entry.read();
   return bytes.includes(0) ? bytes : bytes.toString().replaceAll('\r\n', '\n');
 }
 
@@ -28,8 +60,8 @@ function contentOf(file: string): string | Buffer {
  * A project's root has much that is not the plugin. What counts is its manifest, its parts, and each file or folder
  * at the top to which one of those has a path.
  */
-function filesInProject(copy: string, { layout, format }: Pick<Plugin, 'layout' | 'format'>): string[] {
-  const top = fs.readdirSync(copy);
+function filesInProject(tree: Tree, { layout, format }: Shape): string[] {
+  const top = [...new Set([...tree.keys()].map((name) => name.replace(/\/.*/s, '')))];
   const parts = Object.values(layout)
     .flat()
     .filter((entry): entry is string => typeof entry === 'string' && !/^[!-]/.test(entry))
@@ -38,38 +70,33 @@ function filesInProject(copy: string, { layout, format }: Pick<Plugin, 'layout' 
   // A package.json changes with every tool that the project takes on.
   const manifest = format && !format.claims ? [format.manifest] : [];
   const start = [...manifest, ...parts, ...top.filter((name) => READ_ANYWAY.test(name))];
-  const files = new Set(start.flatMap((entry) => filesAt(copy, entry)));
+  const files = new Set(start.flatMap((entry) => filesAt(tree, entry)));
+  const take = (entry: string): void => filesAt(tree, entry).forEach((more) => files.add(more));
   const unnamed = new Set(top.filter((name) => !/^(package(-lock)?\.json|README\.md|\..*)$/.test(name)));
   for (const file of files) {
-    const words = new Set(String(contentOf(path.join(copy, file))).match(/[\w.-]*\w\/?/g));
+    const entry = tree.get(file);
+    if (entry && 'target' in entry) take(entry.target);
+    const words = new Set(String(contentOf(entry)).match(/[\w.-]*\w\/?/g));
     for (const name of unnamed) {
-      const stem = path.parse(name).name;
-      const isModule = /\.[cm]?[jt]s$/.test(name) && words.has(`${stem}.js`);
-      if (!(isFolder(path.join(copy, name)) ? words.has(`${name}/`) : words.has(name) || isModule)) continue;
+      const own = tree.get(name);
+      const isModule = /\.[cm]?[jt]s$/.test(name) && words.has(`${path.parse(name).name}.js`);
+      const isNamedAsFolder = (!own || 'target' in own) && words.has(`${name}/`);
+      if (!isNamedAsFolder && !(own && (words.has(name) || isModule))) continue;
       unnamed.delete(name);
-      for (const more of filesAt(copy, name)) files.add(more);
+      take(name);
     }
   }
   return [...files];
 }
 
-/**
- * A hash of the names and contents of a fresh copy. `steady` takes this run's paths out of a text, and `rootDir` is
- * where the config is.
- */
-export function fingerprint(
-  copy: string,
-  source: Pick<Plugin, 'dir' | 'layout' | 'format'>,
-  rootDir: string,
-  steady: (text: string) => string,
-): string {
-  const holdsTheProject = isWithin(source.dir, path.resolve(rootDir));
-  const files = holdsTheProject
-    ? filesInProject(copy, source)
-    : fs.readdirSync(copy).flatMap((name) => filesAt(copy, name));
+/** A hash of names and contents. `steady` takes this run's paths out of a text. */
+export function fingerprint(tree: Tree, shape: Shape, steady: (text: string) => string): string {
+  const files = shape.holdsTheProject
+    ? filesInProject(tree, shape)
+    : [...tree.keys()].filter((name) => isOwn(name));
   const hash = createHash('sha256');
   for (const [name, file] of files.map((one) => [one.normalize(), one] as const).sort()) {
-    const content = contentOf(path.join(copy, file));
+    const content = contentOf(tree.get(file));
     hash
       .update(`${name}\0`)
       .update(typeof content === 'string' ? steady(content) : content)

@@ -12,25 +12,36 @@ export interface PartFile {
   relative: string;
 }
 
+/** A package may ship what git ignores. A part that it leaves out is then found missing by the CLI. */
+const isShipped = ({ repository, isPackage }: Plugin, file: string): boolean =>
+  isPackage || repository.has(file);
+
 /** A pattern stands for the folder that it starts with. One that leaves files out is passed over. */
-function pathsOf(dir: string, entries: unknown[] = []): string[] {
+function pathsOf(plugin: Plugin, entries: unknown[] = []): string[] {
   const paths = entries.filter((entry): entry is string => typeof entry === 'string' && !/^[!-]/.test(entry));
-  return [...new Set(paths.map((entry) => path.resolve(dir, entry.replace(/^\+|[^/]*[*{].*/g, ''))))];
+  const all = new Set(paths.map((entry) => path.resolve(plugin.dir, entry.replace(/^\+|[^/]*[*{].*/g, ''))));
+  return [...all].filter((file) => isShipped(plugin, file));
 }
 
-function within(dir: string, depth: number): string[] {
+function within(plugin: Plugin, dir: string, depth: number): string[] {
   return fs
     .readdirSync(dir)
     .filter((name) => !name.startsWith('.') && name !== 'node_modules')
     .sort()
     .map((name) => path.join(dir, name))
-    .flatMap((entry) => (isFolder(entry) ? (depth > 0 ? within(entry, depth - 1) : []) : entry));
+    .filter((entry) => isShipped(plugin, entry))
+    .flatMap((entry) => (isFolder(entry) ? (depth > 0 ? within(plugin, entry, depth - 1) : []) : entry));
 }
 
-export function filesOf(dir: string, entries: unknown[] | undefined, wanted: RegExp, depth = 0): PartFile[] {
-  const found = pathsOf(dir, entries).flatMap((start) =>
+export function filesOf(
+  plugin: Plugin,
+  entries: unknown[] | undefined,
+  wanted: RegExp,
+  depth = 0,
+): PartFile[] {
+  const found = pathsOf(plugin, entries).flatMap((start) =>
     isFolder(start)
-      ? within(start, depth).map((file) => ({ file, relative: path.relative(start, file) }))
+      ? within(plugin, start, depth).map((file) => ({ file, relative: path.relative(start, file) }))
       : [{ file: start, relative: path.basename(start) }],
   );
   const files = found.filter(({ file }) => wanted.test(path.basename(file)) && isRegularFile(file));
@@ -38,24 +49,24 @@ export function filesOf(dir: string, entries: unknown[] | undefined, wanted: Reg
 }
 
 /** The folders of its skills. What lies inside a skill is no skill of its own. */
-export function skillFolders({ dir, layout }: Plugin): string[] {
-  const all = filesOf(dir, layout.skills, /^SKILL\.md$/, 1).map(({ file }) => path.dirname(file));
+export function skillFolders(plugin: Plugin): string[] {
+  const all = filesOf(plugin, plugin.layout.skills, /^SKILL\.md$/, 1).map(({ file }) => path.dirname(file));
   return all.filter((folder) => !all.includes(path.dirname(folder)));
 }
 
-export function codeFiles({ dir, layout }: Plugin): string[] {
-  const own = filesOf(dir, layout.code, /(?<!\.d)\.[cm]?[jt]s$/, 1);
+export function codeFiles(plugin: Plugin): string[] {
+  const own = filesOf(plugin, plugin.layout.code, /(?<!\.d)\.[cm]?[jt]s$/, 1);
   return own.filter(({ relative }) => /^([^\\/]+|.*[\\/]index\.\w+)$/.test(relative)).map(({ file }) => file);
 }
 
-export function mcpServersOf({ dir, layout }: Plugin): JsonObject {
+export function mcpServersOf(plugin: Plugin): JsonObject {
   return Object.fromEntries(
-    blocksOf(dir, layout.mcpServers, 'mcpServers').flatMap((block) => Object.entries(block)),
+    blocksOf(plugin, plugin.layout.mcpServers, 'mcpServers').flatMap((block) => Object.entries(block)),
   );
 }
 
 /** Blocks of JSON, each in a file or in the manifest itself, without the key that a file may wrap them in. */
-export function blocksOf(dir: string, entries: unknown[] = [], key: string): JsonObject[] {
-  const blocks = [...entries, ...pathsOf(dir, entries).map(jsonIn)].filter(isObject);
+export function blocksOf(plugin: Plugin, entries: unknown[] = [], key: string): JsonObject[] {
+  const blocks = [...entries, ...pathsOf(plugin, entries).map(jsonIn)].filter(isObject);
   return blocks.map((block) => (key in block ? asObject(block[key]) : block));
 }

@@ -115,6 +115,8 @@ export interface ModelCall {
   program?: string;
   /** It carried a key that the gateway gave out for this test. @internal */
   hasIssuedKey?: boolean;
+  /** It asked a real model for an answer or for embeddings. @internal */
+  isLive?: boolean;
   method: string;
   url: string;
   requestHeaders: Record<string, string>;

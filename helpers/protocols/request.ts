@@ -4,10 +4,40 @@ import type { Conversation, Message, ModelRequest, Protocol } from './conversati
 /** Blocks that many CLIs put into user messages. A provider lists its own in `injected`. */
 const INJECTED = [/<(system[-_]reminder|current_datetime)\b[^>]*>[\s\S]*?<\/\1>/g];
 
+const TAG = /<system[-_]reminder\b[^>]*>|<\/system[-_]reminder>/g;
+
+/**
+ * Takes out the blocks whose tags have lines of their own. Such a block may quote an instructions file, which may speak
+ * of these tags, or show one.
+ */
+function withoutBlocks(text: string): string {
+  const blocks: [number, number][] = [];
+  const open: number[] = [];
+  let followsABlock = false;
+  for (const { 0: tag, index } of text.matchAll(TAG)) {
+    const end = index + tag.length;
+    const hasOwnLine = (text[index - 1] ?? '\n') === '\n' && (text[end] ?? '\n') === '\n';
+    if (!tag.startsWith('</')) {
+      if (hasOwnLine) open.push(index);
+      followsABlock = false;
+    } else if (hasOwnLine) {
+      // One that closes nothing shows that the block before it had not ended.
+      const start = open.pop() ?? (followsABlock ? blocks.at(-1)?.[0] : undefined);
+      if (start === undefined) continue;
+      while ((blocks.at(-1)?.[0] ?? -1) >= start) blocks.pop();
+      blocks.push([start, end]);
+      followsABlock = true;
+    }
+  }
+  return blocks.reduceRight((rest, [start, end]) => rest.slice(0, start) + rest.slice(end), text);
+}
+
 /** What the person typed in a message, if anything. */
 export function typedText({ role, text }: Message, injected: RegExp[] = []): string {
   if (role !== 'user') return '';
-  return [...INJECTED, ...injected].reduce((rest, block) => rest.replace(block, ''), text).trim();
+  return [...INJECTED, ...injected]
+    .reduce((rest, block) => rest.replace(block, ''), withoutBlocks(text))
+    .trim();
 }
 
 /** Starts the id of a call that the script makes to prepare another. Such a call is no turn. */

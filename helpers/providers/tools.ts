@@ -7,6 +7,8 @@ export interface NamedCall {
   input: JsonObject;
   /** For a tool that takes free text: that text, which is sent in the place of `input`. */
   text?: string;
+  /** Code works out some of its input, which therefore cannot be read. @internal */
+  isComputed?: boolean;
 }
 
 /** What a tool does, by its name in `tool`. */
@@ -54,6 +56,8 @@ export interface ProviderTools {
   identify?(call: NamedCall): { kind: ToolKind; values: JsonObject } | undefined;
   /** Matches the result of a call that failed, for a protocol that does not mark those. */
   failure?: RegExp;
+  /** Matches the result of a call that the CLI refused by a rule of its own, though it was to ask no permission. */
+  refusal?: RegExp;
   /** By kind, what the result of every call that worked matches. */
   success?: Partial<Record<ToolKind, RegExp>>;
   /** Results that mean that the machine lacks something for a skill, each with the advice that fails the test. */

@@ -11,7 +11,7 @@ export interface Ending {
   /** The messages of the errors that the test has already. */
   errors?: string[];
   keepOnFailure?: boolean;
-  /** Doubts fail a test that would have passed. */
+  /** Unless it is false, doubts fail a test that would have passed. */
   strict?: boolean;
   /** Run in order once the verdict is known. Each key completes "Could not …". */
   reports?: Record<string, (failed: boolean) => unknown>;
@@ -30,7 +30,7 @@ export interface Ended {
  * fail would lose its workspace as a passed one. It never throws, and a step that fails skips no other.
  */
 export async function endScenario(scenario: Scenario, ending: Ending): Promise<Ended> {
-  const { status, errors = [], keepOnFailure = false, strict = false, reports = {} } = ending;
+  const { status, errors = [], keepOnFailure = false, strict = true, reports = {} } = ending;
   const { timeline } = scenario;
   const chores = new Chores();
 
@@ -40,7 +40,7 @@ export async function endScenario(scenario: Scenario, ending: Ending): Promise<E
   const untold = status === 'skipped' ? [] : timeline.openProblems().filter((text) => !told.includes(text));
   if (strict && status === 'passed' && untold.length === 0 && timeline.doubts.length > 0) {
     const doubts = timeline.doubts.map((doubt) => timeline.secrets.mask(describeDoubt(doubt)));
-    untold.push(['Under `strict`, a doubt fails the test:', ...doubts].join('\n  '));
+    untold.push(['A doubt fails the test, unless it has `strict: false`:', ...doubts].join('\n  '));
   }
   const hasFailed = (): boolean => status === 'failed' || untold.length + chores.failures.length > 0;
   if (status === 'passed' && !hasFailed())

@@ -8,12 +8,14 @@ import { choiceFor } from '../model/choice.js';
 import { dispatcher } from '../model/dispatch.js';
 import { type Gateway, type Handler, startGateway } from '../model/gateway.js';
 import { Model } from '../model/model.js';
+import { doubtRefusals } from '../model/refusals.js';
 import { Script } from '../model/script.js';
 import { type Party, Switchboard } from '../model/switchboard.js';
 import { checkProgram, type Program } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
 import type { ModelRequest } from '../protocols/conversation.js';
+import { callNotesIn } from '../providers/call-notes.js';
 import { atVersion, type Installed } from '../providers/installed.js';
 import { providerKeys } from '../providers/keys.js';
 import { locateCli } from '../providers/locate.js';
@@ -80,14 +82,27 @@ export class Home {
     const { timeline, folders, rootDir, plan, meter, member } = parts;
     this.#parts = parts;
     this.#gateway = gateway;
-    this.#script = new Script({ provider: plan.provider, projectDir: folders.projectDir, skip: parts.skip });
+    this.#script = new Script({
+      provider: plan.provider,
+      projectDir: folders.projectDir,
+      mcpServers: timeline.mcpServers,
+      skip: parts.skip,
+    });
     this.#usageFiles = new UsageFiles(folders);
     this.#places = placesOf(folders, gateway.url);
     this.backends = new Backends(this.#script, timeline, rootDir, this.#places);
     this.lane = this.addLane(plan, meter);
     this.#switchboard = new Switchboard(this.lane);
     this.#dispatch = dispatcher(this.#switchboard, timeline, member);
-    this.model = new Model(gateway.url, this.#switchboard.ownKey, this.#script, meter, timeline, member);
+    this.model = new Model(
+      gateway.url,
+      this.#switchboard.ownKey,
+      this.#script,
+      meter,
+      timeline,
+      () => callNotesIn(folders),
+      member,
+    );
     setSurroundings(this.model, { places: this.#places, rootDir, clis: this.clis, provider: plan.provider });
     this.workspace = this.#workspaceIn(folders);
     Home.#byModel.set(this.model, this);
@@ -222,8 +237,21 @@ export class Home {
     });
   }
 
-  doubtUnusedRules(): void {
-    if (this.#isScripted) this.#script.doubtUnusedRules();
+  /** Call it when the test is over: raises the doubts about what the script was to bring about. */
+  doubtScript(): void {
+    const { timeline } = this.#parts;
+    const blocked = timeline.blockedPrompts();
+    if (this.#isScripted) {
+      this.#script.doubtUnusedRules(blocked);
+      return doubtRefusals(this.model);
+    }
+    const isSilent = timeline.calls.every(({ side }) => side) && blocked.length === 0;
+    const isSeen = this.lane.access.kind === 'live' || this.lane.access.kind === 'replay';
+    if (isSeen && isSilent && this.#script.awaitsRequest)
+      timeline.addDoubt(
+        'The test has a rule, and the model got no request. The program may have ended early.',
+        {},
+      );
   }
 
   /** Kills the programs that were started here. */

@@ -5,7 +5,7 @@ import { shortHash } from '../model/recordings/hash.js';
 import { proxyFor } from '../settings/proxy.js';
 import { claim, runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
-import { VENDORS } from '../settings/vendors.js';
+import { vendorOf } from '../settings/vendors.js';
 import { type Budget, describeBudget } from '../tokens/budget.js';
 import { describeDollars } from '../tokens/prices.js';
 
@@ -34,13 +34,13 @@ function upstreamsOf(access: Access, settings: RunSettings): string[] {
 }
 
 /** An address is shown by its origin, since the rest may hold a password. */
-function describeTarget({ protocols, baseUrl, model }: Target, { mode, runnerEnv }: RunSettings): string {
+export function describeTarget(
+  { protocols, baseUrl, model }: Target,
+  { mode, runnerEnv }: RunSettings,
+): string {
   const url = new URL(baseUrl);
   const proxy = proxyFor(url, runnerEnv);
-  const [vendor] =
-    mode === 'ollama'
-      ? ['Ollama']
-      : (Object.entries(VENDORS).find(([, known]) => known.protocols[0] === protocols[0]) ?? []);
+  const vendor = mode === 'ollama' ? 'Ollama' : vendorOf(protocols[0] ?? 'openai-chat');
   const way = proxy ? ` through ${proxy.origin}` : '';
   return `${vendor} at ${url.origin}${way}, model ${model ?? `${OWN_MODEL} (E2E_MODEL is not set)`}`;
 }

@@ -6,8 +6,10 @@ import { flushCoverage } from '../launch/coverage.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { Access } from '../model/access.js';
 import type { Model } from '../model/model.js';
+import { unanswered } from '../model/refusals.js';
 import { atExit } from '../process/at-exit.js';
 import type { Program } from '../process/program.js';
+import { RunError } from '../process/run-error.js';
 import { ProcessTree } from '../process/tree.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf } from '../providers/registry.js';
@@ -15,7 +17,7 @@ import { checkServiceOptions, type ServiceOptions } from '../service/options.js'
 import { Service } from '../service/service.js';
 import { readRunSettings, type RunSettings } from '../settings/settings.js';
 import { Confinement } from '../spawn/confinement.js';
-import { type LimitOptions, type Limits, toLimits } from '../spawn/limits.js';
+import { describeRefusal, type LimitOptions, type Limits, toLimits } from '../spawn/limits.js';
 import { Secrets } from '../text/secrets.js';
 import type { ActionRunner } from '../timeline/action.js';
 import { Timeline } from '../timeline/timeline.js';
@@ -29,6 +31,7 @@ import { writeOwner } from '../workspace/owner.js';
 import { Chores } from './chores.js';
 import { Home, type HomeParts, type Lane } from './home.js';
 import type { Plan } from './plan.js';
+import { runsDirOf } from './runs-dir.js';
 
 /** What `Scenario.open` takes. */
 export interface ScenarioOptions extends LimitOptions {
@@ -57,6 +60,12 @@ const LAST_OUTPUT_MS = 2000;
 
 export function cannotSkip(reason: string): never {
   throw new Error(`This test cannot run here: ${reason}`);
+}
+
+/** A live model may ask for any command, so it is refused before it has cost anything. */
+function checkConfined({ kind }: Access, { lack }: Limits): void {
+  if (lack && (kind === 'live' || kind === 'direct'))
+    throw new RunError('start-failed', describeRefusal(lack));
 }
 
 function meterFor(budget: Budget, { runCap, runCapUsd }: RunSettings): Meter {
@@ -101,7 +110,8 @@ export class Scenario {
     const secrets = new Secrets([...settings.secrets, ...(options.secrets ?? [])]);
     const timeline = new Timeline(secrets, options.runAction, options.expectTimeout);
     const meter = meterFor(budget, settings);
-    const { limits = toLimits(options, !!settings.sandbox, rootDir) } = options;
+    const { limits = toLimits(options, settings, rootDir) } = options;
+    checkConfined(access, limits);
     return Scenario.#open(name, limits, {
       settings,
       rootDir,
@@ -119,7 +129,7 @@ export class Scenario {
   ): Promise<Scenario> {
     const { settings, rootDir } = given;
     const confinement = await Confinement.open(limits, given, given.timeline);
-    const runsDir = settings.runsDir ?? path.join(rootDir, '.e2e-runs');
+    const runsDir = runsDirOf(rootDir, settings);
     let folders: Folders;
     try {
       folders = createFolders(runsDir, name);
@@ -192,6 +202,7 @@ export class Scenario {
 
   /** Another plan in the same workspace and on the same script, with a budget of its own. @internal */
   addLane(plan: Plan): Lane {
+    checkConfined(plan.access, this.confinement.limits);
     const meter = meterFor(plan.budget, this.#parts.settings);
     this.#meters.push(meter);
     return this.home.addLane(plan, meter);
@@ -199,6 +210,7 @@ export class Scenario {
 
   /** For an agent of a team: its own home, script and processes, in the same project and budget. @internal */
   async addHome(member: string, plan: Plan): Promise<Home> {
+    checkConfined(plan.access, this.confinement.limits);
     const { folders: common, tree } = this.#parts;
     const artifactsDir = path.join(common.artifactsDir, member);
     const folders = { ...common, ...createHome(path.join(common.root, 'homes', member)), artifactsDir };
@@ -271,10 +283,12 @@ export class Scenario {
   #settle(): void {
     const { timeline } = this;
     timeline.doubtCrashes();
-    for (const home of this.#homes) home.doubtUnusedRules();
+    for (const home of this.#homes) home.doubtScript();
+    // The test has the answer to a request of its own in its hands.
+    const refusal = unanswered(timeline.calls.filter(({ isLive, program }) => isLive && program));
     const overruns = this.#meters.map((meter) => meter.untoldOverrun());
     const recordings = this.#homes.flatMap(({ backends }) => backends.recordings);
-    for (const problem of [...overruns, ...recordings.map((backend) => backend.unplayed?.())]) {
+    for (const problem of [refusal, ...overruns, ...recordings.map((backend) => backend.unplayed?.())]) {
       if (problem) timeline.addProblem(problem);
     }
   }

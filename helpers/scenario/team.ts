@@ -16,7 +16,9 @@ import type { Home } from './home.js';
 import { type Plan, PROVIDER } from './plan.js';
 import type { Scenario } from './scenario.js';
 import type { Agent } from '../agent/agent.js';
-import { installSkill } from '../agent/install.js';
+import { copyFiles } from '../plugin/copy.js';
+import { Repository } from '../plugin/repository.js';
+import { INSTALL_OPTIONS, type InstallOptions, installSkills } from '../agent/install.js';
 import { AGENT_OPTIONS, type AgentOptions } from '../agent/options.js';
 
 /** For one agent of a team. */
@@ -59,11 +61,16 @@ const MEMBER_OPTIONS: Shape<MemberOptions> = {
 const MEMBER_TIMEOUT_MS = 180_000;
 const TEAM_TIMEOUT_MS = 300_000;
 
+interface Skill {
+  source: string;
+  repository: Repository;
+}
+
 /** Several agents at once in one project, each with its own home, model and transcript. */
 export class Team {
   readonly #parts: TeamParts;
   readonly #members = new Map<string, Member & { home: Home; options: MemberOptions }>();
-  readonly #skills: string[] = [];
+  readonly #skills: Skill[] = [];
 
   /** @internal */
   constructor(parts: TeamParts) {
@@ -98,16 +105,21 @@ export class Team {
   }
 
   /** Copies a skill to `skills/<name>` in the project, and to where each agent's CLI looks. Returns the first. */
-  addSkill(dir: string): string {
+  addSkill(dir: string, options: InstallOptions = {}): string {
     check('The folder of team.addSkill()', dir, is.text);
     const { rootDir, scenario } = this.#parts;
+    checkOptions('team.addSkill()', options, INSTALL_OPTIONS, scenario.timeline);
     const source = path.resolve(rootDir, dir);
     if (!fs.existsSync(path.join(source, 'SKILL.md')))
       throw new Error(`${source} is no skill: it has no SKILL.md.`);
     const copy = path.join(scenario.workspace.projectDir, 'skills', path.basename(source));
-    fs.copySync(source, copy, { dereference: true });
-    this.#skills.push(copy);
-    for (const member of this.#members.values()) this.#install(copy, member);
+    const skill = { source, repository: new Repository(source, options.include) };
+    scenario.confinement.hideKeysIn(source);
+    // The test may have written it there.
+    if (source !== copy)
+      copyFiles([{ from: source, to: copy }], (target) => skill.repository.filesAt(target));
+    this.#skills.push(skill);
+    for (const member of this.#members.values()) this.#install(skill, member);
     return copy;
   }
 
@@ -175,9 +187,12 @@ export class Team {
     return Object.fromEntries(results) as Record<Name, RunResult>;
   }
 
-  #install(skill: string, { agent: { provider }, homeDir, home }: Member & { home: Home }): void {
+  #install(
+    { source, repository }: Skill,
+    { agent: { provider }, homeDir, home }: Member & { home: Home },
+  ): void {
     const folders = { root: this.#parts.scenario.workspace.root, homeDir };
-    installSkill(skill, { provider, folders, backends: home.backends });
+    installSkills([source], repository, { provider, folders, backends: home.backends });
   }
 
   #lastDoing(name: string): string {

@@ -1,8 +1,9 @@
 // Tells a model's miss from a failure of all that is around the model.
+import { unanswered } from '../model/refusals.js';
 import { RunError } from '../process/run-error.js';
+import { describeValue } from '../text/check.js';
 import { messageOf } from '../text/json.js';
 import { describeCrash } from '../timeline/crash.js';
-import type { Timeline } from '../timeline/timeline.js';
 import type { Scenario } from './scenario.js';
 
 /** A hit, a miss, or an error that says nothing about the model. */
@@ -19,19 +20,6 @@ export type BodyOutcome = PromiseSettledResult<unknown>;
 export class TrialError extends Error {}
 
 const MISTAKES = [TrialError, RunError, TypeError, ReferenceError, SyntaxError, RangeError];
-
-/** A request that failed, and got no answer when it was asked again. */
-function unanswered({ calls }: Timeline): string | undefined {
-  const failures = new Map<string, string>();
-  for (const { request, side, program, error, reply } of calls) {
-    if (!request || side) continue;
-    const key = JSON.stringify([program, request.user, request.turn]);
-    if (error !== undefined) failures.set(key, error);
-    else if (reply) failures.delete(key);
-  }
-  const [error] = failures.values();
-  return error === undefined ? undefined : `The model did not answer: ${error}`;
-}
 
 function neverAsked({ timeline, model, plan }: Scenario): string | undefined {
   const asked = timeline.actions.some(({ method }) => method === 'agent.ask');
@@ -55,13 +43,13 @@ export function verdictOf(scenario: Scenario, outcome: BodyOutcome): TrialVerdic
   const error =
     timeline.problems[0]?.message ??
     mistakeIn(scenario, outcome) ??
-    unanswered(timeline) ??
+    unanswered(timeline.calls) ??
     timeline.programs.map(describeCrash).find(Boolean) ??
     neverAsked(scenario);
   const miss =
     outcome.status === 'rejected'
       ? messageOf(outcome.reason)
-      : outcome.value === false && 'The body returned false.';
+      : outcome.value !== undefined && !outcome.value && `The body returned ${describeValue(outcome.value)}.`;
   if (error !== undefined) return { status: 'error', reason: timeline.secrets.mask(error) };
   return miss === false
     ? { status: 'passed', reason: '' }

@@ -70,6 +70,8 @@ export async function runTrial(
     const { problems, kept } = await endScenario(scenario, {
       status: status === 'passed' ? 'passed' : 'failed',
       keepOnFailure,
+      // Its doubts are those of the test.
+      strict: false,
       reports: {
         // A miss is an answer too, and a replay must repeat it.
         'store the recording': () => status === 'failed' && scenario.keepRecordings(),

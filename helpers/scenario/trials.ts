@@ -98,7 +98,7 @@ export class Trials {
 
   /**
    * Runs `body` `count` times, each time with its own workspace, home, model and recording. A trial misses when its
-   * body throws or returns `false`. It rejects when fewer than `pass` have passed.
+   * body throws, or returns `false`, `null`, 0 or an empty string. It rejects when fewer than `pass` have passed.
    */
   run(options: TrialOptions, body: (fixtures: ScenarioFixtures) => unknown): Promise<TrialCounts> {
     return rejecting(() => {

@@ -15,6 +15,7 @@ const TIMEOUT_MS = 60_000;
 export async function askVersion(provider: Provider, file: string, settings: RunSettings): Promise<string> {
   const scenario = await Scenario.open({
     name: 'fleetwright-version',
+    sandbox: false,
     settings: { ...settings, keepArtifacts: false, runsDir: os.tmpdir() },
   });
   try {
@@ -30,7 +31,7 @@ export async function askVersion(provider: Provider, file: string, settings: Run
     if (exitCode !== 0) throw new Error(`${file} --version exited with code ${exitCode}: ${said}`);
     return said.split('\n', 1).join().trim();
   } finally {
-    await endScenario(scenario, { status: 'passed' });
+    await endScenario(scenario, { status: 'passed', strict: false });
   }
 }
 

@@ -34,7 +34,7 @@ export interface WithScenarioOptions extends LimitOptions {
   replayIgnore?: RegExp;
   /** Keep the workspace when the scenario fails. */
   keepOnFailure?: boolean;
-  /** Fail on a doubt, such as a rule that answered nothing. By default a doubt is printed as a warning. */
+  /** A doubt, such as a rule that answered nothing, fails the test. With `false` it is printed as a warning. */
   strict?: boolean;
   /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
   rootDir?: string;
@@ -161,7 +161,7 @@ export async function runScenario<T>(
   }
   const [error] = thrown;
   // An unmatched request is the likeliest cause of whatever failed.
-  const attempts = describeAttempts(scenario.workspace.connections);
+  const attempts = describeAttempts(scenario.workspace.connectionsAsKept);
   const notes = [...problems, ...(attempts ? [`Connections:\n${attempts}`] : [])];
   if (error instanceof Error && notes.length > 0) error.message = [error.message, ...notes].join('\n\n');
   throw scenario.timeline.secrets.maskError(error);

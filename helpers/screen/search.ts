@@ -113,7 +113,8 @@ export function nearestLine(frame: Frame, pattern: Pattern): { row: number; text
     text: text.trim(),
     score: remoteness(text, pattern),
   }));
-  const best = scored.reduce((a, b) => (b.score < a.score ? b : a));
+  // Of two that are as near, the one with less else on it.
+  const best = scored.reduce((a, b) => ((b.score - a.score || b.text.length - a.text.length) < 0 ? b : a));
   return best.score <= 0.5 && best.text ? best : undefined;
 }
 

@@ -58,7 +58,9 @@ export interface RunSettings {
 }
 
 const INHERITED = ['PATH', 'PATHEXT', 'SystemRoot', 'SystemDrive', 'windir', 'ComSpec', 'ProgramFiles'];
-const RUN_FOLDER = 'FLEETWRIGHT_RUN_FOLDER';
+/** Holds the key for the server in `E2E_BASE_URL`. */
+export const OWN_KEY = 'E2E_API_KEY';
+export const RUN_FOLDER = 'FLEETWRIGHT_RUN_FOLDER';
 /** Settled once, since a test may give its worker another home. */
 const AGENTS_DIR = path.join(os.homedir(), '.cache', 'fleetwright', 'agents');
 
@@ -94,7 +96,7 @@ export function readRunSettings(env: NodeJS.ProcessEnv = process.env): RunSettin
     keepArtifacts: variables.isOn('KEEP_E2E_ARTIFACTS'),
     runsDir: variables.path('E2E_RUNS_DIR'),
     agentsDir: variables.path('E2E_AGENTS_DIR') ?? AGENTS_DIR,
-    secrets: variables.keys(Object.values(VENDORS).map((vendor) => vendor.keyVariable)),
+    secrets: variables.keys([OWN_KEY, ...Object.values(VENDORS).flatMap((vendor) => vendor.keyVariables)]),
     inherited: variables.pick(INHERITED),
     pathIn: (name) => variables.path(name),
   };
@@ -105,11 +107,13 @@ function readCloud(variables: Variables): RunSettings['cloud'] {
   const given = variables.text('E2E_BASE_URL');
   let vendor = variables.oneOf('E2E_VENDOR', vendors);
   const baseUrl = given && variables.address('E2E_BASE_URL', given);
-  const withKey = vendors.filter((name) => variables.text(VENDORS[name].keyVariable));
+  const withKey = vendors.filter((name) => VENDORS[name].keyVariables.some((key) => variables.text(key)));
   if (baseUrl && withKey.length === 1) vendor ??= withKey[0];
+  if (!baseUrl && variables.text(OWN_KEY))
+    throw new Error(`${OWN_KEY} is set without E2E_BASE_URL. Set that to the server which the key is for.`);
   if (baseUrl && !vendor) {
     throw new Error(
-      'E2E_BASE_URL is set without E2E_VENDOR. Set that to anthropic, openai or google, to say which key may go there.',
+      'E2E_BASE_URL is set without E2E_VENDOR. Set that to anthropic, openai or google, to say which API it has.',
     );
   }
   return { vendor, baseUrl, model: variables.text('E2E_MODEL') };
@@ -157,6 +161,11 @@ export function scriptedEnvironment(settings: RunSettings): NodeJS.ProcessEnv {
 function withOllamaDefaults(host: string): string {
   if (host.includes('://')) return host;
   return `http://${host.replace(/^(?=:)/, 'localhost')}${/:\d+\/?$/.test(host) ? '' : ':11434'}`;
+}
+
+/** The runner's variables, for a tool that acts as the user. */
+export function runnerEnvironment(): NodeJS.ProcessEnv {
+  return process.env;
 }
 
 /** The file that GitHub Actions shows as a step's summary. */

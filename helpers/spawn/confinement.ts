@@ -6,6 +6,7 @@ import type { RunSettings } from '../settings/settings.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Folders } from '../workspace/folders.js';
 import { Doors } from './doors.js';
+import { keyFilesNear } from './key-files.js';
 import type { Limits } from './limits.js';
 import { neededBy, neededByPath } from './mounts.js';
 import { Network } from './network.js';
@@ -31,6 +32,7 @@ export class Confinement {
   readonly network: Network | undefined;
   readonly #sandbox: Sandbox | undefined;
   readonly #shims: string[] = [];
+  readonly #hidden = new Set<string>();
 
   private constructor(
     readonly limits: Limits,
@@ -42,6 +44,7 @@ export class Confinement {
     if (paths) requireSandbox(searchPath);
     const sandbox = (this.#sandbox = paths && new Sandbox(searchPath, { ownNetwork: !!allow }));
     this.network = allow && new Network(allow, timeline, sandbox && new Doors(sandbox.intoNetwork));
+    this.hideKeysIn(place.rootDir);
   }
 
   /** Rejects where a sandbox is asked for and cannot be had. */
@@ -58,6 +61,16 @@ export class Confinement {
     return !!this.#sandbox;
   }
 
+  /** Keeps the .env files of a folder from the programs that start in the sandbox from now on. */
+  hideKeysIn(dir: string): void {
+    if (this.#sandbox) this.hide(keyFilesNear(path.resolve(dir)));
+  }
+
+  /** The same for any files and folders. */
+  hide(files: string[]): void {
+    for (const file of files) this.#hidden.add(file);
+  }
+
   /** What goes before a command to confine it. Empty with no sandbox. */
   entrance({ folders, cwd, files, write = [] }: Needs): string[] {
     const { paths } = this.limits;
@@ -71,7 +84,9 @@ export class Confinement {
       ...neededByPath(path.dirname(process.execPath)),
       ...files.flatMap(neededBy),
     ];
-    const hide = [path.dirname(folders.root), path.join(rootDir, '.e2e-runs')];
+    // A test may install a folder of its own workspace, whose files are its own.
+    const foreign = [...this.#hidden].filter((file) => !file.startsWith(folders.root + path.sep));
+    const hide = [path.dirname(folders.root), path.join(rootDir, '.e2e-runs'), ...paths.hide, ...foreign];
     const own = [folders.root, folders.tempDir, ...write];
     return this.#sandbox.enter({ hide, need, read: paths.read, write: [...paths.write, ...own] }, cwd);
   }

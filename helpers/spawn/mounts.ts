@@ -6,7 +6,7 @@ import { selfAndAncestors } from '../process/command.js';
 
 /** Absolute paths. All else is there to read. */
 export interface Reach {
-  /** Hidden, beside the home and the temp folders. */
+  /** Folders and files that are hidden, beside the home and the temp folders. */
   hide: string[];
   /** Shown where they would be hidden, unless that would show all of a hidden folder. */
   need: string[];
@@ -66,13 +66,17 @@ export function mountArguments({ hide, need, read, write }: Reach): string[] {
       .find(Boolean) ?? 'read';
   const byDepth = (a: string, b: string): number => a.length - b.length || a.localeCompare(b);
 
-  for (const dir of realOf([...alwaysHidden(), ...hide])) if (dir !== '/') mounts.set(dir, 'hide');
+  const hidden = realOf([...alwaysHidden(), ...hide]);
+  const files = hidden.filter((file) => !fs.statSync(file).isDirectory());
+  for (const dir of hidden) if (dir !== '/' && !files.includes(dir)) mounts.set(dir, 'hide');
   for (const file of realOf(write)) mounts.set(file, 'write');
   for (const file of realOf(read)) if (accessOf(file) === 'hide') mounts.set(file, 'read');
   const needed = [...need, '/etc/resolv.conf'].filter((file) => fs.existsSync(file));
   for (const file of realOf(needed).sort(byDepth))
     if (accessOf(file) === 'hide' && !mounts.has(file)) mounts.set(file, 'read');
 
+  const named = realOf([...read, ...write]);
+  const covered = files.filter((file) => accessOf(file) !== 'hide' && !named.includes(file));
   const links = new Map(
     [...needed, ...read, ...write].filter((file) => fs.existsSync(file)).flatMap(linksTo),
   );
@@ -80,6 +84,7 @@ export function mountArguments({ hide, need, read, write }: Reach): string[] {
   return [
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...sorted.flatMap(([file, access]) => [OPTION[access], file, ...(access === 'hide' ? [] : [file])]),
+    ...covered.flatMap((file) => ['--ro-bind', '/dev/null', file]),
     ...[...links].flatMap(([link, text]) => (accessOf(link) === 'hide' ? ['--symlink', text, link] : [])),
     ...sorted.flatMap(([dir, access]) => (access === 'hide' ? ['--remount-ro', dir] : [])),
   ];

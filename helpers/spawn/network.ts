@@ -6,7 +6,7 @@ import { type NetworkProxy, startProxy } from './proxy.js';
 const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY'];
 const DIRECT = 'localhost,127.0.0.1,::1';
 /** A program that retries in a loop must not fill the memory. */
-const MOST_ATTEMPTS = 10_000;
+export const MOST_ATTEMPTS = 10_000;
 
 interface Caller {
   name: () => string;

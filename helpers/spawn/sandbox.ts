@@ -25,17 +25,14 @@ export class NoSandbox extends RunError {
   ) {
     super(
       'start-failed',
-      `The test asks for a sandbox, but ${reason}. Nothing was started without one. ${fix}`,
+      `The test asks for a sandbox, but ${reason}. Nothing was started without one. ${fix} Or turn the sandbox off.`,
     );
   }
 }
 
 function findTools(searchPath: string): Tools {
   if (process.platform !== 'linux')
-    throw new NoSandbox(
-      'that needs Linux',
-      'Run it in a Linux container or machine, or turn the sandbox off.',
-    );
+    throw new NoSandbox('that needs Linux', 'Run it in a Linux container or machine.');
   const find = (name: keyof Tools): string => {
     const file = findOnPath(name, name === 'bwrap' ? searchPath : `${searchPath}:/usr/bin:/bin`);
     if (file) return file;

@@ -19,6 +19,7 @@ import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
 import { checkOnScreen, checkSize, CLICK_OPTIONS, FIND_OPTIONS, POSITION, SIGNAL } from './arguments.js';
+import { echoOf, STAND_IN } from './echo.js';
 import { type Input, Keyboard } from './keyboard.js';
 import { type FindOptions, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';
@@ -30,6 +31,8 @@ export interface TerminalOptions extends ScreenOptions {
   enterDelayMs: number;
   /** Pressed after that wait, each followed by a wait for the screen to change. */
   keysBeforeEnter: string[];
+  /** The program shows all text that it takes, as an agent does. `submit` then presses no Enter on a text that is not shown. */
+  echoes: boolean;
 }
 
 /** A call of one of the terminal's methods, and the title of its step. */
@@ -187,10 +190,9 @@ export class Terminal {
     const { enterDelayMs, keysBeforeEnter } = this.#options;
     if (text) {
       keysBeforeEnter.forEach(parseChord);
-      const ending = text.trim().slice(-12).split(/\s/).at(-1);
-      const echo = ending ? this.locate(ending, { after: this.mark() }) : undefined;
+      const after = this.mark();
       await this.sendPaste(title, text);
-      if (echo) await this.until({ holds: () => echo.count() > 0, timeout: ECHO_TIMEOUT_MS });
+      if (text.trim()) await this.#seeEcho(title, text, after);
       if (enterDelayMs > 0) await delay(enterDelayMs);
       for (const key of keysBeforeEnter) await this.#pressAndSee(title, key);
       // A program that acts on single keys may be done already.
@@ -439,6 +441,17 @@ export class Terminal {
     if (first && others.length === 0) return first.position();
     const reason = `it matches ${locator.count()} times. Choose one with first(), last() or nth()`;
     throw new Error(this.failure(title, reason));
+  }
+
+  async #seeEcho(title: string, text: string, after: Mark): Promise<void> {
+    const { echoes } = this.#options;
+    const signs = [echoOf(text), ...(echoes ? [STAND_IN] : [])].map((sign) => this.locate(sign, { after }));
+    const timeout = echoes ? this.#timeline.patience(WAIT_TIMEOUT_MS) : ECHO_TIMEOUT_MS;
+    const outcome = await this.until({ holds: () => signs.some((sign) => sign.count() > 0), timeout });
+    if (outcome === 'held' || !echoes || this.record.exit) return;
+    const note =
+      'The text was not echoed, so Enter was not pressed. A pop-up may have the keyboard: answer that with press().';
+    throw new Error(this.failure(title, this.reason(outcome, timeout), note));
   }
 
   async #pressAndSee(title: string, key: string): Promise<void> {

@@ -27,11 +27,26 @@ export function remoteness(text: string, pattern: Pattern): number {
   if (matches(text, pattern)) return 0;
   const wanted = (typeof pattern === 'string' ? pattern : pattern.source).toLowerCase().slice(0, 80);
   const found = text.toLowerCase().slice(0, 2000);
+  // The fewest edits that turn each start of `wanted` into a piece of `found` that ends at the current character.
+  const edits = Array.from({ length: wanted.length + 1 }, (_, length) => length);
   let best = wanted.length;
-  for (let start = 0; start < found.length; start++) {
-    best = Math.min(best, distance(wanted, found.slice(start, start + wanted.length)));
+  for (let at = 0; at < found.length; at++) {
+    let [diagonal, cost] = [0, 0];
+    for (let length = 1; length <= wanted.length; length++) {
+      const before = edits[length] ?? 0;
+      cost = Math.min(before + 1, cost + 1, diagonal + Number(wanted[length - 1] !== found[at]));
+      edits[length] = cost;
+      diagonal = before;
+    }
+    best = Math.min(best, cost);
   }
   return (best + 0.5) / (wanted.length + 0.5);
+}
+
+/** Whether a name looks like another one that was mistyped, or spelt in another style, as `toolName` for `tool_name`. */
+export function isSlipFor(typed: string, known: string): boolean {
+  const bare = (name: string): string => name.toLowerCase().replace(/[\W_]/g, '');
+  return typed !== known && distance(bare(typed), bare(known)) <= Math.min(2, Math.floor(known.length / 4));
 }
 
 /** The names closest to a mistyped one, best first. */

@@ -1,25 +1,12 @@
 import { mapStrings } from './json.js';
 import { escapeRegExp } from './pattern.js';
+import { FILLER, spellingsOf } from './spellings.js';
 
 /** A piece of a secret this long is masked even without the rest, which may be cut off or not there yet. */
 const FRAGMENT = 12;
 /** Every such piece holds one of the secret's aligned blocks of this length, so only blocks are searched. */
 const BLOCK = 6;
 export const SHORTEST_SECRET = 4;
-
-/** What a terminal may put in the middle of a secret: escape sequences, and line breaks with their margins. */
-// eslint-disable-next-line no-control-regex
-const FILLER = /\x1b\[[0-?]*[ -/]*[@-~]|[\r\n][\s│┃]*/g;
-
-/** Where a whole secret is, also when it is escaped for JSON or broken up by a terminal; and in which text. */
-export function placeOfSecret(real: string, secret: string): { text: string; index: number } | undefined {
-  const spellings = [secret, JSON.stringify(secret).slice(1, -1), secret.replace(FILLER, '') || secret];
-  for (const text of [real, real.replace(FILLER, '')]) {
-    const index = spellings.map((spelling) => text.indexOf(spelling)).find((at) => at !== -1);
-    if (index !== undefined) return { text, index };
-  }
-  return undefined;
-}
 
 /** Replaces secrets with as many `*`, so that columns and offsets stay where they were. */
 export class Secrets {
@@ -41,7 +28,7 @@ export class Secrets {
         `A secret must be a string of at least ${SHORTEST_SECRET} characters: a shorter one would mask ordinary text.`,
       );
     }
-    for (const secret of [value, JSON.stringify(value).slice(1, -1)]) {
+    for (const secret of spellingsOf(value)) {
       if (this.#values.has(secret)) continue;
       this.#values.add(secret);
       const length = Math.min(BLOCK, secret.length);

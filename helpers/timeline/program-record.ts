@@ -17,6 +17,10 @@ export interface ProgramRecord {
   exit?: Exit;
   /** It was still running when the test ended, so its exit is our doing. */
   cutShort?: boolean;
+  /** The test's call that started it, such as `agent.ask`. @internal */
+  method?: string;
+  /** It is an agent that was told to ask no permission. @internal */
+  allowsTools?: boolean;
   /** The test's line that started it. */
   site?: CallSite;
   /** It ended on a signal that we did not send; `noticed` once the test has asked for the signal. @internal */

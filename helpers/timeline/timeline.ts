@@ -7,7 +7,7 @@ import { WatchedPromise } from './awaited.js';
 import { type CallSite, callSite, laterCallSite } from './call-site.js';
 import type { TimedAttempt } from './connection-attempt.js';
 import { describeCrash } from './crash.js';
-import type { HookRun } from './hook-run.js';
+import { hasBlocked, type HookRun } from './hook-run.js';
 import type { ProgramRecord } from './program-record.js';
 
 /** A failure that nobody was awaiting, such as an unmatched request. It fails the test at the end. */
@@ -17,7 +17,7 @@ export interface Problem {
   raised: boolean;
 }
 
-/** A sign that a test checks less than it seems to. It may be deliberate, so it fails the test only under `strict`. */
+/** A sign that a test checks less than it seems to. It may be deliberate, so `strict: false` makes it a warning. */
 export interface Doubt {
   message: string;
   /** The test's line that it is about, where that is known. */
@@ -46,6 +46,10 @@ export class Timeline {
   readonly hookRuns: HookRun[] = [];
   /** What went to the proxy of the `network` option. @internal */
   readonly connections: TimedAttempt[] = [];
+  /** Each adds what one agent's hooks have noted since it was last called to `hookRuns`. @internal */
+  readonly hookReaders: (() => unknown)[] = [];
+  /** The names of the MCP servers that the test has set up or scripted a call of. @internal */
+  readonly mcpServers = new Set<string>();
   readonly problems: Problem[] = [];
   /** Complete once the scenario has stopped. */
   readonly doubts: Doubt[] = [];
@@ -175,6 +179,12 @@ export class Timeline {
     const key = JSON.stringify(doubt);
     if (!this.#knownDoubts.has(key)) this.doubts.push(doubt);
     this.#knownDoubts.add(key);
+  }
+
+  /** The payloads of the prompts that a hook has kept from the model. @internal */
+  blockedPrompts(): HookRun['input'][] {
+    for (const read of this.hookReaders) read();
+    return this.hookRuns.filter((run) => run.event === 'prompt' && hasBlocked(run)).map(({ input }) => input);
   }
 
   /** The problems that the test has not been told of, as paragraphs. */

@@ -105,9 +105,14 @@ export class Meter {
 
   /** What the whole test's calls cost in dollars. `undefined` when one of them has no known price. */
   get cost(): number | undefined {
-    const meters = [this, ...this.#branches];
-    if (meters.some((meter) => meter.#wentDirect)) return undefined;
-    return addPrices(meters.flatMap((meter) => meter.#calls).map((call) => priceOf(call.tariff, call.usage)));
+    if (this.wentDirect) return undefined;
+    const calls = [this, ...this.#branches].flatMap((meter) => meter.#calls);
+    return addPrices(calls.map((call) => priceOf(call.tariff, call.usage)));
+  }
+
+  /** Whether a program has run on a login, past the gateway. */
+  get wentDirect(): boolean {
+    return [this, ...this.#branches].some((meter) => meter.#wentDirect);
   }
 
   /** Whether a real model has answered in this test. */

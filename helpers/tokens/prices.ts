@@ -8,20 +8,24 @@ export interface Tariff {
   vendor: string | undefined;
   /** The upstream, when a real model answers. Only then is money spent. */
   baseUrl: string | undefined;
-  /** Who sold a recorded answer. */
+  /** Who sells the answer, where the address does not tell. */
   seller?: string;
 }
 
 /** What a replay must know to come to the price of the live call. */
 export type Priced = Pick<Tariff, 'model' | 'seller'>;
 
+/** Stands as the seller of a model that runs on the user's own machine. */
+export const NO_SELLER = 'local';
+
 export function sellerOf({ baseUrl, seller }: Tariff): string | undefined {
-  return baseUrl ? findProvider({ providerApiUrl: baseUrl })?.id : seller;
+  return seller ?? (baseUrl && findProvider({ providerApiUrl: baseUrl })?.id);
 }
 
 /** The list price in dollars. `undefined` when the table has no price by the token for the model. */
 export function priceOf(tariff: Tariff, usage: Usage): number | undefined {
   const { model, vendor } = tariff;
+  if (tariff.seller === NO_SELLER) return 0;
   // Some compatible servers count cached tokens beside the input, which the table refuses.
   const { output, cached = 0, cacheWrite = 0 } = usage;
   const counts = {

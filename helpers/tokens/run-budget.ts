@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Usage } from '../protocols/conversation.js';
 import { runFile } from '../settings/run-folder.js';
-import { describeDollars, priceOf, type Tariff } from './prices.js';
+import { describeDollars, NO_SELLER, priceOf, type Tariff } from './prices.js';
 
 /** A sum over a whole run. Every worker appends to one file, and reads all of it. */
 class Ledger {
@@ -55,6 +55,7 @@ export class DollarCap {
 
   /** Why a call to a real model may not be made. */
   refusal(tariff: Tariff): string | undefined {
+    if (tariff.seller === NO_SELLER) return undefined;
     if (!tariff.model)
       return `${UNENFORCEABLE} for a request that names no model. It was not sent. Leave it out, or ${COUNT_TOKENS}`;
     if (priceOf(tariff, { input: 1, output: 1 }) === undefined) {

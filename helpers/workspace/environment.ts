@@ -1,6 +1,20 @@
 import path from 'node:path';
 import type { Folders } from './folders.js';
 
+/**
+ * The variables by which agent CLIs find their own folders. On Windows, Codex asks the system and not `USERPROFILE`.
+ * Every program gets them, since any may start such a CLI.
+ */
+export function agentHomes(homeDir: string): Record<string, string> {
+  return {
+    CODEX_HOME: path.join(homeDir, '.codex'),
+    COPILOT_HOME: path.join(homeDir, '.copilot'),
+    GEMINI_CLI_HOME: homeDir,
+    PI_CODING_AGENT_DIR: path.join(homeDir, '.pi', 'agent'),
+    QWEN_HOME: path.join(homeDir, '.qwen'),
+  };
+}
+
 /** The whole environment of a child: the few inherited variables, and the rest made for this workspace. */
 export function isolatedEnvironment(
   folders: Folders,

@@ -79,6 +79,8 @@ export function placesOf({ root, tempDir }: Folders, gatewayUrl: string): Record
 export function createHome(homeDir: string): Pick<Folders, 'homeDir' | 'fleetHome'> {
   const fleetHome = path.join(homeDir, '.fleet');
   fs.mkdirSync(fleetHome, { recursive: true });
+  // Codex does not start when its variable names a folder that is not there.
+  fs.mkdirSync(path.join(homeDir, '.codex'), { recursive: true });
   writeIdentity(homeDir);
   return { homeDir, fleetHome };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { readSettings, tool } from 'fleetwright';
-import { builtPackage } from './inline-project.js';
+import { builtPackage, NO_GATEWAY } from './inline-project.js';
 import { cloud, test as base } from './live.js';
 
 const USAGE = { usage: { input: 1000, output: 100 } };
@@ -34,9 +34,7 @@ export function scriptGuard(model, nth) {
 export const test = base.extend({
   fleetwright: async ({ workspace }, use) => {
     const main = path.join(await builtPackage(), 'helpers/bin/main.js');
-    // The command would take the outer gateway's keys for real ones.
-    const keys = { ANTHROPIC_API_KEY: undefined, OPENAI_API_KEY: undefined, GEMINI_API_KEY: undefined };
-    const common = { ...keys, E2E_AGENTS_DIR: readSettings().agentsDir };
+    const common = { ...NO_GATEWAY, E2E_AGENTS_DIR: readSettings().agentsDir };
     await use((args, env = {}) => workspace.run(main, args, { env: { ...common, ...env } }));
   },
   upstream: async ({ under }, use) =>

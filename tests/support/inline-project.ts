@@ -3,9 +3,15 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base } from 'fleetwright';
 import stripAnsi from 'strip-ansi';
+import { sdkConnection } from '../../helpers/providers/connection.js';
 
 export const repo = fileURLToPath(new URL('../..', import.meta.url));
 export const playwrightCli = path.join(repo, 'node_modules/@playwright/test/cli.js');
+
+/** A run within a test would take the test's gateway for a real upstream. */
+export const NO_GATEWAY = Object.fromEntries(
+  Object.keys(sdkConnection({}).env).map((name) => [name, undefined]),
+);
 
 let built;
 
@@ -63,12 +69,6 @@ export const test = base.extend({
       fleetwright: [path.join(dist, 'fixtures/index.js')],
       'fleetwright/core': [path.join(dist, 'helpers/index.js')],
     };
-    const baseEnv = {
-      // The inner run would take the outer gateway's keys for real ones.
-      ANTHROPIC_API_KEY: undefined,
-      OPENAI_API_KEY: undefined,
-      GEMINI_API_KEY: undefined,
-    };
     await workspace.write({
       'package.json': '{ "type": "module" }',
       'tsconfig.json': JSON.stringify({ compilerOptions: { paths } }),
@@ -79,7 +79,9 @@ export const test = base.extend({
       reporter: path.join(dist, 'fixtures/reporter.js'),
       async run(files, { args = [], env = {} } = {}) {
         await workspace.write(files);
-        const result = await workspace.run(playwrightCli, ['test', ...args], { env: { ...baseEnv, ...env } });
+        const result = await workspace.run(playwrightCli, ['test', ...args], {
+          env: { ...NO_GATEWAY, ...env },
+        });
         const report = workspace.file('report.json');
         const tests = report.exists() ? resultsIn(JSON.parse(fs.readFileSync(report.path, 'utf8'))) : [];
         const byTitle = Object.fromEntries(tests.map((entry) => [entry.title, entry]));
@@ -92,7 +94,7 @@ export const test = base.extend({
       },
       async launch(files, args = []) {
         await workspace.write(files);
-        return workspace.launch(playwrightCli, ['test', ...args], { env: baseEnv });
+        return workspace.launch(playwrightCli, ['test', ...args], { env: NO_GATEWAY });
       },
       leftovers() {
         const runs = path.join(workspace.projectDir, '.e2e-runs');

@@ -2,7 +2,6 @@ import path from 'node:path';
 import { readSettings, Scenario } from 'fleetwright/core';
 import { endScenario } from '../../helpers/scenario/ending.js';
 import { planScenario } from '../../helpers/scenario/plan.js';
-import { VENDORS } from '../../helpers/settings/vendors.js';
 import { test as base } from './inline-project.js';
 
 export const REAL_KEY = 'real-key-5f1d9c0b7a3e';
@@ -12,7 +11,7 @@ export const cloud = (vendor, url) => ({
   E2E_LLM: 'cloud',
   E2E_VENDOR: vendor,
   E2E_BASE_URL: url,
-  [VENDORS[vendor].keyVariable]: REAL_KEY,
+  E2E_API_KEY: REAL_KEY,
 });
 
 const planUnder = (settings, provider, file = '') =>

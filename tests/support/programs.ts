@@ -55,3 +55,6 @@ export const listening = (setUp = '') =>
   node(`let all = ''; const show = () => process.stdout.write('\\x1b[H\\x1b[2Jgot ' + JSON.stringify(all));
     process.stdin.setRawMode(true).setEncoding('utf8').on('data', (text) => { all += text; show(); });
     process.stdout.write(${JSON.stringify(setUp)}); show();`);
+
+/** The messages of the doubts so far, which then no longer fail the test. */
+export const takeDoubts = ({ timeline }) => timeline.doubts.splice(0).map(({ message }) => message);

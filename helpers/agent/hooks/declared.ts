@@ -51,13 +51,15 @@ function documentsAt(place: string, depth = 0): unknown[] {
   }
 }
 
-/** The command hooks at these places, each of which is a path or, as after `--settings`, a JSON text. */
-export function findCommandHooks(places: string[], provider: Provider): CommandHook[] {
+/** The hooks at these places, each of which is a path or, as after `--settings`, a JSON text. */
+export function findHooks(places: string[], provider: Provider): DeclaredHook[] {
   return places
     .flatMap((place) => (place.startsWith('{') ? [parseJson(place)] : documentsAt(place)))
-    .flatMap((document) => hooksDeclaredIn({ hooks: asObject(document)['hooks'] }, provider))
-    .filter((hook): hook is CommandHook => hook.type === 'command' && hook.command !== undefined);
+    .flatMap((document) => hooksDeclaredIn({ hooks: asObject(document)['hooks'] }, provider));
 }
+
+export const isCommandHook = (hook: DeclaredHook): hook is CommandHook =>
+  hook.type === 'command' && hook.command !== undefined;
 
 /** The parts of a command that stay as they are when a CLI fills in variables such as `${CLAUDE_PLUGIN_ROOT}`. */
 export function fixedParts(command: string): string[] {

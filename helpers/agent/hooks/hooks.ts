@@ -2,18 +2,25 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { applyConnection, type Extensions } from '../../providers/connection.js';
 import { ADAPTER_COMMAND, hookLogDir } from '../../providers/hook-scripts.js';
-import { HOOK_EVENTS, type HookEvent, type HookScripts, portableEvent } from '../../providers/hooks.js';
+import {
+  type DeclaredHook,
+  HOOK_EVENTS,
+  type HookEvent,
+  type HookScripts,
+  portableEvent,
+} from '../../providers/hooks.js';
 import type { Provider } from '../../providers/provider.js';
 import { nodeCommand } from '../../providers/shell-hook.js';
 import { checkFields, is, type Shape } from '../../text/check.js';
 import { asString } from '../../text/json.js';
-import { shorten } from '../../text/pattern.js';
+import { matches, shorten } from '../../text/pattern.js';
 import { describeEnding, hasCrashed, type HookCall, type HookRun } from '../../timeline/hook-run.js';
 import type { Timeline } from '../../timeline/timeline.js';
 import type { Folders } from '../../workspace/folders.js';
 import type { Features } from '../features.js';
-import { type CommandHook, findCommandHooks, hooksBehind } from './declared.js';
+import { type CommandHook, findHooks, hooksBehind, isCommandHook } from './declared.js';
 import { intercept, whyUnwatchable } from './intercept.js';
+import type { HookMatch } from './match.js';
 import { type NotedRun, readRuns } from './log.js';
 
 const SCRIPTS = Object.fromEntries(HOOK_EVENTS.map((event) => [event, is.text])) as Shape<HookScripts>;
@@ -33,19 +40,17 @@ export interface HooksParts {
 
 /** The hooks of one agent: it sets up the test's scripts, watches command hooks, and knows their runs. */
 export class Hooks {
-  /** Whether the CLI has been started. */
-  hasStarted = false;
-
   readonly #parts: HooksParts;
   readonly #scripts: HookScripts = {};
   /** What the test has called each script, by what is run for it. */
   readonly #names = new Map<string, string>();
   readonly #declared: CommandHook[] = [];
-  /** Plugins and settings that the arguments of some start have named. */
-  readonly #named = new Set<string>();
+  /** Where some start has looked for hooks, with the plugins and settings that its arguments have named. */
+  readonly #places = new Set<string>();
   readonly #runs = new Map<string, HookRun>();
   readonly #expected = new Set<HookRun>();
   #hasShellHook = false;
+  #isPrepared = false;
 
   constructor(parts: HooksParts) {
     this.#parts = parts;
@@ -81,22 +86,24 @@ export class Hooks {
   /** Call it just before each start. It gives the variables to add, which are none unless a command hook is declared. */
   prepare(args: string[], cwd: string, env: Record<string, string>): Record<string, string> {
     const { provider, folders, timeline } = this.#parts;
-    if (!this.hasStarted) timeline.beforeEnd.push(() => this.#settle());
-    this.hasStarted = true;
+    if (!this.#isPrepared) {
+      timeline.hookReaders.push(() => this.runs());
+      timeline.beforeEnd.push(() => this.#settle());
+    }
+    this.#isPrepared = true;
     const { hooks } = provider;
     if (hooks && Object.keys(this.#scripts).length > 0)
       applyConnection({ files: hooks.files(this.#scripts, folders) }, folders.homeDir);
     if (!hooks?.commands) return {};
 
-    for (const place of args.flatMap((arg) => placeNamedBy(arg, cwd))) this.#named.add(place);
     const places = [...hooks.commands.declaredIn, INSTALLED].flatMap((place) =>
       place.startsWith('~/')
         ? path.join(folders.homeDir, place.slice(2))
         : [folders.projectDir, cwd].map((dir) => path.join(dir, place)),
     );
-    const found = findCommandHooks([...new Set([...places, ...this.#named])], provider).filter(
-      ({ command }) => !ADAPTER_COMMAND.test(command),
-    );
+    for (const place of [...places, ...args.flatMap((arg) => placeNamedBy(arg, cwd))])
+      this.#places.add(place);
+    const found = this.#find().filter(isCommandHook);
     this.#declared.unshift(...found);
     if (found.length === 0 || whyUnwatchable(hooks.commands)) return {};
     const commands = found.map(({ command }) => command);
@@ -107,7 +114,7 @@ export class Hooks {
   runs(): HookRun[] {
     const { folders, timeline } = this.#parts;
     // What the end of the test does to a hook is not the hook's doing.
-    if (this.hasStarted && !timeline.ended) {
+    if (this.#isPrepared && !timeline.ended) {
       for (const noted of readRuns(hookLogDir(folders))) {
         const known = this.#runs.get(noted.id);
         const run = this.#identify(
@@ -138,6 +145,11 @@ export class Hooks {
     return [...new Set([...HOOK_EVENTS, ...(this.#parts.provider.hooks?.otherEvents ?? []), ...declared])];
   }
 
+  /** The commands that a run can have here. */
+  commands(): string[] {
+    return [...new Set([...this.#names.values(), ...this.#declared.map(({ command }) => command)])];
+  }
+
   /** Why a hook could run for this event, or for any, and not be seen. */
   blindSpot(event: string | undefined): string | undefined {
     const { provider, features } = this.#parts;
@@ -158,6 +170,20 @@ export class Hooks {
     return isScripted ? undefined : whyUnwatchable(commands);
   }
 
+  /** Why a hook that is declared by now would run unseen. It reads the files anew. */
+  unwatched({ event, command }: HookMatch): string | undefined {
+    const hook = this.#find().find(
+      (one) =>
+        (!event || (one.event ?? one.ownEvent) === event) &&
+        (command === undefined || matches(one.command ?? '', command)) &&
+        !this.#declared.some((known) => known.command === one.command),
+    );
+    if (!hook) return undefined;
+    return isCommandHook(hook)
+      ? `the hook ${hook.command} was declared after the CLI had started, and so is not watched`
+      : `a ${hook.ownEvent} hook is of the type ${hook.type}, and only commands can be watched`;
+  }
+
   /** Ends the test as skipped. */
   skip(reason: string): never {
     return this.#parts.features.skip(reason);
@@ -166,6 +192,11 @@ export class Hooks {
   /** The test has asserted how these runs end, so that is no doubt. */
   expectEndings(runs: HookRun[]): void {
     for (const run of runs) this.#expected.add(run);
+  }
+
+  #find(): DeclaredHook[] {
+    const all = findHooks([...this.#places], this.#parts.provider);
+    return all.filter(({ command = '' }) => !ADAPTER_COMMAND.test(command));
   }
 
   #lack(event: HookEvent): string | undefined {

@@ -1,8 +1,8 @@
 import { fits } from '../../model/tool-match.js';
 import type { HookEvent } from '../../providers/hooks.js';
 import { isPlainObject, type JsonObject, stringsIn } from '../../text/json.js';
-import { matches, type Pattern } from '../../text/pattern.js';
-import type { HookRun } from '../../timeline/hook-run.js';
+import { isSlipFor, matches, type Pattern } from '../../text/pattern.js';
+import { hasCrashed, type HookRun } from '../../timeline/hook-run.js';
 
 /** Picks out runs of hooks. Every field that is given must hold. */
 export interface HookMatch {
@@ -30,6 +30,15 @@ export function startsAs(run: HookRun, { event, command, input }: HookMatch): bo
   );
 }
 
+const INTERPRETERS_WORDS = /syntax|unexpected|open|no such file/i;
+
+/** Exit code 2 stands for a block. A broken script that ends so fits only a match whose `output` is about that. */
+function isMistakenForABlock(run: HookRun, { output }: HookMatch): boolean {
+  if (run.exitCode !== 2 || !hasCrashed(run)) return false;
+  const asked = typeof output === 'object' ? run.stderr.match(output)?.[0] : output;
+  return !INTERPRETERS_WORDS.test(asked ?? '');
+}
+
 /** Whether a run has ended, and fits. */
 export function isHookMatch(run: HookRun, match: HookMatch): boolean {
   const { output, exitCode, timedOut } = match;
@@ -37,7 +46,7 @@ export function isHookMatch(run: HookRun, match: HookMatch): boolean {
     !run.isRunning &&
     startsAs(run, match) &&
     (output === undefined || matches(run.stdout, output) || matches(run.stderr, output)) &&
-    (exitCode === undefined || exitCode === run.exitCode) &&
+    (exitCode === undefined || (exitCode === run.exitCode && !isMistakenForABlock(run, match))) &&
     (timedOut === undefined || timedOut === run.timedOut)
   );
 }
@@ -45,4 +54,30 @@ export function isHookMatch(run: HookRun, match: HookMatch): boolean {
 /** Whether a match says how its runs end. That a hook did not time out leaves open whether it crashed. */
 export function namesEnding({ exitCode, timedOut }: HookMatch, run: HookRun): boolean {
   return run.timedOut ? timedOut === true : exitCode !== undefined;
+}
+
+/** Only the payloads of a sub-agent have these. */
+const OCCASIONAL_FIELD = /^agent_?(id|type)$/i;
+
+function fieldsIn(value: unknown): string[] {
+  if (!isPlainObject(value)) return [];
+  return Object.entries(value).flatMap(([field, inner]) => [field, ...fieldsIn(inner)]);
+}
+
+/** The fields of a match's input that look like typing mistakes, by the payloads that it could be about. */
+export function strayHookFields(runs: HookRun[], { event, command, input }: HookMatch): string[] {
+  const payloads = runs.filter((run) => startsAs(run, { event, command })).map((run) => run.input);
+  if (!isPlainObject(input) || payloads.length === 0) return [];
+  const known = [...new Set(payloads.flatMap(fieldsIn))];
+  // The payloads of one event have the same fields at the top. Below that, each tool has its own.
+  const atTheTop = Object.keys(input).filter(
+    (field) =>
+      !payloads.some((payload) => field in payload) &&
+      !OCCASIONAL_FIELD.test(field) &&
+      (event !== undefined || known.some((one) => isSlipFor(field, one))),
+  );
+  const below = Object.values(input)
+    .flatMap(fieldsIn)
+    .filter((field) => !known.includes(field) && known.some((one) => isSlipFor(field, one)));
+  return [...atTheTop, ...below];
 }

@@ -2,13 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isFolder, isWithin } from '../../plugin/files.js';
+import { Repository } from '../../plugin/repository.js';
 import { selfAndAncestors } from '../../process/command.js';
 import { FORMATS, type PluginFormat } from '../../providers/plugins.js';
 import { asObject, asString, parseJson } from '../../text/json.js';
 import { isRegularFile } from '../../workspace/regular-file.js';
 import { decode } from '../encoding.js';
 import { CaseError } from '../located.js';
-import { type Eval, orBroken, type Skill, type Suite } from './case.js';
+import { type Eval, orBroken, RECORDINGS, type Skill, type Suite } from './case.js';
 import { portable } from './paths.js';
 import { CASE_FILES, readCase } from './read-case.js';
 import { readList } from './read-list.js';
@@ -17,7 +18,7 @@ const LIST_FILE =
   /^(evals\.json|eval[-_](set|queries)\.json|(?!.*(result|report)).*trigger.*\.(json|ya?ml))$/i;
 /** waza keeps it beside the skill. */
 const BESIDE_A_SKILL = 'trigger_tests.yaml';
-const NOT_THE_PLUGINS = /^(\.git|\.e2e-runs|\.venv|node_modules|test-results|fixtures?)$/;
+const NOT_THE_PLUGINS = /^(\.venv|node_modules|fixtures?)$/;
 const NO_CASES = /^(\..*|node_modules|results|mocks|fixtures?|files|.*-recordings)$/;
 const ALL_FORMATS: PluginFormat[] = Object.values(FORMATS);
 
@@ -47,11 +48,13 @@ function evalFoldersOf(dir: string): string[] {
   return [...new Set(real)].filter((folder) => folder !== dir && isWithin(dir, folder));
 }
 
-/** The folder, and all below it but those of eval files. */
-function treeOf(dir: string): string[] {
+/** The folder, and all below it but those of eval files and those that git ignores. */
+function treeOf(dir: string, repository: Repository): string[] {
   const evals = evalFoldersOf(dir);
-  const inner = foldersIn(dir, NOT_THE_PLUGINS).filter((folder) => !evals.includes(folder));
-  return [dir, ...inner.flatMap(treeOf)];
+  const inner = foldersIn(dir, NOT_THE_PLUGINS).filter(
+    (folder) => !evals.includes(folder) && repository.has(folder),
+  );
+  return [dir, ...inner.flatMap((folder) => treeOf(folder, repository))];
 }
 
 function skillIn(dir: string): Skill {
@@ -101,13 +104,14 @@ export function findEvals(dir: string): Eval[] {
   const given = fs.realpathSync(dir);
   const isEvalFolder = !isSkill(given) && !isPlugin(given) && path.basename(given) === 'evals';
   const root = isEvalFolder ? path.dirname(given) : given;
-  const tree = treeOf(root);
+  const tree = treeOf(root, new Repository(root));
   const owners = tree.filter((folder) => folder === root || isSkill(folder) || isPlugin(folder));
   const skills = tree.filter(isSkill).map(skillIn);
   const beside = (owner: string): string[] => [path.join(owner, BESIDE_A_SKILL)].filter(isRegularFile);
   const hidden = tree.flatMap((folder) => [
     ...(owners.includes(folder) ? evalFoldersOf(folder) : []),
     ...beside(folder),
+    path.join(folder, RECORDINGS),
   ]);
 
   const evals = (isEvalFolder ? [root] : owners).flatMap((owner) => {

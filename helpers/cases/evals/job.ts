@@ -8,7 +8,9 @@ export interface EvalJob {
   /** The names of the cases to run, by agent. */
   due: Record<string, string[]>;
   options: EvalOptions;
-  /** Apart from the run's own folder, which an agent in the sandbox can read: the results quote the graders. */
+  /** The hosts that programs may reach. */
+  hosts: string[];
+  sandbox: boolean;
   resultsDir: string;
   /** The command that records again. */
   command: string;

@@ -62,6 +62,8 @@ export interface Comparison {
 
 export interface EvalReport {
   version: 1;
+  /** A signal stopped the command. The cases that it had not finished are skipped. */
+  interrupted?: true;
   mode: Mode;
   /** How many runs of an agent were planned, or under `mock` would be. */
   runs: number;

@@ -20,6 +20,7 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   const { workspace, model, home, timeline } = scenario;
   const { projectDir } = workspace;
   const agent = scenario.agent();
+  scenario.confinement.hide(suite.hidden);
   await stage(plan, file, workspace);
   if (arm === 'with') for (const dir of plan.install) await agent.installWithout(dir, suite.hidden);
   const before = new Set(filesBelow(projectDir, NOT_WORK));

@@ -1,7 +1,8 @@
 // Fills the project for one run.
 import path from 'node:path';
 import fs from 'fs-extra';
-import { isWithin } from '../../plugin/files.js';
+import { isFolder, isWithin } from '../../plugin/files.js';
+import { Repository } from '../../plugin/repository.js';
 import type { Workspace } from '../../launch/workspace.js';
 import { describeExit } from '../../process/exit.js';
 import { describeOutput } from '../../process/run-error.js';
@@ -11,19 +12,25 @@ import type { EvalPlan } from './plan.js';
 
 const SCAFFOLD_TIMEOUT_MS = 120_000;
 
-/** A link is followed only inside the subject, and not in a circle. */
-function copyInside(from: string, to: string, subject: string, avoid: string[]): void {
+/** A link is followed only inside the subject, and not in a circle. What `repository` lacks is left out. */
+function copyInside(
+  from: string,
+  to: string,
+  subject: string,
+  avoid: string[],
+  repository?: Repository,
+): void {
   if (path.basename(from) === RECORDINGS || !fs.existsSync(from)) return;
   const real = fs.realpathSync(from);
   if (!isWithin(subject, real))
     throw new TrialError(`${from} is a link that leads outside ${path.basename(subject)}.`);
-  if (avoid.includes(real)) return;
+  if (avoid.includes(real) || repository?.has(real) === false) return;
   const stats = fs.statSync(real);
   if (stats.isFile()) fs.copySync(real, to);
   if (!stats.isDirectory()) return;
   fs.mkdirSync(to, { recursive: true });
   for (const name of fs.readdirSync(real))
-    copyInside(path.join(real, name), path.join(to, name), subject, [...avoid, real]);
+    copyInside(path.join(real, name), path.join(to, name), subject, [...avoid, real], repository);
 }
 
 /** The script runs from a copy of its suite, with its fixtures beside it. The copy is gone before the agent starts. */
@@ -55,7 +62,13 @@ export async function stage(
 ): Promise<void> {
   const { projectDir } = workspace;
   for (const { from, to } of task.inputs)
-    copyInside(from, path.join(projectDir, to), suite.subject, [fs.realpathSync(file)]);
+    copyInside(
+      from,
+      path.join(projectDir, to),
+      suite.subject,
+      [fs.realpathSync(file)],
+      isFolder(from) ? new Repository(from) : undefined,
+    );
   if (task.instructions)
     await workspace.write({ [provider.cli?.instructionsFile ?? '']: `${task.instructions}\n` });
   // What a script leaves staged or uncommitted may be the point of its case.

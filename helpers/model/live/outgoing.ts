@@ -4,6 +4,7 @@ import type { Forwarding } from '../../protocols/codec.js';
 import { isKeyHeader, queryWithoutKeys } from '../../protocols/codecs.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import type { Exchange } from '../exchange.js';
+import { authHeaders } from './destination.js';
 import type { Target } from './targets.js';
 
 export interface Outgoing extends Pick<Forwarding, 'hides'> {
@@ -48,7 +49,7 @@ export function toOutgoing(
   };
   return {
     url: new URL(url + queryWithoutKeys(asked)),
-    headers: { ...Object.fromEntries(kept), ...own, ...codec.authHeaders(target.key) },
+    headers: { ...Object.fromEntries(kept), ...own, ...authHeaders(target, codec) },
     body: sent,
     hides,
   };

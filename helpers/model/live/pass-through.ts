@@ -7,6 +7,7 @@ import { estimateRequestTokens } from '../../tokens/estimate.js';
 import type { Exchange } from '../exchange.js';
 import type { OtherRequest } from '../other-request.js';
 import { objectsIn, readContent } from './content.js';
+import { authHeaders } from './destination.js';
 import { endToEnd, type Outgoing } from './outgoing.js';
 import type { Target } from './targets.js';
 
@@ -14,9 +15,12 @@ import type { Target } from './targets.js';
 export function passedOn(
   { incoming, body, codec }: Exchange,
   { kind, method, url }: OtherRequest,
-  { baseUrl, key }: Target,
+  target: Target,
 ): Outgoing {
-  const address = ((kind === 'embeddings' && codec.embeddings) || codec).address(baseUrl, url.pathname);
+  const address = ((kind === 'embeddings' && codec.embeddings) || codec).address(
+    target.baseUrl,
+    url.pathname,
+  );
   // The body has been decompressed.
   const kept = Object.entries(endToEnd(incoming.headers)).filter(
     ([name]) => !isKeyHeader(name) && name !== 'content-encoding',
@@ -28,7 +32,7 @@ export function passedOn(
       ...Object.fromEntries(kept),
       ...length,
       'accept-encoding': 'identity',
-      ...codec.authHeaders(key),
+      ...authHeaders(target, codec),
     },
     body,
   };

@@ -5,15 +5,16 @@ import { proxyFor } from '../../settings/proxy.js';
 import type { RunSettings } from '../../settings/settings.js';
 import type { Protocol } from '../../protocols/conversation.js';
 import { type Vendor, VENDORS } from '../../settings/vendors.js';
+import { type Destination, destinationOf } from './destination.js';
 import { requestUpstream } from './request.js';
 
 /** Where the requests of some protocols are passed to. */
-export interface Target {
+export interface Target extends Destination {
   protocols: Protocol[];
-  baseUrl: string;
-  key: string;
   /** The CLI is told this model, and it replaces any other that a request names. */
   model: string | undefined;
+  /** It is Ollama, whose models cost nothing, whatever they are called. */
+  isFree?: boolean;
 }
 
 export type Targets = { targets: Target[] } | { missing: string };
@@ -26,7 +27,8 @@ const cannotSpeak = (name: string, spoken: Protocol[], upstream: string, taken: 
 });
 
 /** `E2E_VENDOR`'s API, or without it the one that speaks the provider's protocol. A test with no provider gets all that have a key. */
-export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv }: RunSettings): Targets {
+export function cloudTargets(provider: Provider | undefined, settings: RunSettings): Targets {
+  const { cloud } = settings;
   const chosen: Vendor[] = cloud.vendor ? [VENDORS[cloud.vendor]] : Object.values(VENDORS);
   const others = (cloud.vendor && provider?.otherProtocols) ?? [];
   const spoken = provider ? [provider.protocol, ...others] : [];
@@ -36,20 +38,14 @@ export function cloudTargets(provider: Provider | undefined, { cloud, runnerEnv 
   if (provider && vendors.length === 0)
     return cannotSpeak(provider.name, spoken, `E2E_VENDOR=${cloud.vendor}`, chosen[0]?.protocols ?? []);
 
-  const targets = vendors.flatMap(({ protocols, keyVariable, baseUrl, model }) => {
-    const key = runnerEnv[keyVariable]?.trim();
-    const hasOwnModel = !provider?.model;
-    return key
-      ? {
-          protocols,
-          key,
-          baseUrl: cloud.baseUrl ?? baseUrl,
-          model: cloud.model ?? (hasOwnModel ? undefined : model),
-        }
-      : [];
-  });
+  const found = vendors.map((vendor) => ({ vendor, destination: destinationOf(vendor, settings) }));
+  const targets = found.flatMap(({ vendor: { protocols, model }, destination }) =>
+    // A program with no provider cannot be told of another model, and builds its requests for its own.
+    'missing' in destination ? [] : { ...destination, protocols, model: cloud.model ?? (provider && model) },
+  );
   if (targets.length > 0) return { targets };
-  return { missing: `${vendors.map((vendor) => vendor.keyVariable).join(' or ')} is not set.` };
+  const wanted = found.flatMap(({ destination }) => ('missing' in destination ? destination.missing : []));
+  return { missing: `${wanted.join(' or ')} is not set.` };
 }
 
 export async function ollamaTargets(
@@ -76,5 +72,5 @@ export async function ollamaTargets(
       missing: `Ollama lacks the model ${model}. Run \`ollama pull ${model}\`, or set OLLAMA_MODEL to one of: ${names.join(', ')}.`,
     };
   }
-  return { targets: [{ protocols: OLLAMA_PROTOCOLS, baseUrl: host, key: 'ollama', model }] };
+  return { targets: [{ protocols: OLLAMA_PROTOCOLS, baseUrl: host, key: undefined, model, isFree: true }] };
 }

@@ -1,5 +1,6 @@
 import type http from 'node:http';
 import { text as readAll } from 'node:stream/consumers';
+import { OWN_KEY } from '../../settings/settings.js';
 import { messageOf } from '../../text/json.js';
 import type { Secrets } from '../../text/secrets.js';
 import type { ModelRequest, Reply } from '../../protocols/conversation.js';
@@ -47,6 +48,7 @@ export class Upstream implements Backend {
       );
     }
 
+    exchange.call.isLive = !isOther || request.kind === 'embeddings';
     const outgoing = isOther ? passedOn(exchange, request, target) : toOutgoing(exchange, request, target);
     let response: http.IncomingMessage;
     try {
@@ -66,6 +68,8 @@ export class Upstream implements Backend {
     exchange.call.error = this.secrets.mask(await readAll(response).catch(messageOf));
     exchange.start(status, this.secrets.maskAll(endToEnd(response.headers)));
     exchange.end(exchange.call.error);
+    if (target.key === undefined && !target.isFree && [401, 403].includes(status))
+      exchange.call.error += `\nA local server is sent no key. Give it one in ${OWN_KEY}.`;
   }
 }
 

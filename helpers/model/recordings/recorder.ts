@@ -19,7 +19,6 @@ import {
   type Answer,
   answerIn,
   HUNG_UP,
-  type Installed,
   type RecordingPlace,
   type Step,
   stepsOf,
@@ -27,19 +26,21 @@ import {
   VERSION,
 } from './format.js';
 import { shortHash } from './hash.js';
+import type { Install } from './installs.js';
 import { joinPieces } from './join.js';
 import { maskStep } from './mask.js';
 import { Placeholders, type Places } from './placeholders.js';
 import { rewrite } from './rewrite.js';
 import { routeRequestOf, type StoredRoute, toStoredRoute } from './routes.js';
 import { CurrentRules } from './rules.js';
+import { noteFailureToStore, whyUnstorable } from './storable.js';
 
 /** What a recorder and a player know of their test. */
 export interface RecordingContext extends RecordingPlace {
   places: () => Places;
   injected: RegExp[] | undefined;
   /** The plugins and skills so far. */
-  installed: Installed[];
+  installed: Install[];
   timeline: Timeline;
 }
 
@@ -64,6 +65,7 @@ export class Recorder implements Backend {
   }
 
   async answer(exchange: Exchange, request: ModelRequest): Promise<void> {
+    if (this.#refusesToPay(exchange)) return;
     await this.live.answer(exchange, request);
     const { reply, program, status, hasIssuedKey } = exchange.call;
     if (!hasIssuedKey) return;
@@ -89,6 +91,7 @@ export class Recorder implements Backend {
   }
 
   async serve(exchange: Exchange, request: OtherRequest): Promise<void> {
+    if (this.#refusesToPay(exchange)) return;
     await this.live.serve(exchange, request);
     const { status, responseHeaders, responseBody, reply, hasIssuedKey } = exchange.call;
     const type = responseHeaders['content-type'];
@@ -120,8 +123,22 @@ export class Recorder implements Backend {
     const conversations = all.map((steps) => steps.map((step) => toStored(step, timeline.secrets, hide)));
     const stored = this.#routes.map((route) => toStoredRoute(route, timeline.secrets, hide));
     const routes = stored.length > 0 ? stored : undefined;
-    const head = timeline.secrets.maskAll({ choice: this.choice, installed });
-    writeRecording(file, { version: VERSION, ...head, conversations, routes });
+    const head = timeline.secrets.maskAll({
+      choice: this.choice,
+      installed: installed.map(({ name, fingerprint }) => ({ name, fingerprint })),
+    });
+    try {
+      writeRecording(file, { version: VERSION, ...head, conversations, routes });
+    } catch (error) {
+      noteFailureToStore(file, error);
+      throw error;
+    }
+  }
+
+  #refusesToPay(exchange: Exchange): boolean {
+    const obstacle = whyUnstorable(this.context.file);
+    if (obstacle) exchange.reject('the recording cannot be stored', obstacle);
+    return !!obstacle;
   }
 
   #whyIncomplete(): string | undefined {

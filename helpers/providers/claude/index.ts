@@ -20,6 +20,19 @@ const MODEL_VARIABLES = [
   'CLAUDE_CODE_SUBAGENT_MODEL',
 ];
 
+/**
+ * With CLAUDE_CONFIG_DIR it keeps .claude.json in that folder. A link leads from there to the usual place, where tests
+ * write the file and look at it. On Windows a link to a file takes special rights.
+ */
+function stateFile(homeDir: string): string {
+  const moved = '.claude/.claude.json';
+  if (process.platform === 'win32') return moved;
+  const link = path.join(homeDir, moved);
+  fs.mkdirSync(path.dirname(link), { recursive: true });
+  if (!fs.lstatSync(link, { throwIfNoEntry: false })) fs.symlinkSync('../.claude.json', link);
+  return fs.lstatSync(link).isSymbolicLink() ? '.claude.json' : moved;
+}
+
 function storedToken(runnerEnv: NodeJS.ProcessEnv): string | undefined {
   const dir = runnerEnv['CLAUDE_CONFIG_DIR'] || path.join(os.homedir(), '.claude');
   const file = path.join(dir, '.credentials.json');
@@ -47,11 +60,12 @@ export const claude = defineProvider({
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: key,
+      CLAUDE_CONFIG_DIR: path.join(homeDir, '.claude'),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       ...(model && Object.fromEntries(MODEL_VARIABLES.map((name) => [name, model]))),
     },
     files: {
-      '.claude.json': {
+      [stateFile(homeDir)]: {
         hasCompletedOnboarding: true,
         customApiKeyResponses: { approved: [key.slice(-20)] },
         projects: { [projectDir]: { hasTrustDialogAccepted: true }, [cwd]: { hasTrustDialogAccepted: true } },
@@ -78,7 +92,7 @@ export const claude = defineProvider({
     storedToken,
     apiKey: 'ANTHROPIC_API_KEY',
     status: ['claude', 'auth', 'status'],
-    keeps: ['CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', ...MODEL_VARIABLES],
+    keeps: ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', ...MODEL_VARIABLES],
     hosts: ['api.anthropic.com'],
     takesModel: true,
     fix: 'Run `claude setup-token` and put the token in CLAUDE_CODE_OAUTH_TOKEN.',

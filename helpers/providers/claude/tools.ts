@@ -48,6 +48,8 @@ export const tools: ProviderTools = {
       ([, name = '']) => ({ name }),
     ),
   skillBody: /^Base directory for this skill: (.+)/,
+  refusal:
+    /^(<tool_use_error>)?(Claude requested permissions to |Dangerous \w+ operation detected|Blocked: )/,
   reach(call, request) {
     const name = among(request.tools, call);
     return name ? { ...call, name } : undefined;

@@ -7,11 +7,12 @@ const NO_SANDBOX = ['--sandbox', 'danger-full-access'];
 const READ_ONLY = ['--sandbox', 'read-only'];
 const ASKING = [...READ_ONLY, '--ask-for-approval', 'on-request'];
 const NEVER_ASKING = ['--ask-for-approval', 'never'];
-/** With no sandbox it still asks about MCP tools and `rm -rf`. Told never to ask, it refuses some commands. */
-const ALLOW_THE_REST = [
-  '--config',
-  `hooks.PermissionRequest=[{hooks=[{type="command",command=${JSON.stringify(printDecision({ behavior: 'allow' }))}}]}]`,
-];
+/** With no sandbox it still asks about MCP tools and `rm -rf`. Told never to ask, it refuses those. */
+function allowing(matcher: string): string[] {
+  const hook = `{type="command",command=${JSON.stringify(printDecision({ behavior: 'allow' }))}}`;
+  return [...NO_SANDBOX, '--config', `hooks.PermissionRequest=[{matcher="${matcher}",hooks=[${hook}]}]`];
+}
+const ANY_COMMAND = allowing('^Bash$');
 /** Nobody is there to trust a test's hook. */
 const TRUST_HOOKS = '--dangerously-bypass-hook-trust';
 
@@ -22,7 +23,7 @@ export const cli: ProviderCli = {
   headless: (prompt, extra) => [
     'exec',
     '--skip-git-repo-check',
-    ...NO_SANDBOX,
+    ...ANY_COMMAND,
     TRUST_HOOKS,
     ...extra,
     '--',
@@ -40,12 +41,12 @@ export const cli: ProviderCli = {
     pressAgainMs: 500,
   },
   modes: {
-    presets: [NO_SANDBOX, ASKING],
+    presets: [ANY_COMMAND, ASKING],
     flags: [
       ...['--sandbox', '-s', '--ask-for-approval', '-a'],
       ...['--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'],
     ],
-    allow: bothWays(...NO_SANDBOX, ...ALLOW_THE_REST),
+    allow: bothWays(...allowing('.*')),
     default: { headless: READ_ONLY, interactive: ASKING },
     // Its Plan mode only instructs the model, so it is the sandbox that refuses a write.
     plan: {

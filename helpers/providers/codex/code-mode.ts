@@ -25,14 +25,22 @@ function valueOf(literal: string): string {
   return literal.slice(1, -1).replace(/\\([^])/g, (_, next: string) => (next === 'n' ? '\n' : next));
 }
 
+/** Whether an argument has more than keys and literals, such as a variable. */
+function isComputed(argument: string): boolean {
+  const bare = argument.replace(new RegExp(STRING, 'g'), (literal) =>
+    /^`[^]*\$\{/.test(literal) ? 'x' : '0',
+  );
+  return /[a-z_$+]/i.test(bare.replace(/\w+\s*:|\b(true|false|null)\b/g, ''));
+}
+
 /** The calls that stand in the code. Of an argument that is no JSON, the strings that are written out are read. */
 export function callsInCode(code: string): NamedCall[] {
   return [...code.matchAll(CALL)].map(([, id = '', given = '']) => {
-    const name = id.replace(/^(.+)__/, '$1.');
     const argument = given.trim();
-    if (/^["'`]/.test(argument)) return { name, input: {}, text: valueOf(argument) };
+    const call = { name: id.replace(/^(.+)__/, '$1.'), isComputed: isComputed(argument) };
+    if (/^["'`]/.test(argument)) return { ...call, input: {}, text: valueOf(argument) };
     const json = parseJson(argument);
     const fields = [...argument.matchAll(FIELD)].map(([, key = '', literal = '']) => [key, valueOf(literal)]);
-    return { name, input: isObject(json) ? json : asObject(Object.fromEntries(fields)) };
+    return { ...call, input: isObject(json) ? json : asObject(Object.fromEntries(fields)) };
   });
 }

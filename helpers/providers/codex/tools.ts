@@ -105,5 +105,6 @@ export const tools: ProviderTools = {
   identify,
   failure:
     /^(Process exited with code|Exit code:) -?[1-9]|^Script (failed|error)|^apply_patch verification failed|^(unsupported call|Command blocked|patch rejected)|rejected by user/m,
+  refusal: /^(exec_command failed: .*Rejected\(|approval policy is Never; reject)/m,
   followUp: waitForSpawned,
 };

@@ -44,6 +44,7 @@ export const tools: ProviderTools = {
   identify: ({ name, text = '' }) => (name === 'apply_patch' ? identifyPatch(text) : undefined),
   // Its own tools have no dash in their names.
   mcpName: /-/,
+  refusal: /^Command (blocked: contains dangerous|not executed\. )/,
   failure:
     /^Path .* does not exist|^Skill ".*" not found|^Tool '.*' does not exist|^Denied by|^Permission denied|^The user rejected|^MCP server '.*': |^Unknown agent_type/,
   success: {

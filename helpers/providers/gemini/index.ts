@@ -38,7 +38,6 @@ export const gemini = defineProvider({
   name: 'gemini',
   protocol: 'gemini',
   model: MODEL,
-  keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
 
   connect: (endpoint) => {
     const { url, key, model = MODEL, extensions } = endpoint;

@@ -24,5 +24,6 @@ export const tools: ProviderTools = {
   }),
   skill: (name) => ({ name: 'activate_skill', input: { name } }),
   skillBody: /^<activated_skill name="([^"]+)">/,
+  refusal: /^Path not in workspace: |^File path '.*' is ignored by configured ignore patterns/,
   failure: /^Exit Code: [1-9]\d*\n(.*\n)?Process Group/m,
 };

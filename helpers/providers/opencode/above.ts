@@ -88,3 +88,10 @@ function switches(place: Place, inRepository: boolean, configDir: string): Recor
     }),
   });
 }
+
+/** In a terminal it moves these keys from each config above into a new tui.json, and no switch stops that. */
+export function changesAbove(folders: string[]): boolean {
+  return findIn(folders, ...CONFIG)
+    .filter(isRegularFile)
+    .some((file) => /"(theme|keybinds|tui)"\s*:/.test(readRegularFile(file).toString()));
+}

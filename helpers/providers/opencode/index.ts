@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { connectionAgainstAbove } from './above.js';
 import { SKILL_ELEMENT } from '../context.js';
+import { noterSource } from '../call-notes.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 import { defineProvider } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
@@ -39,6 +40,24 @@ export const ShellHook = async () => ({
   'tool.execute.before': async (call, { args }) => {
     const reason = call.tool === 'bash' && refusal({ ...call, args });
     if (reason) throw new Error(reason);
+  },
+});
+`;
+}
+
+function notesPlugin(place: HookPlace): string {
+  return `${noterSource(place)}
+const plain = (name) => name.replace(/\\W/g, '_');
+let config = {};
+export const Notes = async () => ({
+  config: async (given) => void (config = given),
+  'tool.execute.before': async ({ tool, callID }) => {
+    if (!Object.keys(config.mcp ?? {}).some((server) => plain(tool).startsWith(plain(server) + '_'))) note('not-mcp', callID);
+  },
+  event: async ({ event }) => {
+    const { type, callID, state } = event.properties?.part ?? {};
+    const hasEnded = type === 'tool' && ['completed', 'error'].includes(state.status);
+    if (hasEnded && (state.status === 'error' || ![0, undefined].includes(state.metadata?.exit))) note('failed', callID);
   },
 });
 `;
@@ -102,6 +121,7 @@ export const opencode = defineProvider({
         ...files,
         ...NOTHING_TO_INSTALL,
         [NO_MODELS]: '{}',
+        [`${CONFIG}/plugins/fleetwright-notes.js`]: notesPlugin(place),
         ...(shellHook && { [`${CONFIG}/plugins/fleetwright-hook.js`]: hookPlugin(shellHook, place) }),
       },
     };

@@ -3,6 +3,7 @@ import { type JsonObject, mapValues } from '../../text/json.js';
 import { selfAndAncestors } from '../../process/command.js';
 import type { Endpoint } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
+import { noterSource } from '../call-notes.js';
 import { defineProvider } from '../provider.js';
 import { type HookPlace, STOP_NOTICE } from '../hook-scripts.js';
 import { refusalSource } from '../shell-hook.js';
@@ -49,6 +50,14 @@ export default (pi) => {
     const reason = call.toolName === 'bash' && refusal(call);
     return reason ? { block: true, reason } : undefined;
   });
+};
+`;
+}
+
+function notesExtension(place: HookPlace): string {
+  return `${noterSource(place)}
+export default (pi) => {
+  pi.on('tool_execution_end', ({ toolCallId, isError }) => void (isError && note('failed', toolCallId)));
 };
 `;
 }
@@ -103,6 +112,7 @@ export const pi = defineProvider({
       }),
       '.pi/agent/extensions/fleetwright-workspace.js': withoutInstructionsAbove(root),
       '.pi/agent/extensions/fleetwright-session.js': SESSION_EXTENSION,
+      '.pi/agent/extensions/fleetwright-notes.js': notesExtension(place),
       ...(shellHook && { '.pi/agent/extensions/fleetwright-hook.js': hookExtension(shellHook, place) }),
     },
   }),

@@ -32,6 +32,7 @@ export const tools: ProviderTools = {
     name === 'tool_call'
       ? [{ name: asString(input['name']), input: asObject(input['arguments']) }]
       : undefined,
+  refusal: /^Blocked: (standalone )?sleep /,
   failure: /^File not found: |^Tool ".*" not found|^MCP tool '.*' reported tool error/,
   success: {
     shell: /^Exit Code: 0$|^Background /m,

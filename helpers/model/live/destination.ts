@@ -1,0 +1,69 @@
+// Where a vendor's requests go, and with which key. A key goes only to the host that it belongs to.
+import net from 'node:net';
+import type { Codec } from '../../protocols/codec.js';
+import { OWN_KEY, type RunSettings } from '../../settings/settings.js';
+import { Variables } from '../../settings/variables.js';
+import type { Vendor } from '../../settings/vendors.js';
+
+/** An upstream's address, and its key. */
+export interface Destination {
+  baseUrl: string;
+  /** Missing for a local server that has not been given one. */
+  key: string | undefined;
+  /** The key is a token for the `Authorization` header, whatever the protocol's own header is. */
+  isBearer?: boolean;
+}
+
+const LOCAL_RANGES = [
+  '0.0.0.0/32',
+  '127.0.0.0/8',
+  '10.0.0.0/8',
+  '172.16.0.0/12',
+  '192.168.0.0/16',
+  '::/127',
+  'fc00::/7',
+];
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (net.isIPv4(address) ? 'ipv4' : 'ipv6');
+
+/** On this machine, or on its own network. */
+function isLocal(address: string): boolean {
+  const host = new URL(address).hostname.replace(/^\[|\]$/g, '');
+  if (!net.isIP(host)) return /^[^.]+$|\.(localhost|local|docker\.internal)$/.test(host);
+  const ranges = new net.BlockList();
+  for (const [start = '', bits] of LOCAL_RANGES.map((range) => range.split('/')))
+    ranges.addSubnet(start, Number(bits), familyOf(start));
+  return ranges.check(host, familyOf(host));
+}
+
+const isSameHost = (one: string, other: string): boolean => new URL(one).origin === new URL(other).origin;
+
+export function destinationOf(
+  vendor: Vendor,
+  { cloud, runnerEnv }: RunSettings,
+): Destination | { missing: string } {
+  const variables = new Variables(runnerEnv);
+  const ownKey = variables.text(OWN_KEY);
+  if (cloud.baseUrl && ownKey) return { baseUrl: cloud.baseUrl, key: ownKey };
+
+  const variable = vendor.addressVariables.find((name) => variables.text(name));
+  const named = variable && variables.address(variable, variables.text(variable) ?? '');
+  const otherHost = named && !isSameHost(named, vendor.baseUrl) ? named : undefined;
+  const token = otherHost && vendor.tokenVariable && variables.text(vendor.tokenVariable);
+  const key = token ?? vendor.keyVariables.map((name) => variables.text(name)).find(Boolean);
+  const baseUrl = cloud.baseUrl ?? otherHost ?? vendor.baseUrl;
+
+  // E2E_BASE_URL with E2E_VENDOR asks for the vendor's key to go to a remote API. A local server needs none.
+  const belongsThere = otherHost ? isSameHost(otherHost, baseUrl) : !isLocal(baseUrl);
+  if (key && belongsThere) return { baseUrl, key, ...(token && { isBearer: true }) };
+  if (isLocal(baseUrl)) return { baseUrl, key: undefined };
+  if (!key) return { missing: `${cloud.baseUrl ? `${OWN_KEY} or ` : ''}${vendor.keyVariables.join(' or ')}` };
+  throw new Error(
+    `The key beside ${variable} belongs to that host, and is not sent to the one in E2E_BASE_URL. Set ${OWN_KEY}, or unset ${variable}.`,
+  );
+}
+
+/** The headers that carry a destination's key. */
+export function authHeaders({ key, isBearer }: Destination, codec: Codec): Record<string, string> {
+  if (key === undefined) return {};
+  return isBearer ? { authorization: `Bearer ${key}` } : codec.authHeaders(key);
+}

@@ -1,0 +1,18 @@
+import { createHash } from 'node:crypto';
+import os from 'node:os';
+import path from 'node:path';
+import { selfAndAncestors } from '../process/command.js';
+import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
+import type { RunSettings } from '../settings/settings.js';
+
+/** Where the workspaces of a project go: beside its config, unless some CLI would change a file above them there. */
+export function runsDirOf(rootDir: string, { runsDir }: Pick<RunSettings, 'runsDir'>): string {
+  if (runsDir) return runsDir;
+  const above = selfAndAncestors(path.resolve(rootDir));
+  if (!BUILT_IN_PROVIDERS.some(({ cli }) => cli.changesAbove?.(above)))
+    return path.join(rootDir, '.e2e-runs');
+  return path.join(
+    os.tmpdir(),
+    `e2e-runs-${createHash('sha256').update(path.resolve(rootDir)).digest('hex').slice(0, 8)}`,
+  );
+}
