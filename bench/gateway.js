@@ -78,6 +78,8 @@ export async function benchGateway() {
     }),
   );
 
+  // A refused body may still be on its way, and would be reset.
+  agent.destroy();
   await aimock.stop();
   for (const scenario of [scripted, passing]) {
     await scenario.stop();
