@@ -1,7 +1,9 @@
 // What a CLI or a vendor has refused is not the work of the code under test.
-import { expect, tool } from 'fleetwright';
+import { expect, providers, readSettings, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
+import { locateCli } from '../helpers/providers/locate.js';
 import { endScenario } from '../helpers/scenario/ending.js';
+import { repo } from './support/inline-project.js';
 import { cloud, test } from './support/live.js';
 import { ASK, errorOf, node } from './support/programs.js';
 
@@ -14,8 +16,11 @@ for (const [provider, call, said] of [
   ['qwen', tool.shell('sleep 60'), 'standalone sleep'],
 ]) {
   test(`a call that ${provider} refuses by itself is a doubt`, async () => {
+    const located = locateCli(providers[provider], repo, readSettings());
+    test.skip('missing' in located, located.missing);
+
     const { message } = await errorOf(
-      withScenario({ provider, skip }, async ({ agent, model }) => {
+      withScenario({ provider }, async ({ agent, model }) => {
         model.when('go').call(call).say('Done.');
         await agent.ask('go');
       }),
