@@ -4,15 +4,13 @@ import { withScenario } from 'fleetwright/core';
 import { whyUnwatchable } from '../helpers/agent/hooks/intercept.js';
 import { hooksDeclaredIn } from '../helpers/providers/hooks.js';
 import { hasCrashed } from '../helpers/timeline/hook-run.js';
+import { declaring } from './support/hooks.js';
 import { config, spec, test } from './support/inline-project.js';
-import { errorOf, isAlive } from './support/programs.js';
+import { failure, isAlive } from './support/programs.js';
 import { traceEvents } from './support/zips.js';
 
 const skip = (reason) => test.skip(true, reason);
 const AT_ONCE = { timeout: 1 };
-const failure = async (assertion) => (await errorOf(assertion)).message;
-const declaring = (event, ...hooks) =>
-  JSON.stringify({ hooks: { [event]: [{ hooks: hooks.map((hook) => ({ type: 'command', ...hook })) }] } });
 const unwatched = (provider) => ({ ...provider, hooks: { ...provider.hooks, commands: undefined } });
 
 /** Notes all that a hook can see, and blocks. */

@@ -2,17 +2,13 @@
 import { expect, test, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import { skill } from './support/decoys.js';
-import { errorOf, takeDoubts } from './support/programs.js';
+import { declaring } from './support/hooks.js';
+import { errorOf, failure, takeDoubts } from './support/programs.js';
 
 test.use({ provider: 'claude' });
 
 const AT_ONCE = { timeout: 1 };
-const failure = async (assertion) => (await errorOf(assertion)).message;
-const declaring = (event, hook) => ({
-  '.claude/settings.json': JSON.stringify({
-    hooks: { [event]: [{ hooks: [{ type: 'command', ...hook }] }] },
-  }),
-});
+const settings = (event, hook) => ({ '.claude/settings.json': declaring(event, hook) });
 
 test('a negation fails when nothing has run but an install', async ({ agent, model, workspace }) => {
   await workspace.write({ '~/kit/.claude-plugin/plugin.json': '{"name":"kit"}' });
@@ -48,7 +44,7 @@ test('a misspelt name under a negation is a doubt, and a real one is none', asyn
   workspace,
 }) => {
   await workspace.write({
-    ...declaring('PreToolUse', { command: 'echo guard' }),
+    ...settings('PreToolUse', { command: 'echo guard' }),
     '.claude/skills/by-hand/SKILL.md': '---\ndescription: x\ndisable-model-invocation: true\n---\nx\n',
   });
   model.when('go').call(tool.shell('echo secret')).say('Done.');
@@ -84,7 +80,7 @@ test('a misspelt name under a negation is a doubt, and a real one is none', asyn
 
 test('a prompt that a hook has blocked leaves no doubt', async () => {
   const stderr = await withScenario({ provider: 'claude' }, async ({ agent, model, workspace }) => {
-    await workspace.write(declaring('UserPromptSubmit', { command: 'echo no >&2; exit 2' }));
+    await workspace.write(settings('UserPromptSubmit', { command: 'echo no >&2; exit 2' }));
     model.when('go').call(tool.shell('touch pushed')).say('Done.');
 
     await agent.ask('go');
@@ -103,7 +99,7 @@ test('a guard that cannot be parsed has not blocked anything', async () => {
     withScenario({ provider: 'claude' }, async ({ agent, model, workspace }) => {
       await workspace.write({
         'guard.sh': 'if true; then\n',
-        ...declaring('PreToolUse', { command: 'bash guard.sh' }),
+        ...settings('PreToolUse', { command: 'bash guard.sh' }),
       });
       model.when('go').call(tool.shell('true')).say('Done.');
       await agent.ask('go');
@@ -121,7 +117,7 @@ test('an assertion skips where the hook would run unseen', async () => {
       withScenario({ provider: 'claude' }, async ({ agent, model, workspace }) => {
         model.when('go').say('Done.');
         await agent.ask('go');
-        await workspace.write(declaring('Stop', { type: 'http', url: 'http://127.0.0.1:1' }));
+        await workspace.write(settings('Stop', { type: 'http', url: 'http://127.0.0.1:1' }));
 
         await expect(agent).not.toHaveRunHook({ event: 'prompt' });
         await assertion(agent);

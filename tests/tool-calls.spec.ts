@@ -4,10 +4,9 @@ import { identify, mcpToolNames } from '../helpers/model/tool-kind.js';
 import { callsInCode } from '../helpers/providers/codex/code-mode.js';
 import { patchFor } from '../helpers/providers/patch.js';
 import { subagentIn } from '../helpers/providers/offered.js';
-import { chat, errorOf, takeDoubts } from './support/programs.js';
+import { chat, failure, takeDoubts } from './support/programs.js';
 
 const AT_ONCE = { timeout: 1 };
-const failure = async (assertion) => (await errorOf(assertion)).message;
 const SKILLS =
   '<available_skills><skill><name>kit:release</name><location>/s/release/SKILL.md</location></skill>';
 const FILE = '---\nname: release\ndescription: x\n---\n';

@@ -30,7 +30,6 @@ import { Hooks } from './hooks/hooks.js';
 import { AGENT_OPTIONS, type AgentOptions } from './options.js';
 import { findPlugins } from '../plugin/find.js';
 import { INSTALL_OPTIONS, type Installer, type InstallOptions, installPlugin } from './install.js';
-import { mcpServersOf } from '../plugin/parts.js';
 import { Sessions } from './sessions.js';
 import { type AgentStart, missingFolders, planStart } from './start.js';
 import { type AgentTerminal, withAgentControls } from './terminal.js';
@@ -155,8 +154,14 @@ export class Agent {
         { title: `Install ${path.basename(source)}${leftOut}`, method: 'agent.install', args: [dir] },
         async () => {
           for (const plugin of plugins) {
-            await installPlugin(plugin, { provider: this.provider, folders, backends, run, hidden });
-            for (const server of Object.keys(mcpServersOf(plugin))) timeline.mcpServers.add(server);
+            const servers = await installPlugin(plugin, {
+              provider: this.provider,
+              folders,
+              backends,
+              run,
+              hidden,
+            });
+            for (const server of servers) timeline.mcpServers.add(server);
           }
         },
       );

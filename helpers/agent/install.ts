@@ -91,12 +91,15 @@ export function installSkills(skills: string[], repository: Repository, copier: 
   );
 }
 
-/** Has the CLI install a copy. Throws with the CLI's own words when it refuses. */
-export async function installPlugin(plugin: Plugin, installer: Installer): Promise<void> {
+/** Has the CLI install a copy, and gives the names of its MCP servers. Throws with the CLI's own words when it refuses. */
+export async function installPlugin(plugin: Plugin, installer: Installer): Promise<string[]> {
   const { name, format, layout, repository } = plugin;
   const { provider, folders } = installer;
   const { homeDir } = folders;
-  if (!format || !provider.plugins) return installSkills(skillFolders(plugin), repository, installer);
+  if (!format || !provider.plugins) {
+    installSkills(skillFolders(plugin), repository, installer);
+    return [];
+  }
   // Most CLIs pass over a broken file of these without a word.
   blocksOf(plugin, layout.hooks, 'hooks');
   const mcpServers = Object.keys(mcpServersOf(plugin));
@@ -132,4 +135,5 @@ export async function installPlugin(plugin: Plugin, installer: Installer): Promi
       `${provider.name} refused the plugin ${name}. \`${command}\` said:\n${shorten(said.trim(), 2000)}`,
     );
   }
+  return mcpServers;
 }

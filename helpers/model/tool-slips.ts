@@ -52,8 +52,7 @@ function strayName(model: Model, name: Pattern): string | undefined {
 }
 
 /** A field is real if a call that the match could be about has it, or the schema of such a call's tool. */
-function strayFields(model: Model, { kind, name, input }: ToolMatch): string[] {
-  const meant = model.toolLog.all().filter((call) => isMatch(call, { kind, name }));
+function strayFields(model: Model, { kind, name, input }: ToolMatch, meant: LoggedCall[]): string[] {
   if (!isPlainObject(input) || meant.length === 0) return [];
   const isAboutAll = kind === undefined && name === undefined;
   const schemas = offersOf(model)
@@ -72,9 +71,8 @@ function strayFields(model: Model, { kind, name, input }: ToolMatch): string[] {
 export function slipsIn(model: Model, match: ToolMatch): string[] {
   const name = match.name === undefined ? undefined : strayName(model, match.name);
   if (name) return [name];
-  const isUnread = (call: LoggedCall): boolean =>
-    !!call.isComputed && isMatch(call, { kind: match.kind, name: match.name });
-  if (match.input !== undefined && model.toolLog.all().some(isUnread))
+  const meant = model.toolLog.all().filter((call) => isMatch(call, { kind: match.kind, name: match.name }));
+  if (match.input !== undefined && meant.some(({ isComputed }) => isComputed))
     return ["the model's code works out the input of such a call, so it cannot be read."];
-  return strayFields(model, match).map((field) => `no tool call has the field "${field}".`);
+  return strayFields(model, match, meant).map((field) => `no tool call has the field "${field}".`);
 }

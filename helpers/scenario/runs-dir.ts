@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
+import { shortHash } from '../model/recordings/hash.js';
 import { selfAndAncestors } from '../process/command.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import type { RunSettings } from '../settings/settings.js';
@@ -11,8 +11,5 @@ export function runsDirOf(rootDir: string, { runsDir }: Pick<RunSettings, 'runsD
   const above = selfAndAncestors(path.resolve(rootDir));
   if (!BUILT_IN_PROVIDERS.some(({ cli }) => cli.changesAbove?.(above)))
     return path.join(rootDir, '.e2e-runs');
-  return path.join(
-    os.tmpdir(),
-    `e2e-runs-${createHash('sha256').update(path.resolve(rootDir)).digest('hex').slice(0, 8)}`,
-  );
+  return path.join(os.tmpdir(), `e2e-runs-${shortHash(path.resolve(rootDir))}`);
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../plugin/files.js';
 import { type Command, findOnPath, selfAndAncestors, shellWord } from '../process/command.js';
 import { runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
@@ -85,7 +86,7 @@ export class Confinement {
       ...files.flatMap(neededBy),
     ];
     // A test may install a folder of its own workspace, whose files are its own.
-    const foreign = [...this.#hidden].filter((file) => !file.startsWith(folders.root + path.sep));
+    const foreign = [...this.#hidden].filter((file) => !isWithin(folders.root, file));
     const hide = [path.dirname(folders.root), path.join(rootDir, '.e2e-runs'), ...paths.hide, ...foreign];
     const own = [folders.root, folders.tempDir, ...write];
     return this.#sandbox.enter({ hide, need, read: paths.read, write: [...paths.write, ...own] }, cwd);

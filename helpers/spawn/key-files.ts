@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { selfAndAncestors } from '../process/command.js';
 import { askGit, isEnvFile } from '../workspace/git-files.js';
+import { isRegularFile } from '../workspace/regular-file.js';
 
 /** Asked once in a process, since every sealed test would start git for it. */
 const ignoredIn = new Map<string, string[]>();
@@ -24,7 +25,5 @@ export function keyFilesNear(dir: string): string[] {
   return [
     ...ignored.map((name) => path.join(dir, name)),
     ...selfAndAncestors(dir).flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name))),
-  ].filter(
-    (file) => isEnvFile(path.basename(file)) && fs.statSync(file, { throwIfNoEntry: false })?.isFile(),
-  );
+  ].filter((file) => isEnvFile(path.basename(file)) && isRegularFile(file));
 }

@@ -24,6 +24,9 @@ export const errorOf = (work) =>
     (error) => error,
   );
 
+/** The message of an assertion that must fail. */
+export const failure = async (assertion) => (await errorOf(assertion)).message;
+
 /** Posts a Chat Completions request to a gateway. */
 export const chat = (url, messages, rest = {}) =>
   fetch(`${url}/v1/chat/completions`, {
