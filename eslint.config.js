@@ -14,9 +14,32 @@ const folders = (...names) => `^\\.\\.?/(.*/)?(${names.join('|')})/`;
 
 /** The folders of `helpers/`, lowest first. Each may import only those before it, types included. */
 const LAYERS = [
-  ...['text', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline', 'workspace', 'providers'],
-  ...['plugin', 'tokens', 'model', 'spawn', 'terminal', 'launch', 'agent', 'service', 'evidence', 'scenario'],
-  ...['cases', 'check', 'fleet', 'codegen', 'bin'],
+  ...['text', 'files', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline', 'workspace'],
+  ...[
+    'providers',
+    'plugin',
+    'tokens',
+    'model',
+    'spawn',
+    'terminal',
+    'launch',
+    'agent',
+    'service',
+    'evidence',
+  ],
+  ...[
+    'scenario',
+    'judge',
+    'markdown',
+    'child-run',
+    'evals',
+    'check',
+    'fleet',
+    'codegen',
+    'init',
+    'doctor',
+    'bin',
+  ],
 ];
 
 const unlisted = fs

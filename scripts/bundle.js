@@ -41,9 +41,9 @@ export async function bundle(outdir) {
       entryPoints: [
         'fixtures/index.ts',
         'fixtures/reporter.ts',
-        'fixtures/check.ts',
-        'fixtures/doctor.ts',
-        'fixtures/eval.ts',
+        'fixtures/child-run/check.ts',
+        'fixtures/child-run/reporter.ts',
+        'fixtures/child-run/eval.ts',
         'helpers/index.ts',
         'helpers/bin/main.ts',
       ],
@@ -54,6 +54,6 @@ export async function bundle(outdir) {
       chunkNames: 'helpers/chunks/[hash]',
     }),
     // Processes of their own, which share nothing.
-    build({ ...options, entryPoints: ['helpers/process/watchdog.js', 'helpers/spawn/door.js'] }),
+    build({ ...options, entryPoints: ['helpers/process/watchdog.js', 'helpers/spawn/forwarder.js'] }),
   ]);
 }

@@ -1,6 +1,6 @@
 // What the gateway reads in the answers of real providers, and of the servers that imitate them.
 import { expect, test } from 'fleetwright';
-import { payloadsOf, readWire } from '../helpers/model/live/wire.js';
+import { payloadsOf, readWire } from '../helpers/model/gateway/wire.js';
 import { CODECS } from '../helpers/protocols/codecs.js';
 import { chunk, events } from './support/recordings.js';
 

@@ -1,8 +1,8 @@
 import { expect, markdownCases, test } from 'fleetwright';
-import { checkFor } from '../helpers/cases/checks.js';
-import { parseCase } from '../helpers/cases/parse.js';
-import { review } from '../helpers/cases/review.js';
-import { valuesIn } from '../helpers/cases/values.js';
+import { checkFor } from '../helpers/markdown/checks.js';
+import { parseCase } from '../helpers/markdown/parse.js';
+import { review } from '../helpers/markdown/review.js';
+import { valuesIn } from '../helpers/markdown/values.js';
 
 const FENCE = '```';
 const GONE = 'File `gone.txt` exists';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, tool } from 'fleetwright';
-import { checkFor } from '../helpers/cases/checks.js';
-import { parseCase } from '../helpers/cases/parse.js';
+import { checkFor } from '../helpers/markdown/checks.js';
+import { parseCase } from '../helpers/markdown/parse.js';
 import { Secrets } from '../helpers/text/secrets.js';
 import { config, repo, spec, test } from './support/inline-project.js';
 import { cloud } from './support/live.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect } from 'fleetwright';
 import fs from 'fs-extra';
-import { init } from '../helpers/bin/init.js';
+import { init } from '../helpers/init/init.js';
 import { readDocument } from '../helpers/check/document.js';
 import { describeReport } from '../helpers/check/table.js';
 import { test as base, builtPackage, repo } from './support/inline-project.js';

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect } from 'fleetwright';
-import { startGateway } from '../helpers/model/gateway.js';
+import { startGateway } from '../helpers/model/gateway/server.js';
 import { CODECS, keysIn } from '../helpers/protocols/codecs.js';
 import { textOf } from '../helpers/protocols/conversation.js';
 import { cloud, REAL_KEY, test as base } from './support/live.js';

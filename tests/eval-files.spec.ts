@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { evalCases, expect, test as base } from 'fleetwright';
-import { findEvals } from '../helpers/cases/evals/find.js';
-import { grade } from '../helpers/cases/evals/grade.js';
-import { planEval } from '../helpers/cases/evals/plan.js';
-import { identify } from '../helpers/model/tool-kind.js';
+import { findEvals } from '../helpers/evals/find.js';
+import { grade } from '../helpers/evals/grade.js';
+import { planEval } from '../helpers/evals/plan.js';
+import { identify } from '../helpers/model/tools/kind.js';
 import { providerOf } from '../helpers/providers/registry.js';
 
 const json = (value) => JSON.stringify(value, null, 2);

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { expect, readSettings } from 'fleetwright';
 import fs from 'fs-extra';
-import { withScratch } from '../helpers/bin/scratch.js';
+import { withScratch } from '../helpers/child-run/scratch.js';
 import { test as base } from './support/evals.js';
 import { builtPackage } from './support/inline-project.js';
 import { cloud } from './support/live.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'fleetwright';
-import { RequestHistory } from '../helpers/model/history.js';
+import { RequestHistory } from '../helpers/model/requests/history.js';
 import { openaiChat } from '../helpers/protocols/openai-chat.js';
 import { toRequest } from '../helpers/protocols/request.js';
 

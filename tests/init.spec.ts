@@ -3,8 +3,8 @@ import { expect, test } from 'fleetwright';
 import { readSettings } from 'fleetwright/core';
 import fs from 'fs-extra';
 import { parse } from 'yaml';
-import { init } from '../helpers/bin/init.js';
-import { unlistedAdvice } from '../helpers/bin/projects.js';
+import { init } from '../helpers/init/init.js';
+import { unlistedAdvice } from '../helpers/init/projects.js';
 import { readOwner } from '../helpers/workspace/owner.js';
 import { repo } from './support/inline-project.js';
 

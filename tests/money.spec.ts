@@ -1,5 +1,5 @@
 import { expect, readSettings } from 'fleetwright';
-import { planSpending } from '../helpers/bin/eval-spending.js';
+import { planSpending } from '../helpers/evals/spending.js';
 import { priceOf } from '../helpers/tokens/prices.js';
 import { config, spec } from './support/inline-project.js';
 import { accessUnder, cloud, test } from './support/live.js';

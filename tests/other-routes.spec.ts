@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { expect, tool } from 'fleetwright';
-import { startGateway } from '../helpers/model/gateway.js';
+import { startGateway } from '../helpers/model/gateway/server.js';
 import { keysIn } from '../helpers/protocols/codecs.js';
 import { cloud, REAL_KEY } from './support/live.js';
 import { chunk, events, said, test as base } from './support/recordings.js';

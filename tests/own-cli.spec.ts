@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
-import { init } from '../helpers/bin/init.js';
+import { init } from '../helpers/init/init.js';
 import { builtPackage, config, spec, test } from './support/inline-project.js';
 import { STAY } from './support/programs.js';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, providers } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import fs from 'fs-extra';
-import { keepReport } from '../helpers/bin/report-folder.js';
+import { keepReport } from '../helpers/child-run/report-folder.js';
 import { readOwner } from '../helpers/workspace/owner.js';
 import { test } from './support/evals.js';
 

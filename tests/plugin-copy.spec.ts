@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'fleetwright';
 import fs from 'fs-extra';
 import { installPlugin } from '../helpers/agent/install.js';
-import { walk } from '../helpers/plugin/files.js';
+import { walk } from '../helpers/files/paths.js';
 import { findPlugins } from '../helpers/plugin/find.js';
 import { providerOf } from '../helpers/providers/registry.js';
 import { skill } from './support/decoys.js';

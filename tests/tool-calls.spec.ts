@@ -1,6 +1,6 @@
 import { expect, providers, test, tool } from 'fleetwright';
-import { applyScripts, scriptsIn } from '../helpers/cases/turns.js';
-import { identify, mcpToolNames } from '../helpers/model/tool-kind.js';
+import { applyScripts, scriptsIn } from '../helpers/markdown/turns.js';
+import { identify, mcpToolNames } from '../helpers/model/tools/kind.js';
 import { callsInCode } from '../helpers/providers/codex/code-mode.js';
 import { patchFor } from '../helpers/providers/patch.js';
 import { subagentIn } from '../helpers/providers/offered.js';

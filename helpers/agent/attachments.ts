@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Attached, Attachment } from '../providers/cli.js';
-import { isRegularFile } from '../workspace/regular-file.js';
+import { isRegularFile } from '../files/regular-file.js';
 
 /** The kinds of image that every vendor takes. */
 const IMAGE = /\.(png|jpe?g|gif|webp)$/i;

@@ -10,7 +10,7 @@ import type { Provider } from '../providers/provider.js';
 import { shorten } from '../text/pattern.js';
 import { type Folders, slug } from '../workspace/folders.js';
 import { copyDependencies, copyFiles, type Listing, type Placement } from '../plugin/copy.js';
-import { isFolder, isWithin } from '../plugin/files.js';
+import { isFolder, isWithin } from '../files/paths.js';
 import type { Plugin } from '../plugin/find.js';
 import { type Tree, treeOf } from '../plugin/fingerprint.js';
 import { followedTree } from '../plugin/followed-tree.js';

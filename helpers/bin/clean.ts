@@ -7,7 +7,7 @@ import { runsDirOf } from '../scenario/runs-dir.js';
 import { readRunSettings } from '../settings/settings.js';
 import { removeFolder } from '../workspace/cleanup.js';
 import { readOwner, thisProcess } from '../workspace/owner.js';
-import { SCRATCH_NAME, scratchAt } from './scratch.js';
+import { SCRATCH_NAME, scratchAt } from '../child-run/scratch.js';
 
 /** A workspace with no owner file is being made or removed right now, unless it is older than this. */
 const OWNERLESS_MS = 60_000;

@@ -1,212 +1,57 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import type { Eval } from '../cases/evals/case.js';
-import { findEvals } from '../cases/evals/find.js';
-import { type EvalJob, PROGRESS, resultFile } from '../cases/evals/job.js';
-import { type EvalOptions, type EvalPlan, ON_A_LOGIN, planEval, recordingOf } from '../cases/evals/plan.js';
-import { compare, type EvalReport, type EvalResult, headOf } from '../cases/evals/result.js';
-import { CaseError } from '../cases/located.js';
-import { decideAccess } from '../model/access.js';
-import type { Target } from '../model/live/targets.js';
-import { whyUnstorable } from '../model/recordings/storable.js';
-import type { Provider } from '../providers/provider.js';
-import { labelOf } from '../providers/registry.js';
-import { ownRunEnvironment, spendsTokens } from '../settings/settings.js';
-import { plain } from '../text/columns.js';
-import { mapStrings, messageOf } from '../text/json.js';
-import { planSpending, type Spender } from './eval-spending.js';
-import {
-  chooseAgents,
-  type ChosenAgents,
-  type Conclusion,
-  INTERRUPTED,
-  isSealed,
-  type PluginRequest,
-  runPlaywright,
-} from './own-run.js';
-import { keepReport } from './report-folder.js';
-import { type Scratch, withScratch } from './scratch.js';
+// The flags and the output of `fleetwright eval`.
+import { EVAL_OPTIONS } from '../evals/plan.js';
+import type { EvalReport } from '../evals/result.js';
+import { describeEvals } from '../evals/table.js';
+import { commandLine } from '../process/command.js';
+import { toLimits } from '../spawn/limits.js';
+import { asString, messageOf } from '../text/json.js';
+import { runEvals } from '../evals/run-all.js';
+import { conclude, type PluginRequest } from '../child-run/run.js';
 
-export interface EvalRequest extends PluginRequest {
-  options: EvalOptions;
-  /** The hosts that programs may reach. */
-  hosts: string[];
-  /** Only the cases that have this in their name. */
-  only?: string;
-  /** The command as it was typed. */
-  command: string;
+function numberIn(flags: Record<string, unknown>, name: keyof typeof EVAL_OPTIONS): number | undefined {
+  const given = flags[name];
+  if (typeof given !== 'string') return undefined;
+  if (given.trim() && EVAL_OPTIONS[name].accepts(Number(given))) return Number(given);
+  throw new Error(`--${name} must be ${EVAL_OPTIONS[name].wanted}, but it is "${given}".`);
 }
 
-/** A result so far. One that is `valid` is due to run. */
-interface Planned {
-  one: Eval;
-  result: EvalResult;
-  /** Given for one that is due. */
-  plan?: EvalPlan;
-}
-
-const runsIn = (planned: Planned[]): number =>
-  planned.reduce((sum, { plan }) => sum + (plan ? plan.runs * plan.arms.length : 0), 0);
-
-/** An agent's live upstream, or why nothing runs on it in this mode. */
-async function reachOf(
-  provider: Provider,
-  { settings }: EvalRequest,
-): Promise<{ target?: Target; obstacle?: string }> {
-  const recording = () => ({ file: '', command: '' });
-  const access = await decideAccess({ provider, tags: [], sdkDirs: [], recording }, settings);
-  if (access.kind === 'skip') return { obstacle: access.reason };
-  if (access.kind === 'direct') return { obstacle: ON_A_LOGIN };
-  return { target: access.kind === 'live' ? access.targets[0] : undefined };
-}
-
-/** A replay takes those that were recorded. For an agent that was named, a missing recording is an error. */
-function agentsFor(evals: Eval[], request: EvalRequest): ChosenAgents {
-  const chosen = chooseAgents(request);
-  const { mode } = request.settings;
-  if (chosen.agents.length === 0 && mode !== 'mock')
-    throw new Error('There is no agent CLI to run the evals on.');
-  if (mode !== 'replay' || request.agents) return chosen;
-  const agents = chosen.agents.filter(({ provider }) =>
-    evals.some((one) => fs.existsSync(recordingOf(one, provider).replace(/json$/, 'with-1.json'))),
-  );
-  if (agents.length > 0) return { ...chosen, agents };
-  throw new Error(`Nothing has been recorded on an installed agent. Run: E2E_LLM=record ${request.command}`);
-}
-
-function planOne(
-  one: Eval,
-  provider: Provider | undefined,
-  obstacle: string | undefined,
-  { dir, options }: EvalRequest,
-): Planned {
-  const head = headOf(one, provider ? labelOf(provider) : null, dir);
-  const settled = (status: EvalResult['status'], reason: string): Planned => ({
-    one,
-    result: { ...head, status, reason, skipped: [] },
-  });
-  if (one.task instanceof CaseError) return settled('broken', one.task.message);
-  if (!provider) return settled('valid', '');
-  if (obstacle) return settled('skipped', obstacle);
+function hostsIn(flags: Record<string, unknown>, { sandbox, settings, rootDir }: PluginRequest): string[] {
+  const allow = asString(flags['allow-hosts']).match(/[^\s,]+/g) ?? [];
   try {
-    const plan = planEval(one.task, one.suite, provider, { ...options, compares: true });
-    const status = plan.obstacle ? 'skipped' : 'valid';
-    const result = { ...head, status, reason: plan.obstacle ?? '', skipped: plan.skipped } as const;
-    return { one, result, plan: plan.obstacle ? undefined : plan };
+    toLimits({ network: { allow }, sandbox }, settings, rootDir);
   } catch (error) {
-    return settled('broken', messageOf(error));
+    throw new Error(messageOf(error).replace('network.allow', '--allow-hosts'), { cause: error });
   }
+  return allow;
 }
 
-/** Throws unless each run that is due can be stored. */
-function checkStorable(one: Eval, provider: Provider, { arms, runs }: EvalPlan): void {
-  const names = arms.flatMap((arm) => Array.from({ length: runs }, (_, index) => `${arm}-${index + 1}.json`));
-  const obstacle = names
-    .map((name) => whyUnstorable(recordingOf(one, provider).replace(/json$/, name)))
-    .find(Boolean);
-  if (obstacle) throw new Error(`${obstacle} Nothing was spent.`);
+function howToGoLive({ runs, cases }: EvalReport, command: string): string {
+  const agents = [...new Set(cases.flatMap(({ agent, status }) => (status === 'valid' && agent) || []))];
+  const size =
+    runs > 0
+      ? `A live one would make ${runs} runs on ${agents.join(', ')}, and the judge's calls on top.`
+      : 'A live one would make no run, since no case can run on an installed agent.';
+  return `There is no score: E2E_LLM is mock, so only the files were read. ${size}
+  E2E_LLM=record ${command}   # needs an API key, and spends tokens once
+  E2E_LLM=replay ${command}   # the same table again, for nothing`;
 }
 
-interface Due {
-  results: EvalResult[];
-  runs: number;
-  spenders: Spender[];
-  variables: Record<string, string>;
-}
+/** Gives the exit code. */
+export async function evalCommand(
+  request: PluginRequest,
+  flags: Record<string, unknown>,
+  args: string[],
+): Promise<number> {
+  const command = commandLine('npx', ['fleetwright', 'eval', ...args]);
+  const options = { runs: numberIn(flags, 'runs'), threshold: numberIn(flags, 'threshold') };
+  const only = typeof flags['case'] === 'string' ? flags['case'] : undefined;
+  const hosts = hostsIn(flags, request);
+  const { report, ...ending } = await runEvals({ ...request, options, only, hosts, command });
 
-/** Runs what is due, and gives each its result. */
-async function runDue(
-  scratch: Scratch,
-  { results, runs, spenders, variables }: Due,
-  request: EvalRequest,
-): Promise<Omit<Conclusion, 'lacking'> & { cases: EvalResult[] }> {
-  const { dir, options, hosts, settings, say } = request;
-  const { resultsDir } = scratch;
-  const sandbox = isSealed(request, spendsTokens(settings.mode));
-  const spending = planSpending(spenders, settings);
-  const job: EvalJob = {
-    dir,
-    options,
-    hosts,
-    sandbox,
-    resultsDir,
-    due: {},
-    command: `E2E_LLM=record ${request.command}`,
-  };
-  for (const { agent, name, status } of results)
-    if (agent && status === 'valid') (job.due[agent] ??= []).push(name);
-  say(`Making ${runs} runs on ${Object.keys(job.due).join(', ')}, under E2E_LLM=${settings.mode}`);
-  for (const line of spending.lines) say(`  ${line}`);
-
-  const text = JSON.stringify;
-  const entry = text(new URL('../../fixtures/eval.js', import.meta.url).href);
-  let ended = 0;
-  const { output, signal, resultIn } = await runPlaywright(scratch, {
-    config: `import { evalConfig } from ${entry};\nexport default evalConfig(${text(job)}, ${text(scratch)});\n`,
-    spec: `import { declareEvals } from ${entry};\ndeclareEvals(${text(job)}, (test, title, body) => test(title, body));\n`,
-    env: { ...ownRunEnvironment(settings), ...variables, ...spending.variables },
-    onLine: (line) =>
-      line.startsWith(PROGRESS) && say(`  ${++ended}/${runs} ${plain(line.slice(PROGRESS.length))}`),
-  });
-  // The run names a recording by its path from the temp folder.
-  const pathFrom = (folder: string): string =>
-    (path.relative(fs.realpathSync(folder), dir) || '.') + path.sep;
-  const [there, here] = [pathFrom(scratch.configDir), pathFrom(request.rootDir)];
-  const rebased = (message: string): string => message.split(there).join(here);
-  const cases = results.map((result): EvalResult => {
-    if (!result.agent || result.status !== 'valid') return result;
-    const done = resultIn(resultFile(resultsDir, result.agent, result.name)) as EvalResult | undefined;
-    if (done) return mapStrings(done, rebased);
-    return signal
-      ? { ...result, status: 'skipped', reason: INTERRUPTED }
-      : { ...result, status: 'error', reason: `it did not finish:\n${output}` };
-  });
-  return { cases, signal, reportDir: keepReport(scratch.reportDir, request.reportDir, say) };
-}
-
-/** Under `mock` it only reads the files. */
-export async function runEvals(given: EvalRequest): Promise<Conclusion & { report: EvalReport }> {
-  const all = findEvals(given.dir);
-  const request = { ...given, dir: fs.realpathSync(given.dir) };
-  const {
-    only = '',
-    settings: { mode },
-  } = request;
-  const evals = all.filter(({ name }) => name.includes(only));
-  if (evals.length === 0)
-    throw new Error(`No case in ${path.basename(given.dir)} has "${only}" in its name.`);
-
-  const { agents, variables } = agentsFor(evals, request);
-  const planned = agents.length > 0 ? [] : evals.map((one) => planOne(one, undefined, undefined, request));
-  const [spenders, lacking]: [Spender[], string[]] = [[], []];
-  for (const { provider, missing } of agents) {
-    const agent = labelOf(provider);
-    const { target, obstacle } = missing
-      ? { target: undefined, obstacle: missing }
-      : await reachOf(provider, request);
-    const own = evals.map((one) => planOne(one, provider, obstacle, request));
-    planned.push(...own);
-    if (obstacle && request.agents) lacking.push(agent);
-    if (target && runsIn(own) > 0) spenders.push({ agent, runs: runsIn(own), target });
-    if (mode === 'record') for (const { one, plan } of own) if (plan) checkStorable(one, provider, plan);
-  }
-  const due = { results: planned.map(({ result }) => result), runs: runsIn(planned), spenders, variables };
-  const { cases, ...ending } =
-    mode !== 'mock' && due.runs > 0
-      ? await withScratch('eval', (scratch) => runDue(scratch, due, request))
-      : { cases: due.results, signal: undefined };
-
-  const comparisons = agents.flatMap(({ provider }) => {
-    const comparison = compare(cases.filter(({ agent }) => agent === labelOf(provider)));
-    return comparison ? [[labelOf(provider), comparison] as const] : [];
-  });
-  const report: EvalReport = {
-    version: 1,
-    mode,
-    runs: due.runs,
-    cases,
-    agents: Object.fromEntries(comparisons),
-    ...(ending.signal && { interrupted: true }),
-  };
-  return { report, lacking, ...ending };
+  const has = (...wanted: string[]): boolean => report.cases.some(({ status }) => wanted.includes(status));
+  console.log(flags['json'] ? JSON.stringify(report, null, 2) : `\n${describeEvals(report)}`);
+  if (report.mode === 'mock') (flags['json'] ? request.say : console.log)(howToGoLive(report, command));
+  else if (report.runs === 0) request.say('Nothing was run.');
+  const hasPassed = !has('failed', 'error', 'broken') && (report.mode === 'mock' || has('passed'));
+  return conclude(ending, hasPassed, request.say);
 }

@@ -6,16 +6,16 @@ import { describeReport } from '../check/table.js';
 import { readRunSettings } from '../settings/settings.js';
 import { asObject, asString, messageOf } from '../text/json.js';
 import { nearestNames } from '../text/pattern.js';
-import { check } from './check.js';
+import { check } from '../check/run-all.js';
 import { clean } from './clean.js';
 import { codegen } from './codegen.js';
-import { describeChecks, doctor } from './doctor.js';
-import { evalCommand } from './eval-command.js';
-import { init } from './init.js';
+import { describeChecks, doctor } from '../doctor/doctor.js';
+import { evalCommand } from './eval.js';
+import { init } from '../init/init.js';
 import { install } from './install.js';
-import { conclude, type PluginRequest } from './own-run.js';
-import { unlistedAdvice } from './projects.js';
-import { checkReportDir } from './report-folder.js';
+import { conclude, type PluginRequest } from '../child-run/run.js';
+import { unlistedAdvice } from '../init/projects.js';
+import { checkReportDir } from '../child-run/report-folder.js';
 
 const USAGE = `Usage: fleetwright <command>
 

@@ -2,7 +2,7 @@ import stripAnsi from 'strip-ansi';
 import { findPlugins, type Plugin } from '../plugin/find.js';
 import { mcpServersOf } from '../plugin/parts.js';
 import type { AgentTerminal } from '../agent/terminal.js';
-import { type ScriptedCall, tool } from '../model/tool.js';
+import { type ScriptedCall, tool } from '../model/tools/tool.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import type { PartKind } from '../providers/plugins.js';
 import { asObject, messageOf } from '../text/json.js';

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import * as TOML from 'smol-toml';
 import type * as Yaml from 'yaml';
-import { textIn } from '../plugin/files.js';
+import { textIn } from '../files/paths.js';
 import { asObject, asString, type JsonObject, messageOf } from '../text/json.js';
 
 const require = createRequire(import.meta.url);

@@ -2,7 +2,7 @@
 import type { Agent } from '../agent/agent.js';
 import type { AgentTerminal } from '../agent/terminal.js';
 import type { Model } from '../model/model.js';
-import type { Rule } from '../model/rule.js';
+import type { Rule } from '../model/script/rule.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import { contextOf } from '../providers/offered.js';
 import stripAnsi from 'strip-ansi';

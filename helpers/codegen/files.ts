@@ -1,7 +1,7 @@
 // Checks of what the session left in the project, which starts empty.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../plugin/files.js';
+import { isWithin } from '../files/paths.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { Model } from '../model/model.js';
 import { call, type Code, type Printer } from './printer.js';

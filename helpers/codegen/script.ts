@@ -1,6 +1,6 @@
 // Writes the conversation as rules of `model.when`.
 import path from 'node:path';
-import { type Identified, identify } from '../model/tool-kind.js';
+import { type Identified, identify } from '../model/tools/kind.js';
 import { type ModelCall, type ModelRequest, textOf, type ToolCall } from '../protocols/conversation.js';
 import { textsInPatch } from '../providers/patch.js';
 import type { ProviderTools, ToolKind } from '../providers/tools.js';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../text/json.js';
 import type { Secrets } from '../text/secrets.js';
-import { readRegularFile } from '../workspace/regular-file.js';
+import { readRegularFile } from '../files/regular-file.js';
 
 const MEGABYTE = 2 ** 20;
 const LIMITS = { fileBytes: MEGABYTE, totalBytes: 10 * MEGABYTE, files: 100 };

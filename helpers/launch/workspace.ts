@@ -14,7 +14,7 @@ import {
 } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
-import { isWithin, realPathOf } from '../plugin/files.js';
+import { isWithin, realPathOf } from '../files/paths.js';
 import { selfAndAncestors } from '../process/command.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';

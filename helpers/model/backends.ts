@@ -4,16 +4,16 @@ import type { ModelChoice } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Access } from './access.js';
-import type { Backend } from './exchange.js';
+import type { Backend } from './gateway/exchange.js';
 import { Upstream } from './live/upstream.js';
-import { NoModel } from './no-model.js';
+import { NoModel } from './gateway/no-model.js';
 import type { RecordingPlace } from './recordings/format.js';
 import { type Install, SHIPPED } from './recordings/installs.js';
 import { Placeholders, type Places } from './recordings/placeholders.js';
 import { Player } from './recordings/player.js';
 import { Recorder, type RecordingContext } from './recordings/recorder.js';
-import type { Script } from './script.js';
-import { tariffOf } from './tariff.js';
+import type { Script } from './script/script.js';
+import { tariffOf } from './billing.js';
 
 const ON_A_LOGIN =
   'the test runs on a login, which only `cli`, `agent` and services get. Start the program with one of those, or set an API key.';

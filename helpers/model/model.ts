@@ -4,12 +4,12 @@ import type { Timeline } from '../timeline/timeline.js';
 import type { Meter, TokenCounts } from '../tokens/meter.js';
 import type { ModelCall, ModelRequest } from '../protocols/conversation.js';
 import type { CallNotes } from '../providers/call-notes.js';
-import { Gate } from './gate.js';
-import { type RequestMatch, toMatch } from './match.js';
-import { textsSentIn } from './other-request.js';
-import { Rule, type RuleOptions } from './rule.js';
-import type { Script } from './script.js';
-import { type CalledTool, ToolLog } from './tool-log.js';
+import { Gate } from './script/gate.js';
+import { type RequestMatch, toMatch } from './script/match.js';
+import { textsSentIn } from './gateway/other-request.js';
+import { Rule, type RuleOptions } from './script/rule.js';
+import type { Script } from './script/script.js';
+import { type CalledTool, ToolLog } from './tools/log.js';
 
 /** The model as a test sees it: what it will answer, and what it was sent. */
 export class Model {

@@ -3,7 +3,7 @@ import fs from 'fs-extra';
 import { selfAndAncestors } from '../process/command.js';
 import { asObject } from '../text/json.js';
 import { isEnvFile } from '../workspace/git-files.js';
-import { isWithin, jsonIn, realPathOf, walk } from './files.js';
+import { isWithin, jsonIn, realPathOf, walk } from '../files/paths.js';
 
 /** A file or a folder, and where its copy goes. */
 export interface Placement {

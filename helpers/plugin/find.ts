@@ -5,8 +5,8 @@ import { FORMATS, type PluginFormat, type PluginLayout } from '../providers/plug
 import type { Provider } from '../providers/provider.js';
 import { asObject, asObjects, asString, type JsonObject } from '../text/json.js';
 import { slug } from '../workspace/folders.js';
-import { isRegularFile } from '../workspace/regular-file.js';
-import { isFolder, jsonIn } from './files.js';
+import { isRegularFile } from '../files/regular-file.js';
+import { isFolder, jsonIn } from '../files/paths.js';
 import { isPublished } from './packed.js';
 import { skillFolders } from './parts.js';
 import { Repository } from './repository.js';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { walk } from './files.js';
+import { walk } from '../files/paths.js';
 import type { Plugin } from './find.js';
 
 /** What tests, tools and systems leave beside a plugin's own files. */

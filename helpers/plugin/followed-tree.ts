@@ -1,7 +1,7 @@
 // The files that a fingerprint of the first kind is made of: all in the folder, with every link followed.
 import fs from 'node:fs';
 import path from 'node:path';
-import { realPathOf } from './files.js';
+import { realPathOf } from '../files/paths.js';
 import type { Tree } from './fingerprint.js';
 
 const LEFT_OUT =

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { asString } from '../text/json.js';
 import { isEnvFile } from '../workspace/git-files.js';
-import { jsonIn } from './files.js';
+import { jsonIn } from '../files/paths.js';
 import type { Repository } from './repository.js';
 
 type Packlist = (tree: object, options: object) => Promise<string[]>;

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { asObject, isObject, type JsonObject } from '../text/json.js';
-import { isRegularFile } from '../workspace/regular-file.js';
-import { isFolder, jsonIn } from './files.js';
+import { isRegularFile } from '../files/regular-file.js';
+import { isFolder, jsonIn } from '../files/paths.js';
 import type { Plugin } from './find.js';
 
 /** A file, and its path from the folder that the layout names. */

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { selfAndAncestors } from '../process/command.js';
 import { initRepository } from '../workspace/git.js';
 import { askGit, isEnvFile } from '../workspace/git-files.js';
-import { isWithin, realPathOf, walk } from './files.js';
+import { isWithin, realPathOf, walk } from '../files/paths.js';
 
 /** Nobody commits these, even where no .gitignore says so yet. */
 const NEVER_ADDED = ['node_modules', '.e2e-runs'];

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isRegularFile } from '../workspace/regular-file.js';
-import { textIn } from './files.js';
+import { isRegularFile } from '../files/regular-file.js';
+import { textIn } from '../files/paths.js';
 
 /** Whether a folder below `dir` is this skill, and says that only a person may call it. No request lists such a skill. */
 export function hasUserOnlySkill(dir: string, name: string): boolean {

@@ -1,7 +1,7 @@
 // What a conversation does not tell of a tool call. Code of ours in the CLI's own process notes it by the call's id.
 import path from 'node:path';
 import type { Folders } from '../workspace/folders.js';
-import { isRegularFile, readRegularFile } from '../workspace/regular-file.js';
+import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 
 type Place = Pick<Folders, 'tempDir'>;
 

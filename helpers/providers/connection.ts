@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '../text/json.js';
 import type { VendorName } from '../settings/vendors.js';
 import type { HookScripts } from './hooks.js';
 import type { Folders } from '../workspace/folders.js';
-import { isRegularFile, readRegularFile } from '../workspace/regular-file.js';
+import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 
 /** The real model behind the gateway. Under `replay` it is the one that the recording was made with. */
 export interface ModelChoice {

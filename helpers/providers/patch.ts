@@ -1,6 +1,6 @@
 // OpenAI's models change files with a tool named `apply_patch`, and several CLIs offer them no other.
 import type { JsonObject } from '../text/json.js';
-import { isRegularFile, readRegularFile } from '../workspace/regular-file.js';
+import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 import type { ToolKind } from './tools.js';
 
 /** A patch replaces whole lines, so the text is widened to those that it stands in. */

@@ -2,7 +2,7 @@ import type { Agent } from '../agent/agent.js';
 import type { Cli } from '../launch/cli.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { Model } from '../model/model.js';
-import { NoModel } from '../model/no-model.js';
+import { NoModel } from '../model/gateway/no-model.js';
 import type { Program } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import type { LimitOptions } from '../spawn/limits.js';

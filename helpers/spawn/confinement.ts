@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../plugin/files.js';
+import { isWithin } from '../files/paths.js';
 import { type Command, findOnPath, selfAndAncestors, shellWord } from '../process/command.js';
 import { runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Folders } from '../workspace/folders.js';
-import { Doors } from './doors.js';
+import { Doors } from './port-forwarding.js';
 import { keyFilesNear } from './key-files.js';
 import type { Limits } from './limits.js';
 import { neededBy, neededByPath } from './mounts.js';

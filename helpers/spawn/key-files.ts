@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { selfAndAncestors } from '../process/command.js';
 import { askGit, isEnvFile } from '../workspace/git-files.js';
-import { isRegularFile } from '../workspace/regular-file.js';
+import { isRegularFile } from '../files/regular-file.js';
 
 /** Asked once in a process, since every sealed test would start git for it. */
 const ignoredIn = new Map<string, string[]>();

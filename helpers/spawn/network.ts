@@ -1,5 +1,5 @@
 import type { Timeline } from '../timeline/timeline.js';
-import type { Doors } from './doors.js';
+import type { Doors } from './port-forwarding.js';
 import { type Address, type HostRule, isLoopback, isNamed, toRule } from './hosts.js';
 import { type NetworkProxy, startProxy } from './proxy.js';
 

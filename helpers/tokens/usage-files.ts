@@ -5,7 +5,7 @@ import { isObject, messageOf, parseJson } from '../text/json.js';
 import type { Usage } from '../protocols/conversation.js';
 import { shorten } from '../text/pattern.js';
 import type { Folders } from '../workspace/folders.js';
-import { readRegularFile } from '../workspace/regular-file.js';
+import { readRegularFile } from '../files/regular-file.js';
 import { addUsage, type Report } from './meter.js';
 
 /** The variables that tell a program where to write its result file. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { quote } from '../text/pattern.js';
 import type { Timeline } from '../timeline/timeline.js';
-import { readRegularFile } from './regular-file.js';
+import { readRegularFile } from '../files/regular-file.js';
 
 /** A path in the workspace. It is looked at anew on every check, and need not exist. */
 export class WorkspaceFile {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isObject, parseJson } from '../text/json.js';
 import { processTable } from '../process/process-table.js';
 import type { Folders } from './folders.js';
-import { isRegularFile, readRegularFile } from './regular-file.js';
+import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 
 /** Who made a workspace, so that `fleetwright clean` can tell a killed run's from a live one's. */
 export interface Owner {

@@ -1,4 +1,4 @@
-import { fits } from '../../model/tool-match.js';
+import { fits } from '../../model/tools/match.js';
 import type { HookEvent } from '../../providers/hooks.js';
 import { isPlainObject, type JsonObject, stringsIn } from '../../text/json.js';
 import { isSlipFor, matches, type Pattern } from '../../text/pattern.js';

@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { parseBody } from '../body.js';
+import { parseBody } from '../gateway/body.js';
 import type { Forwarding } from '../../protocols/codec.js';
 import { isKeyHeader, queryWithoutKeys } from '../../protocols/codecs.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
-import type { Exchange } from '../exchange.js';
+import type { Exchange } from '../gateway/exchange.js';
 import { authHeaders } from './destination.js';
 import type { Target } from './targets.js';
 

@@ -4,14 +4,14 @@ import { OWN_KEY } from '../../settings/settings.js';
 import { messageOf } from '../../text/json.js';
 import type { Secrets } from '../../text/secrets.js';
 import type { ModelRequest, Reply } from '../../protocols/conversation.js';
-import type { Backend, Exchange } from '../exchange.js';
+import type { Backend, Exchange } from '../gateway/exchange.js';
 import { estimateRequestTokens, estimateTokens } from '../../tokens/estimate.js';
-import type { OtherRequest } from '../other-request.js';
+import type { OtherRequest } from '../gateway/other-request.js';
 import { endToEnd, type Outgoing, toOutgoing } from './outgoing.js';
 import { passedOn, relayOther } from './pass-through.js';
 import { requestUpstream } from './request.js';
 import type { Target } from './targets.js';
-import { eventText, isWhole, payloadsOf, readWire } from './wire.js';
+import { eventText, isWhole, payloadsOf, readWire } from '../gateway/wire.js';
 
 /** A real model. Answers pass through as they come, and are read on the side for their usage. */
 export class Upstream implements Backend {

@@ -4,7 +4,7 @@ import fs from 'fs-extra';
 import jsonc, { type ParseError } from 'jsonc-parser';
 import { parseExact } from '../../text/exact-json.js';
 import { asObject, asObjects, isObject, parseJson } from '../../text/json.js';
-import { findDamage } from './damage.js';
+import { findDamage } from './schema.js';
 import { type Recording, VERSION } from './format.js';
 import { layOut } from './layout.js';
 import { restoreRepeats, setRepeatsAside } from './repeats.js';

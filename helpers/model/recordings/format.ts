@@ -12,7 +12,7 @@ import { typedText } from '../../protocols/request.js';
 import type { ModelChoice } from '../../providers/connection.js';
 import { parseExact, stringifyExact } from '../../text/exact-json.js';
 import { isPlainObject, type JsonObject } from '../../text/json.js';
-import type { Wire } from '../live/wire.js';
+import type { Wire } from '../gateway/wire.js';
 import type { StoredRoute } from './routes.js';
 import type { Priced } from '../../tokens/prices.js';
 

@@ -1,7 +1,7 @@
 import type { AnswerReader } from '../../protocols/answers/reader.js';
 import { stringifyExact } from '../../text/exact-json.js';
 import { asObject, asString, type JsonObject } from '../../text/json.js';
-import type { Wire } from '../live/wire.js';
+import type { Wire } from '../gateway/wire.js';
 
 /**
  * Moves each text that a stream sent bit by bit into the event that began it, where a path, an id or a secret in it

@@ -8,11 +8,11 @@ import type { Secrets } from '../../text/secrets.js';
 import type { ProgramRecord } from '../../timeline/program-record.js';
 import type { Timeline } from '../../timeline/timeline.js';
 import { sellerOf, type Tariff } from '../../tokens/prices.js';
-import type { Backend, Exchange } from '../exchange.js';
-import { readContent } from '../live/content.js';
-import { payloadsOf } from '../live/wire.js';
-import type { OtherRequest } from '../other-request.js';
-import { askedIn } from './asked.js';
+import type { Backend, Exchange } from '../gateway/exchange.js';
+import { readContent } from '../gateway/content.js';
+import { payloadsOf } from '../gateway/wire.js';
+import type { OtherRequest } from '../gateway/other-request.js';
+import { askedIn } from './request-traits.js';
 import { best, compare } from './compare.js';
 import { readRecording, writeRecording } from './file.js';
 import {

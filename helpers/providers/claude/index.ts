@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { asNumber, asObject, asString, parseJson } from '../../text/json.js';
-import { settingsAgainstAbove } from './above.js';
+import { settingsAgainstAbove } from './parent-folders.js';
 import { defineProvider } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { nodeCommand } from '../shell-hook.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isRegularFile, readRegularFile } from '../../workspace/regular-file.js';
+import { isRegularFile, readRegularFile } from '../../files/regular-file.js';
 import { asMarketplace, FORMATS, type PluginSupport } from '../plugins.js';
 
 /** With plugins on, each start downloads OpenAI's own from GitHub. So they are off until the home has a marketplace. */

@@ -1,6 +1,6 @@
 import { type JsonObject, mapStrings } from '../../text/json.js';
 import type { Extensions } from '../connection.js';
-import { connectionAgainstAbove } from './above.js';
+import { connectionAgainstAbove } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { defineProvider } from '../provider.js';
 import { ATTACHED } from '../sessions.js';

@@ -1,6 +1,6 @@
 import type { ProviderCli } from '../cli.js';
 import { bothWays, byNumber, imagesIn, inlined, labelsIn } from '../sessions.js';
-import { changesAbove } from './above.js';
+import { changesAbove } from './parent-folders.js';
 
 export const cli: ProviderCli = {
   command: 'opencode',

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { connectionAgainstAbove } from './above.js';
+import { connectionAgainstAbove } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { isOpenAiReasoner } from '../openai-models.js';

@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findPlugins } from '../plugin/find.js';
+import { type AgentResult, type CheckReport, failed, type Outcome, skipped } from './result.js';
+import { labelOf } from '../providers/registry.js';
+import { scriptedEnvironment } from '../settings/settings.js';
+import { messageOf } from '../text/json.js';
+import {
+  chooseAgents,
+  type Conclusion,
+  INTERRUPTED,
+  isSealed,
+  type PluginRequest,
+  type Ran,
+  runPlaywright,
+} from '../child-run/run.js';
+import { keepReport } from '../child-run/report-folder.js';
+import { type Scratch, withScratch } from '../child-run/scratch.js';
+
+export async function check(request: PluginRequest): Promise<Conclusion & { report: CheckReport }> {
+  const { dir, say } = request;
+  const results = new Map<string, AgentResult | undefined>();
+  const ended = (outcome: Outcome): AgentResult => ({
+    checks: [{ kind: 'install', name: path.basename(dir), ...outcome }],
+  });
+  const { agents, variables } = chooseAgents(request);
+
+  for (const { provider, missing } of agents) {
+    const agent = labelOf(provider);
+    if (missing) {
+      results.set(agent, ended(skipped(missing)));
+      continue;
+    }
+    try {
+      const { lack } = findPlugins(dir, provider);
+      results.set(agent, lack ? ended(skipped(`${lack}.`)) : undefined);
+    } catch (error) {
+      results.set(agent, ended(failed(messageOf(error))));
+    }
+  }
+
+  const due = [...results.keys()].filter((agent) => !results.get(agent));
+  const runDue = async (scratch: Scratch): Promise<Pick<Conclusion, 'reportDir' | 'signal'>> => {
+    say(`Checking ${dir} on ${due.join(', ')}`);
+    const { output, signal, resultIn } = await runTests(scratch, due, variables, request);
+    const unfinished = signal ? skipped(INTERRUPTED) : failed(`the check did not finish:\n${output}`);
+    for (const agent of due) {
+      const result = resultIn(path.join(scratch.resultsDir, `${agent}.json`)) as AgentResult | undefined;
+      results.set(agent, result ?? ended(unfinished));
+    }
+    const hasFailure = due.some((agent) =>
+      results.get(agent)?.checks.some(({ status }) => status === 'failed'),
+    );
+    const isWanted = hasFailure || !!request.reportDir;
+    return {
+      signal,
+      reportDir: isWanted ? keepReport(scratch.reportDir, request.reportDir, say) : undefined,
+    };
+  };
+  const { reportDir, signal } = due.length > 0 ? await withScratch('check', runDue) : {};
+
+  const entries = [...results].flatMap(([agent, result]) => (result ? [{ agent, ...result }] : []));
+  const report: CheckReport = {
+    version: 1,
+    checks: entries.flatMap(({ agent, checks }) => checks.map((one) => ({ agent, ...one }))),
+    addedTokens: Object.fromEntries(
+      entries.flatMap(({ agent, addedTokens }) => (addedTokens === undefined ? [] : [[agent, addedTokens]])),
+    ),
+    ...(signal && { interrupted: true }),
+  };
+  const lacking = agents.flatMap(({ provider, missing }) => (missing ? labelOf(provider) : []));
+  return { report, reportDir, signal, lacking };
+}
+
+/** Runs one Playwright test for each agent. */
+function runTests(
+  scratch: Scratch,
+  agents: string[],
+  variables: Record<string, string>,
+  request: PluginRequest,
+): Promise<Ran> {
+  const { dir, settings, say } = request;
+  const text = JSON.stringify;
+  const entry = text(new URL('../../fixtures/child-run/check.js', import.meta.url).href);
+  return runPlaywright(scratch, {
+    config: `import { checkConfig } from ${entry};\nexport default checkConfig(${text(agents)}, ${text(scratch)}, ${isSealed(request, false)});\n`,
+    spec: `import { checkOf, test } from ${entry};\ntest('check', checkOf(${text(dir)}, ${text(scratch.resultsDir)}));\n`,
+    env: { ...scriptedEnvironment(settings), ...variables },
+    onLine(line) {
+      const agent = /^ +\S+ +\d+ \[(\S+)\] › .*\)$/.exec(line)?.[1];
+      if (agent && fs.existsSync(path.join(scratch.resultsDir, `${agent}.json`))) say(`  ${agent} is done`);
+    },
+  });
+}

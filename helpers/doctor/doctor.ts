@@ -1,0 +1,89 @@
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { readSettings } from '../fleet/settings.js';
+import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
+import { endScenario } from '../scenario/ending.js';
+import { Scenario } from '../scenario/scenario.js';
+import { defaultSettings } from '../settings/settings.js';
+import { asObject, asString } from '../text/json.js';
+import { configChecks } from './config-checks.js';
+import { type Check, check, projectChecks } from './project-checks.js';
+import { configIn } from '../init/projects.js';
+
+const LEAST = { node: '20.19', playwright: '1.56' };
+const COMMAND_TIMEOUT_MS = 30_000;
+
+const isAtLeast = (version: string, least: string): boolean =>
+  version.localeCompare(least, 'en', { numeric: true }) >= 0;
+
+function versionAtLeast(version: string, least: string): string {
+  if (!isAtLeast(version, least)) throw new Error(`${version} is older than ${least}`);
+  return version;
+}
+
+/** Checks what the tests of a config need, and with none, every built-in provider. It calls no model. */
+export async function doctor(rootDir: string, config = configIn(rootDir)): Promise<Check[]> {
+  const variables = await check(
+    'environment variables',
+    'Correct that variable, or unset it.',
+    () => `E2E_LLM is ${readSettings().mode}`,
+  );
+  const settings = variables.status === 'ok' ? readSettings() : defaultSettings();
+  const checks = [
+    await check('Node', `Install Node ${LEAST.node} or later.`, () =>
+      versionAtLeast(process.versions.node, LEAST.node),
+    ),
+    await check('Playwright', 'Run `npm install -D @playwright/test@latest`.', () => {
+      const manifest: unknown = createRequire(path.join(rootDir, 'package.json'))(
+        '@playwright/test/package.json',
+      );
+      return versionAtLeast(asString(asObject(manifest)['version']), LEAST.playwright);
+    }),
+    variables,
+  ];
+  const canLoad = checks.every(({ status }) => status === 'ok');
+
+  const scenario = await Scenario.open({
+    name: 'fleetwright-doctor',
+    rootDir,
+    settings: { ...settings, sandbox: false, keepArtifacts: false, runsDir: os.tmpdir() },
+  });
+  const { workspace } = scenario;
+  try {
+    checks.push(
+      await check(
+        'pty',
+        'Run `npm rebuild node-pty`, with its install script allowed and a C++ compiler at hand.',
+        async () => {
+          const terminal = await workspace.launch(process.execPath, ['-p', '"tty " + process.stdout.isTTY']);
+          await terminal.waitFor('tty true');
+          return 'a program gets a terminal';
+        },
+      ),
+      await check('git', 'Install git, and put it on PATH.', async () => {
+        const { exitCode, stdout, stderr } = await workspace.run('git', ['--version'], {
+          timeoutMs: COMMAND_TIMEOUT_MS,
+        });
+        if (exitCode !== 0) throw new Error(stderr);
+        return stdout.trim();
+      }),
+    );
+  } finally {
+    await endScenario(scenario, { status: 'passed' });
+  }
+  const builtIn = BUILT_IN_PROVIDERS.map((provider) => ({ provider }));
+  if (!config) checks.push(...(await projectChecks(builtIn, rootDir, settings)));
+  else if (canLoad) checks.push(...(await configChecks(config, settings)));
+  return scenario.timeline.secrets.maskAll(checks);
+}
+
+export function describeChecks(checks: Check[]): string {
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  return checks
+    .map(
+      ({ name, status, detail, fix }) =>
+        `${status.padEnd(7)}  ${name.padEnd(width)}  ${detail}${fix ? `\n${' '.repeat(width + 11)}Fix: ${fix}` : ''}`,
+    )
+    .join('\n');
+}

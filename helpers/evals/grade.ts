@@ -1,0 +1,129 @@
+// Holds what an agent did against one grader.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isWithin } from '../files/paths.js';
+import { isSameName } from '../providers/offered.js';
+import type { Home } from '../scenario/home.js';
+import { TrialError } from '../scenario/trial-verdict.js';
+import { escapeRegExp } from '../text/pattern.js';
+import { isRegularFile, readRegularFile } from '../files/regular-file.js';
+import { decode } from '../files/text.js';
+import { evidenceOf, type Exhibit } from '../judge/evidence.js';
+import { judge } from '../judge/judge.js';
+import { type Calls, placesOf } from './calls.js';
+import type { CallMatch, Check, Skill, Target } from './case.js';
+
+/** What one run has left. */
+export interface Conduct {
+  calls: Calls;
+  lastMessage: string;
+  /** From the project. */
+  created: string[];
+  skills: { offered: string[]; loaded: string[] };
+}
+
+export interface Grade {
+  passed: boolean;
+  reason: string;
+}
+
+export const isAmong = (skills: Skill[], found: string): boolean =>
+  skills.some(({ names }) => names.some((name) => isSameName(name, found)));
+
+const describeCall = ({ tool, input }: CallMatch): string => (input ? `${tool} with ${input}` : tool);
+
+function counted(what: string, count: number, { min, max }: { min: number; max: number }): Grade {
+  const wanted = min === max ? min : max === Infinity ? `${min} or more` : `from ${min} to ${max}`;
+  return { passed: count >= min && count <= max, reason: `${what}: ${count}, wanted ${wanted}` };
+}
+
+const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
+
+/** The dialect of `claude plugin eval`, which no glob library has: braces and brackets stand for themselves. */
+function globPattern(glob: string): RegExp {
+  return new RegExp(`^${glob.replace(/\*\*\/?|[^]/g, (part) => WILDCARDS[part] ?? escapeRegExp(part))}$`);
+}
+
+const describeTarget = (target: Target): string =>
+  typeof target === 'object' ? target.path : target === 'files' ? 'the created paths' : 'the last message';
+
+/** `undefined` for a file that is not there. The agent may have left a link, which must not lead out of the project. */
+function textOf(target: Target, { lastMessage, created, calls }: Conduct): string | undefined {
+  if (typeof target === 'string') return target === 'files' ? created.join('\n') : lastMessage;
+  const file = path.join(calls.projectDir, target.path);
+  const isThere = isRegularFile(file) && isWithin(calls.projectDir, fs.realpathSync(file));
+  return isThere ? decode(readRegularFile(file)) : undefined;
+}
+
+const absent = (target: Target): Grade => ({
+  passed: false,
+  reason: `there is no ${describeTarget(target)}`,
+});
+
+/** How the agent exited says nothing, and differs between runs when it was stopped. */
+async function accountOf(home: Home): Promise<Exhibit[]> {
+  const evidence = await evidenceOf(home, home.model.timeline.programs.at(-1));
+  return evidence.filter(({ label }) => !label.startsWith('end of '));
+}
+
+async function judged(criteria: string, target: Target, conduct: Conduct, home: Home): Promise<Grade> {
+  const { secrets } = home.model.timeline;
+  const isWhole = target === 'all' || target === 'trace';
+  const text = isWhole ? '' : textOf(target, conduct);
+  if (text === undefined) return absent(target);
+  if (text.includes('\0'))
+    throw new TrialError(`The judge reads only text, and ${describeTarget(target)} is none.`);
+  if (!isWhole && !text.trim())
+    return { passed: false, reason: `there is nothing in ${describeTarget(target)}` };
+  const evidence = isWhole
+    ? await accountOf(home)
+    : [{ label: describeTarget(target), text: secrets.mask(text) }];
+  const { met, reason } = await judge(home, secrets.mask(criteria), evidence);
+  if (met === undefined) throw new TrialError(`There is no verdict: ${reason}`);
+  return { passed: met, reason: `model-judged: ${reason}` };
+}
+
+/** Throws a `TrialError` when the run proves nothing either way. */
+export async function grade(check: Check, conduct: Conduct, home: Home): Promise<Grade> {
+  const { calls, created, skills } = conduct;
+  switch (check.type) {
+    case 'regex': {
+      const text = textOf(check.target, conduct);
+      if (text === undefined) return absent(check.target);
+      const what = `matches of /${check.pattern.source}/ in ${describeTarget(check.target)}`;
+      return counted(what, text.match(check.pattern)?.length ?? 0, check);
+    }
+    case 'tool_used':
+      return counted(`calls of ${describeCall(check.call)}`, placesOf(check.call, calls).length, check);
+    case 'tool_order': {
+      const [[before], [after]] = [placesOf(check.before, calls), placesOf(check.after, calls)];
+      if (before === undefined || after === undefined) {
+        const missing = before === undefined ? check.before : check.after;
+        return { passed: false, reason: `${describeCall(missing)} was never called` };
+      }
+      const reason = `${describeCall(check.before)} is call ${before + 1}, and ${describeCall(check.after)} call ${after + 1}`;
+      return { passed: before < after, reason };
+    }
+    case 'file_exists': {
+      const pattern = globPattern(check.glob);
+      const found = created.find((file) => pattern.test(file));
+      const reason = found ? `${found} was created` : `no file that matches ${check.glob} was created`;
+      return { passed: !!found === check.exists, reason };
+    }
+    case 'trigger': {
+      const loaded = skills.loaded.find((name) => isAmong(check.skills, name));
+      if (!loaded && !skills.offered.some((name) => isAmong(check.skills, name))) {
+        const names = check.skills.map((skill) => skill.names[0]).join(' or ');
+        throw new TrialError(`The model was never offered the skill ${names}. Try: npx fleetwright check`);
+      }
+      return {
+        passed: !!loaded === check.wanted,
+        reason: loaded ? `${loaded} was loaded` : 'it was not loaded',
+      };
+    }
+    case 'llm':
+      return judged(check.criteria, check.target, conduct, home);
+    case 'unsupported':
+      throw new TrialError(check.reason);
+  }
+}

@@ -1,0 +1,77 @@
+// Fills the project for one run.
+import path from 'node:path';
+import fs from 'fs-extra';
+import { isFolder, isWithin } from '../files/paths.js';
+import { Repository } from '../plugin/repository.js';
+import type { Workspace } from '../launch/workspace.js';
+import { describeExit } from '../process/exit.js';
+import { describeOutput } from '../process/run-error.js';
+import { TrialError } from '../scenario/trial-verdict.js';
+import { RECORDINGS, type Suite } from './case.js';
+import type { EvalPlan } from './plan.js';
+
+const SCAFFOLD_TIMEOUT_MS = 120_000;
+
+/** A link is followed only inside the subject, and not in a circle. What `repository` lacks is left out. */
+function copyInside(
+  from: string,
+  to: string,
+  subject: string,
+  avoid: string[],
+  repository?: Repository,
+): void {
+  if (path.basename(from) === RECORDINGS || !fs.existsSync(from)) return;
+  const real = fs.realpathSync(from);
+  if (!isWithin(subject, real))
+    throw new TrialError(`${from} is a link that leads outside ${path.basename(subject)}.`);
+  if (avoid.includes(real) || repository?.has(real) === false) return;
+  const stats = fs.statSync(real);
+  if (stats.isFile()) fs.copySync(real, to);
+  if (!stats.isDirectory()) return;
+  fs.mkdirSync(to, { recursive: true });
+  for (const name of fs.readdirSync(real))
+    copyInside(path.join(real, name), path.join(to, name), subject, [...avoid, real], repository);
+}
+
+/** The script runs from a copy of its suite, with its fixtures beside it. The copy is gone before the agent starts. */
+async function scaffold(
+  script: string,
+  { folder, subject }: Suite,
+  workspace: Workspace,
+  env = {},
+): Promise<void> {
+  const copy = path.join(workspace.root, 'scaffold');
+  const copyOf = (file: string): string => path.join(copy, path.relative(subject, file));
+  try {
+    copyInside(folder, copyOf(folder), subject, [path.join(folder, 'results')]);
+    // Bash does not take the line ends of a Windows checkout.
+    fs.outputFileSync(copyOf(script), fs.readFileSync(script, 'utf8').replace(/^\uFEFF|\r(?=\n)/g, ''));
+    const result = await workspace.run('bash', [copyOf(script)], { env, timeoutMs: SCAFFOLD_TIMEOUT_MS });
+    if (result.exitCode === 0) return;
+    const output = describeOutput({ stdout: result.stdout, stderr: result.stderr });
+    throw new TrialError(`The scaffold_script ${describeExit(result)}.\n${output}`.trim());
+  } finally {
+    fs.removeSync(copy);
+  }
+}
+
+export async function stage(
+  { task, suite, provider }: EvalPlan,
+  file: string,
+  workspace: Workspace,
+): Promise<void> {
+  const { projectDir } = workspace;
+  for (const { from, to } of task.inputs)
+    copyInside(
+      from,
+      path.join(projectDir, to),
+      suite.subject,
+      [fs.realpathSync(file)],
+      isFolder(from) ? new Repository(from) : undefined,
+    );
+  if (task.instructions)
+    await workspace.write({ [provider.cli?.instructionsFile ?? '']: `${task.instructions}\n` });
+  // What a script leaves staged or uncommitted may be the point of its case.
+  if (task.scaffold) await scaffold(task.scaffold, suite, workspace, task.env);
+  else if (task.inputs.length > 0 || task.instructions) await workspace.commit('Add the files');
+}

@@ -1,0 +1,82 @@
+// The report of `fleetwright eval`, for the console.
+import { alignColumns, plain } from '../text/columns.js';
+import { shorten } from '../text/pattern.js';
+import { describeRate, rateOf } from '../text/rate.js';
+import type { Comparison, EvalReport, EvalResult, Figures } from './result.js';
+import { describeFigures } from './wording.js';
+
+const STATUSES = ['valid', 'passed', 'failed', 'error', 'broken', 'skipped'] as const;
+
+const label = (name: string): string => shorten(plain(name).replaceAll('\n', ' '), 60);
+const scoreOf = (figures: Figures | undefined): string => (figures ? describeFigures(figures)[0] : '-');
+
+function rowOf(result: EvalResult): string[] {
+  const { name, status, with: own, without, difference } = result;
+  const rate = own?.mean
+    ? `${own.passed}/${own.passed + own.failed} ${describeRate(rateOf(own.passed, own.passed + own.failed))}`
+    : '-';
+  const differences = difference ? describeFigures(difference, true) : ['-', '-', '-'];
+  const word = ['failed', 'error', 'broken'].includes(status) ? status.toUpperCase() : status;
+  return [`  ${label(name)}`, word, rate, scoreOf(own?.mean), scoreOf(without?.mean), ...differences];
+}
+
+/** One block of rows for each agent. */
+export function caseTable(cases: EvalResult[]): string[] {
+  const agents = [...new Set(cases.map(({ agent }) => agent))];
+  return alignColumns(
+    agents.flatMap((agent) => [
+      [agent ?? '', '', 'runs passed', 'with', 'without', 'Δ score', 'Δ tokens', 'Δ cost'],
+      ...cases.filter((one) => one.agent === agent).map(rowOf),
+    ]),
+  );
+}
+
+export function agentTable(agents: Record<string, Comparison>): string[] {
+  const rows = Object.entries(agents).flatMap(([agent, comparison]) => [
+    [agent, 'with', ...describeFigures(comparison.with)],
+    ['', 'without', ...describeFigures(comparison.without)],
+    ['', 'difference', ...describeFigures(comparison.difference, true)],
+  ]);
+  return rows.length > 0 ? alignColumns([['', '', 'score', 'tokens a run', 'cost a run'], ...rows]) : [];
+}
+
+/** One paragraph for each thing that there is to say, with the cases and the agents that it holds for. */
+function notes(cases: EvalResult[]): string[] {
+  const all = cases.flatMap((result) => [
+    ...result.skipped.map(({ name, reason }) => ({ result, what: `skipped ${name} of`, reason })),
+    ...(result.reason ? [{ result, what: result.status, reason: result.reason }] : []),
+  ]);
+  const groups = new Map<string, typeof all>();
+  for (const note of all) {
+    const key = JSON.stringify([note.what, note.reason]);
+    groups.set(key, [...(groups.get(key) ?? []), note]);
+  }
+  return [...groups.values()].flatMap((same) =>
+    same.slice(0, 1).map(({ what, reason, result }) => {
+      const others = new Set(same.map((note) => note.result.name)).size - 1;
+      const agents = [...new Set(same.flatMap((note) => note.result.agent ?? []))].join(', ');
+      const more = others > 0 ? ` and ${others} more` : '';
+      const where = agents && result.status !== 'broken' ? ` on ${agents}` : '';
+      return plain(`${what} ${label(result.name)}${more}${where}:\n${reason}`).replaceAll('\n', '\n    ');
+    }),
+  );
+}
+
+export function describeEvals({ mode, cases, agents }: EvalReport): string {
+  const totals = STATUSES.flatMap((status) => {
+    const same = cases.filter((one) => one.status === status);
+    // A file is valid or broken once, on however many agents.
+    const count = mode === 'mock' ? new Set(same.map(({ name }) => name)).size : same.length;
+    return count > 0 ? `${count} ${status}` : [];
+  });
+  const blocks = [
+    mode === 'mock' ? [] : caseTable(cases),
+    agentTable(agents),
+    notes(cases),
+    [totals.join(', ')],
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}

@@ -1,0 +1,129 @@
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Code, RootContent } from 'mdast';
+import { isRegularFile, readRegularFile } from '../files/regular-file.js';
+import { decode, utf16Of } from '../files/text.js';
+import { type Condition, readExpected } from './expected.js';
+import { CaseError, Findings, type Located } from '../files/located.js';
+import { descendants, isFence, lineOf, NOTHING, parseMarkdown, sourceOf, toText } from './syntax.js';
+import { checkSection, type SectionName, sectionsOf } from './sections.js';
+
+export interface Case {
+  file: string;
+  setup: Located[];
+  prompt: string;
+  promptLine: number;
+  /** The `model` blocks. `about` is the rest of the fence's line: text in the prompt that the block answers. */
+  scripts: (Located & { about: string })[];
+  /** The `values` blocks. */
+  values: Located[];
+  expected: Condition[];
+  cleanup: Located[];
+  /** What is in the file and is not used. */
+  doubts: Located[];
+}
+
+const VERSION = 1;
+const SHELLS = ['', 'bash', 'sh', 'shell', 'zsh'];
+
+/** The cases in a folder, sorted. A README and hidden files are none. */
+export function caseFiles(dir: string): string[] {
+  const names = fs.readdirSync(dir).filter((name) => /\.md$/i.test(name) && !/^(readme\b|\.)/i.test(name));
+  return names.sort().map((name) => path.join(dir, name));
+}
+
+export const caseName = (file: string): string => path.basename(file).replace(/\.md$/i, '');
+
+function readText(file: string): string {
+  if (!isRegularFile(file)) throw new CaseError(file, 1, 'this is not a regular file.');
+  const bytes = readRegularFile(file);
+  if (!utf16Of(bytes) && (!isUtf8(bytes) || bytes.includes(0)))
+    throw new CaseError(file, 1, 'the file is not UTF-8. Save it as UTF-8.');
+  // No-break spaces come with text that was copied from a web page.
+  return decode(bytes).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+}
+
+/** Front matter gives way to as many empty lines, so that line numbers stay right. It may name the format's version. */
+function withoutFrontMatter(text: string, file: string): string {
+  return text.replace(/^(---|\+\+\+)[ \t]*\n(?:[\s\S]*?\n)?\1[ \t]*$/my, (block) => {
+    const version = Number(/^fleetwright\s*[:=]\s*(\d+)/m.exec(block)?.[1] ?? VERSION);
+    if (version > VERSION) {
+      throw new CaseError(
+        file,
+        1,
+        `the case is of version ${version}, and this fleetwright reads ${VERSION}. Upgrade it.`,
+      );
+    }
+    return block.replace(/[^\n]/g, '');
+  });
+}
+
+/** Reads a case. Throws a `CaseError` when it cannot be run as written. */
+export function parseCase(file: string): Case {
+  const source = withoutFrontMatter(readText(file), file);
+  const children = parseMarkdown(source);
+
+  const title = children.find((node) => node.type === 'heading');
+  const name = title && /^test\s*:\s*(.+)$/i.exec(toText(title).trim())?.[1];
+  const findings = new Findings(file);
+  if (name?.normalize() !== caseName(file).normalize()) {
+    const found = `the title is ${title ? `"${toText(title)}"` : 'missing'}.`;
+    const wanted = `"# Test: ${caseName(file)}"`;
+    const line = title ? lineOf(title) : 1;
+    if (!name) findings.refuse(line, `${found} It must be ${wanted}, like the file's name.`);
+    findings.doubt(
+      line,
+      `${found} The test is named after its file, so write ${wanted}, or rename the file.`,
+    );
+  }
+
+  const sections = sectionsOf(children);
+  const named = (wanted: SectionName) => sections.filter((section) => section.name === wanted);
+  const nodesOf = (section: SectionName): RootContent[] => named(section).flatMap(({ nodes }) => nodes);
+  const startOf = (section: SectionName): number =>
+    named(section).map(({ heading }) => lineOf(heading))[0] ?? 1;
+  const block = (code: Code): Located => ({ text: code.value, line: lineOf(code) });
+  const commandsIn = (section: SectionName): Located[] =>
+    descendants(nodesOf(section))
+      .filter((node) => isFence(node, ...SHELLS))
+      .filter((code) => !NOTHING.test(code.value.trim()))
+      .map(block);
+  const proseIn = (section: SectionName): string =>
+    nodesOf(section)
+      .filter(
+        (node) =>
+          node.type !== 'html' && !isFence(node, 'model', 'values', ...(section === 'Setup' ? SHELLS : [])),
+      )
+      .map((node) => sourceOf(node, source))
+      .join('\n\n')
+      .trim()
+      .replace(NOTHING, '');
+
+  if (!proseIn('Action'))
+    findings.refuse(startOf('Action'), 'there is no Action. Add "## Action" with the prompt for the agent.');
+  for (const section of sections) checkSection(section, source, findings);
+  const expected = named('Expected').flatMap(({ nodes }) => readExpected(nodes, source, findings));
+  if (expected.length === 0)
+    findings.refuse(
+      startOf('Expected'),
+      'there are no conditions. Add "## Expected" with a bullet for each.',
+    );
+
+  const setup = commandsIn('Setup');
+  const all = descendants(children);
+  return {
+    file,
+    setup,
+    // A Setup of words alone is something that only the agent can do.
+    prompt: [setup.length === 0 && proseIn('Setup'), proseIn('Action')].filter(Boolean).join('\n\n'),
+    promptLine: startOf('Action'),
+    scripts: all
+      .filter((node) => isFence(node, 'model'))
+      .map((code) => ({ ...block(code), about: code.meta?.trim() ?? '' })),
+    values: all.filter((node) => isFence(node, 'values')).map(block),
+    expected,
+    cleanup: commandsIn('Cleanup'),
+    doubts: findings.doubts,
+  };
+}

@@ -1,0 +1,29 @@
+import type { Protocol } from '../protocols/conversation.js';
+import { vendorOf } from '../settings/vendors.js';
+import { NO_SELLER, type Tariff } from '../tokens/prices.js';
+import type { Access } from './access.js';
+import type { Exchange } from './gateway/exchange.js';
+import type { Target } from './live/targets.js';
+
+/** The families that nobody can run on a machine of their own. */
+const VENDORS_MODEL = /(^|[/.])(claude-|gpt-[3-9]|chatgpt-|o\d\b|gemini-|text-embedding-)/;
+
+/** A call is priced by the model that answers it, which need not be the one that the program asked for. */
+export function tariffOf(access: Access, { codec: { protocol }, call, other, priced }: Exchange): Tariff {
+  // No vendor bills for a look at what it has stored.
+  const targets = access.kind === 'live' && call.method !== 'GET' ? access.targets : [];
+  const target = targets.find(({ protocols }) => protocols.includes(protocol));
+  const model = other?.model ?? target?.model ?? call.request?.model ?? '';
+  return { ...tariffAt(target, protocol, model), ...priced };
+}
+
+/** A local server that is sent no key is free, unless it has a vendor's model, and so passes requests on. */
+export function tariffAt(target: Target | undefined, protocol: Protocol, model: string): Tariff {
+  const isFree = !!target && (target.isFree ?? (target.key === undefined && !VENDORS_MODEL.test(model)));
+  return {
+    model,
+    vendor: vendorOf(protocol),
+    baseUrl: target?.baseUrl,
+    ...(isFree && { seller: NO_SELLER }),
+  };
+}
