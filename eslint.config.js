@@ -14,37 +14,16 @@ const folders = (...names) => `^\\.\\.?/(.*/)?(${names.join('|')})/`;
 
 /** The folders of `helpers/`, lowest first. Each may import only those before it, types included. */
 const LAYERS = [
-  ...['text', 'files', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline', 'workspace'],
-  ...[
-    'providers',
-    'plugin',
-    'tokens',
-    'model',
-    'spawn',
-    'terminal',
-    'launch',
-    'agent',
-    'service',
-    'evidence',
-  ],
-  ...[
-    'scenario',
-    'judge',
-    'markdown',
-    'child-run',
-    'evals',
-    'check',
-    'fleet',
-    'codegen',
-    'init',
-    'doctor',
-    'bin',
-  ],
+  ...['libraries', 'text', 'files', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline'],
+  ...['workspace', 'providers', 'plugin', 'tokens', 'model/requests', 'model/tools', 'model/gateway'],
+  ...['model/script', 'model/live', 'model/recordings', 'model', 'spawn', 'terminal', 'launch', 'agent'],
+  ...['service', 'evidence', 'scenario', 'judge', 'markdown', 'child-run', 'evals', 'check', 'fleet'],
+  ...['codegen', 'init', 'doctor', 'bin'],
 ];
 
-const unlisted = fs
-  .readdirSync(new URL('helpers', import.meta.url))
-  .filter((name) => name !== 'index.ts' && !LAYERS.includes(name));
+const unlisted = ['', 'model/']
+  .flatMap((dir) => fs.readdirSync(new URL(`helpers/${dir}`, import.meta.url)).map((name) => dir + name))
+  .filter((name) => !/^(index|model\/.*)\.ts$/.test(name) && !LAYERS.includes(name));
 if (unlisted.length > 0) throw new Error(`Give helpers/${unlisted[0]} its place in LAYERS.`);
 
 const NO_RUNNER = {
@@ -53,9 +32,15 @@ const NO_RUNNER = {
     'helpers work under any runner: they import neither Playwright nor the folders that build on them.',
 };
 
+/** How a file of the folder `from` spells the start of an import from the folder `to`. */
+function importOf(from, to) {
+  if (!from.startsWith('model/') || !to.startsWith('model')) return `(\\.\\./)+${to}/`;
+  return to === 'model' ? '\\.\\./[^/]+$' : `\\.\\./${to.slice('model/'.length)}/`;
+}
+
 const layer = (name, index) =>
   mayNotImport(`helpers/${name}`, NO_RUNNER, {
-    regex: `^(\\.\\./)+(${['index\\.js', ...LAYERS.slice(index + 1).map((later) => `${later}/`)].join('|')})`,
+    regex: `^(${['(\\.\\./)+index\\.js', ...LAYERS.slice(index + 1).map((later) => importOf(name, later))].join('|')})`,
     message: `helpers/${name} may import only the folders before it in LAYERS.`,
   });
 
@@ -125,7 +110,8 @@ export default defineConfig(
     },
   },
   mayNotImport('helpers', NO_RUNNER),
-  LAYERS.map(layer),
+  // The last entry for a file counts, so the folders of `model` come after it.
+  LAYERS.map(layer).reverse(),
   mayNotImport('fixtures', {
     regex: `^fleetwright|${folders('e2e', 'subjects', 'tests')}`,
     message: 'fixtures build on helpers alone.',

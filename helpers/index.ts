@@ -49,7 +49,7 @@ export type {
   StartKind,
 } from './providers/cli.js';
 export type { VaryingContext } from './providers/context.js';
-export type { Connection, Endpoint, Extensions, ModelChoice } from './providers/connection.js';
+export type { Connection, Endpoint, Extensions, RealModel } from './providers/connection.js';
 export {
   type AuthCommand,
   type CliProvider,
@@ -77,7 +77,8 @@ export type { Target } from './model/live/targets.js';
 export type { RequestMatch } from './model/script/match.js';
 export { Model } from './model/model.js';
 export type { RecordingPlace } from './model/recordings/format.js';
-export { type Fault, Rule, type RuleOptions } from './model/script/rule.js';
+export type { Fault } from './model/gateway/fault.js';
+export { Rule, type RuleOptions } from './model/script/rule.js';
 export type { ComputedTurn, RawEvent, Turn, TurnOptions } from './model/script/turn.js';
 export { ScriptedCall, tool } from './model/tools/tool.js';
 export type { CalledTool } from './model/tools/log.js';

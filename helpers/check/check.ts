@@ -18,8 +18,8 @@ import {
   skillsOf,
   subagentsOf,
 } from './parts.js';
-import { type AgentResult, failed, type Outcome, type PartCheck, PASSED, skipped } from './result.js';
-import { ask, type Driven, endChain, quoteOf, type Run, submit } from './session.js';
+import { type AgentResult, failed, type PartStatus, type PartCheck, PASSED, skipped } from './result.js';
+import { ask, type Driven, endChain, quoteOf, type PromptRun, submit } from './session.js';
 
 const PROMPT = 'Check the installed plugin.';
 const FILE = 'fleetwright-check.txt';
@@ -86,7 +86,7 @@ class PluginCheck {
   async #add(
     kind: PartKind,
     { name, plugin }: Pick<Part, 'name' | 'plugin'>,
-    look: () => Outcome | Promise<Outcome>,
+    look: () => PartStatus | Promise<PartStatus>,
   ): Promise<void> {
     const ignored = this.driven.agent.provider.plugins?.ignores?.[kind];
     const outcome = ignored
@@ -99,10 +99,10 @@ class PluginCheck {
     return (this.#terminal ??= this.driven.agent.launch({ permissions: 'allow' }));
   }
 
-  async #checkCommand(command: Part): Promise<Outcome> {
+  async #checkCommand(command: Part): Promise<PartStatus> {
     const { name, plugin, fields } = command;
     const ways = this.driven.agent.provider.plugins?.command?.(name, plugin.name) ?? [{ prompt: `/${name}` }];
-    const outcomes: Outcome[] = [];
+    const outcomes: PartStatus[] = [];
     for (const { prompt, args, inTerminal } of ways) {
       const text = fields['argument-hint'] ? `${prompt} example`.trim() : prompt;
       const run = inTerminal
@@ -115,7 +115,7 @@ class PluginCheck {
     return outcomes[0] ?? skipped('its provider knows no way to give it.');
   }
 
-  async #checkServer(name: string, server: unknown, run: Run): Promise<Outcome> {
+  async #checkServer(name: string, server: unknown, run: PromptRun): Promise<PartStatus> {
     const { agent } = this.driven;
     if (offersToolOf(name, run, agent.provider)) return PASSED;
     if (!asObject(server)['command'])
@@ -126,7 +126,7 @@ class PluginCheck {
     return failed(`it offers the model no tools.${quoteOf(stripAnsi(said), name)}`);
   }
 
-  #tokensOf({ requests: [first] }: Run): number {
+  #tokensOf({ requests: [first] }: PromptRun): number {
     return this.driven.model.timeline.calls.find(({ request }) => request === first)?.reply?.usage.input ?? 0;
   }
 }

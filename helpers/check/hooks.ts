@@ -8,13 +8,13 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import { asObject, asString } from '../text/json.js';
 import { nearestNames, shorten } from '../text/pattern.js';
 import type { HookCall } from '../timeline/hook-run.js';
-import { failed, type Outcome, PASSED, skipped } from './result.js';
+import { failed, type PartStatus, PASSED, skipped } from './result.js';
 import type { Driven } from './session.js';
 
 export interface HookResult {
   name: string;
   plugin: Plugin;
-  outcome: Outcome;
+  outcome: PartStatus;
 }
 
 function eventsOf({ hooks }: Provider): string[] {
@@ -37,7 +37,7 @@ function nameOf({ event, ownEvent, command, type }: DeclaredHook): string {
   return `${event ?? ownEvent} ${shorten(script ?? type, 40)}`;
 }
 
-function runsOf(hook: DeclaredHook, all: DeclaredHook[], calls: HookCall[]): HookCall[] {
+function spansOf(hook: DeclaredHook, all: DeclaredHook[], calls: HookCall[]): HookCall[] {
   const runs = calls.filter(
     ({ event, command }) => command === hook.command && event === (hook.event ?? hook.ownEvent),
   );
@@ -51,7 +51,7 @@ function runsOf(hook: DeclaredHook, all: DeclaredHook[], calls: HookCall[]): Hoo
   return hook.condition ? [] : runs.filter((run) => admits(hook, subjectOf(run)));
 }
 
-function checkRuns(runs: HookCall[]): Outcome {
+function checkRuns(runs: HookCall[]): PartStatus {
   const bad = runs.find((run) => run.timedOut || hasCrashed(run));
   if (!bad) return PASSED;
   const ending = bad.timedOut
@@ -72,7 +72,7 @@ function checkSilence(
   hook: DeclaredHook,
   provider: Provider,
   provoked: Record<string, string[] | undefined>,
-): Outcome {
+): PartStatus {
   const { event, ownEvent, type, matcher, condition } = hook;
   if (!eventsOf(provider).includes(ownEvent)) {
     const known = BUILT_IN_PROVIDERS.flatMap(eventsOf);
@@ -103,7 +103,7 @@ export async function checkHooks(
       hooksDeclaredIn(block, provider).map((hook) => ({ ...hook, plugin })),
     ),
   );
-  const runs = (hook: DeclaredHook): HookCall[] => runsOf(hook, declared, agent.hookCalls);
+  const runs = (hook: DeclaredHook): HookCall[] => spansOf(hook, declared, agent.hookCalls);
   const worked = model.toolCalls.filter(({ result, isError }) => result !== undefined && !isError);
   const provoked: Record<string, string[] | undefined> = {
     sessionStart: ['startup'],

@@ -11,8 +11,8 @@ import type { Provider } from '../providers/provider.js';
 import { asString } from '../text/json.js';
 import { escapeRegExp } from '../text/pattern.js';
 import { type PartDocument, readDocument } from './document.js';
-import { failed, type Outcome, PASSED, skipped } from './result.js';
-import { hasSent, quoteOf, type Run } from './session.js';
+import { failed, type PartStatus, PASSED, skipped } from './result.js';
+import { hasSent, quoteOf, type PromptRun } from './session.js';
 
 export interface Part extends PartDocument {
   name: string;
@@ -65,7 +65,7 @@ export function offeredName(
 const isBroken = ({ fault, isSloppy }: Part): boolean => !!fault && !isSloppy;
 const withFault = (what: string, { fault }: Part): string => `${what}${fault ? `, and ${fault}` : ''}.`;
 
-export function checkSkill(skill: Part, run: Run, model: Model, provider: Provider): Outcome {
+export function checkSkill(skill: Part, run: PromptRun, model: Model, provider: Provider): PartStatus {
   const { fields, sample, fileName, plugin } = skill;
   const [first] = run.requests;
   if (isBroken(skill)) return failed(`${skill.fault}.${quoteOf(run.said, `${fileName}${path.sep}SKILL.md`)}`);
@@ -99,14 +99,14 @@ export function checkSkill(skill: Part, run: Run, model: Model, provider: Provid
   return failed(`it is offered, but its body did not reach the model.${quoteOf(call?.result ?? run.said)}`);
 }
 
-export function checkCommand(command: Part, run: Run): Outcome {
+export function checkCommand(command: Part, run: PromptRun): PartStatus {
   if (!command.sample)
     return command.fault ? failed(`${command.fault}.`) : skipped('it has no fixed text to look for.');
   if (hasSent(run, command.sample)) return PASSED;
   return failed(withFault('its text did not reach the model', command) + quoteOf(run.said));
 }
 
-export function checkSubagent(subagent: Part, { requests: [first], said }: Run): Outcome {
+export function checkSubagent(subagent: Part, { requests: [first], said }: PromptRun): PartStatus {
   const isOffered = first && [subagent.name, subagent.fileName].some((name) => subagentIn(first, name));
   return isOffered
     ? PASSED
@@ -114,7 +114,7 @@ export function checkSubagent(subagent: Part, { requests: [first], said }: Run):
 }
 
 /** Whether a request offers a tool of the server, at once or as one that the model can search for. */
-export function offersToolOf(server: string, { requests }: Run, { tools }: Provider): boolean {
+export function offersToolOf(server: string, { requests }: PromptRun, { tools }: Provider): boolean {
   const plain = (text: string): string => text.replace(/\W/g, '_');
   const pattern = new RegExp(`(^|_)${escapeRegExp(plain(server))}_`);
   return requests.some((request) =>

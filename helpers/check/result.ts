@@ -9,7 +9,7 @@ export interface PartCheck {
   reason: string;
 }
 
-export type Outcome = Pick<PartCheck, 'status' | 'reason'>;
+export type PartStatus = Pick<PartCheck, 'status' | 'reason'>;
 
 export interface AgentResult {
   checks: PartCheck[];
@@ -26,6 +26,6 @@ export interface CheckReport {
   interrupted?: true;
 }
 
-export const PASSED: Outcome = { status: 'passed', reason: '' };
-export const failed = (reason: string): Outcome => ({ status: 'failed', reason });
-export const skipped = (reason: string): Outcome => ({ status: 'skipped', reason });
+export const PASSED: PartStatus = { status: 'passed', reason: '' };
+export const failed = (reason: string): PartStatus => ({ status: 'failed', reason });
+export const skipped = (reason: string): PartStatus => ({ status: 'skipped', reason });

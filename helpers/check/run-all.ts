@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findPlugins } from '../plugin/find.js';
-import { type AgentResult, type CheckReport, failed, type Outcome, skipped } from './result.js';
+import { type AgentResult, type CheckReport, failed, type PartStatus, skipped } from './result.js';
 import { labelOf } from '../providers/registry.js';
 import { scriptedEnvironment } from '../settings/settings.js';
 import { messageOf } from '../text/json.js';
@@ -20,7 +20,7 @@ import { type Scratch, withScratch } from '../child-run/scratch.js';
 export async function check(request: PluginRequest): Promise<Conclusion & { report: CheckReport }> {
   const { dir, say } = request;
   const results = new Map<string, AgentResult | undefined>();
-  const ended = (outcome: Outcome): AgentResult => ({
+  const ended = (outcome: PartStatus): AgentResult => ({
     checks: [{ kind: 'install', name: path.basename(dir), ...outcome }],
   });
   const { agents, variables } = chooseAgents(request);

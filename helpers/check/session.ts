@@ -15,7 +15,7 @@ export interface Driven {
 }
 
 /** One prompt, and all that followed from it. */
-export interface Run {
+export interface PromptRun {
   requests: ModelRequest[];
   /** What the CLI printed. */
   said: string;
@@ -30,7 +30,7 @@ export function endChain(rule: Rule): void {
   rule.say(ANSWER).say(ANSWER).say(ANSWER).fail({ status: 400, message: 'the check allows no more turns' });
 }
 
-export async function ask({ agent, model }: Driven, prompt: string, args?: string[]): Promise<Run> {
+export async function ask({ agent, model }: Driven, prompt: string, args?: string[]): Promise<PromptRun> {
   const before = model.requests.length;
   const said = await agent
     .ask(prompt, { args, timeoutMs: RUN_TIMEOUT_MS })
@@ -38,7 +38,7 @@ export async function ask({ agent, model }: Driven, prompt: string, args?: strin
   return { requests: model.requests.slice(before), said: stripAnsi(said).trim() };
 }
 
-export async function submit({ model }: Driven, terminal: AgentTerminal, prompt: string): Promise<Run> {
+export async function submit({ model }: Driven, terminal: AgentTerminal, prompt: string): Promise<PromptRun> {
   const before = model.requests.length;
   await terminal.submit(prompt);
   // A command that the CLI does not know leads to no request, and each CLI says so in its own words.
@@ -49,7 +49,7 @@ export async function submit({ model }: Driven, terminal: AgentTerminal, prompt:
   return { requests: model.requests.slice(before), said: terminal.text() };
 }
 
-export function hasSent({ requests }: Run, text: string): boolean {
+export function hasSent({ requests }: PromptRun, text: string): boolean {
   return requests.some(
     (request) =>
       contextOf(request).includes(text) || request.toolResults.some((result) => result.text.includes(text)),

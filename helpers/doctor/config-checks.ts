@@ -5,7 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import stripAnsi from 'strip-ansi';
 import type { RunSettings } from '../settings/settings.js';
-import type { Check } from './project-checks.js';
+import type { Diagnosis } from './project-checks.js';
 import { withScratch } from '../child-run/scratch.js';
 
 /** The variable that tells the reporter of `doctor` where to put its checks. */
@@ -15,7 +15,7 @@ export const CHECKS_FILE = 'FLEETWRIGHT_CHECKS_FILE';
  * Only Playwright can load a config as the tests will get it, and a provider has functions, which cannot be sent
  * back. So Playwright lists no test, with a reporter that does the checks.
  */
-export async function configChecks(config: string, { runnerEnv }: RunSettings): Promise<Check[]> {
+export async function configChecks(config: string, { runnerEnv }: RunSettings): Promise<Diagnosis[]> {
   const cli = createRequire(config).resolve('@playwright/test/cli');
   const reporter = fileURLToPath(new URL('../../fixtures/child-run/reporter.js', import.meta.url));
   const args = [
@@ -39,7 +39,7 @@ export async function configChecks(config: string, { runnerEnv }: RunSettings): 
     if (fs.existsSync(file))
       return [
         { name: 'config', status: 'ok', detail: name },
-        ...(JSON.parse(fs.readFileSync(file, 'utf8')) as Check[]),
+        ...(JSON.parse(fs.readFileSync(file, 'utf8')) as Diagnosis[]),
       ];
     const detail = `${name} does not load: ${stripAnsi(said).trim().split('\n', 1).join()}`;
     return [

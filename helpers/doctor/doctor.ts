@@ -8,7 +8,7 @@ import { Scenario } from '../scenario/scenario.js';
 import { defaultSettings } from '../settings/settings.js';
 import { asObject, asString } from '../text/json.js';
 import { configChecks } from './config-checks.js';
-import { type Check, check, projectChecks } from './project-checks.js';
+import { type Diagnosis, check, projectChecks } from './project-checks.js';
 import { configIn } from '../init/projects.js';
 
 const LEAST = { node: '20.19', playwright: '1.56' };
@@ -23,7 +23,7 @@ function versionAtLeast(version: string, least: string): string {
 }
 
 /** Checks what the tests of a config need, and with none, every built-in provider. It calls no model. */
-export async function doctor(rootDir: string, config = configIn(rootDir)): Promise<Check[]> {
+export async function doctor(rootDir: string, config = configIn(rootDir)): Promise<Diagnosis[]> {
   const variables = await check(
     'environment variables',
     'Correct that variable, or unset it.',
@@ -78,7 +78,7 @@ export async function doctor(rootDir: string, config = configIn(rootDir)): Promi
   return scenario.timeline.secrets.maskAll(checks);
 }
 
-export function describeChecks(checks: Check[]): string {
+export function describeChecks(checks: Diagnosis[]): string {
   const width = Math.max(...checks.map(({ name }) => name.length));
   return checks
     .map(

@@ -12,7 +12,7 @@ import { sandboxLack } from '../spawn/sandbox.js';
 import { messageOf } from '../text/json.js';
 
 /** `error` stops tests from running. `warning` only skips some tests. */
-export interface Check {
+export interface Diagnosis {
   name: string;
   status: 'ok' | 'warning' | 'error';
   detail: string;
@@ -27,7 +27,11 @@ export interface ProjectUse {
 }
 
 /** A check that passes with what `look` returns, and fails with the first line of what it throws. */
-export async function check(name: string, fix: string, look: () => string | Promise<string>): Promise<Check> {
+export async function check(
+  name: string,
+  fix: string,
+  look: () => string | Promise<string>,
+): Promise<Diagnosis> {
   try {
     return { name, status: 'ok', detail: await look() };
   } catch (error) {
@@ -35,7 +39,7 @@ export async function check(name: string, fix: string, look: () => string | Prom
   }
 }
 
-function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Check {
+function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Diagnosis {
   const lack = sandboxLack(inherited['PATH'] ?? '');
   if (!lack) return { name: 'sandbox', status: 'ok', detail: 'bubblewrap can confine programs' };
   const detail = `none, since ${lack.reason}; a test that asks for one fails, and so does one on a live model`;
@@ -43,7 +47,11 @@ function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Check {
 }
 
 /** It does not start the program, which might do anything. */
-async function programCheck(program: Program, rootDir: string, { inherited }: RunSettings): Promise<Check> {
+async function programCheck(
+  program: Program,
+  rootDir: string,
+  { inherited }: RunSettings,
+): Promise<Diagnosis> {
   const found = await check('program', '', () => {
     checkProgram(program, { addDoubt: () => undefined });
     const command = resolveProgram(program, rootDir);
@@ -55,11 +63,11 @@ async function programCheck(program: Program, rootDir: string, { inherited }: Ru
   return found.status === 'ok' ? found : { ...found, detail, fix };
 }
 
-async function cliCheck(provider: Provider, rootDir: string, settings: RunSettings): Promise<Check[]> {
+async function cliCheck(provider: Provider, rootDir: string, settings: RunSettings): Promise<Diagnosis[]> {
   const { cli } = provider;
   if (!cli) return [];
   const name = `${labelOf(provider)} CLI`;
-  let skipped: Check | undefined;
+  let skipped: Diagnosis | undefined;
   const result = await check(
     name,
     `Correct its E2E_*_BIN variable, or remove that install and run \`${cli.install}\`.`,
@@ -74,7 +82,7 @@ async function cliCheck(provider: Provider, rootDir: string, settings: RunSettin
   return [skipped ?? result];
 }
 
-async function authCheck(provider: Provider, settings: RunSettings): Promise<Check> {
+async function authCheck(provider: Provider, settings: RunSettings): Promise<Diagnosis> {
   const name = `${labelOf(provider)} auth`;
   let found: Targets;
   try {
@@ -115,7 +123,7 @@ export async function projectChecks(
   projects: ProjectUse[],
   rootDir: string,
   given: RunSettings,
-): Promise<Check[]> {
+): Promise<Diagnosis[]> {
   const checks = [
     sandboxCheck(
       given,

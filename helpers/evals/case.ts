@@ -30,7 +30,7 @@ export interface CallMatch {
   input?: RegExp;
 }
 
-export type Check =
+export type Criterion =
   | { type: 'regex'; pattern: RegExp; target: Target; min: number; max: number }
   | { type: 'tool_used'; call: CallMatch; min: number; max: number }
   | { type: 'tool_order'; before: CallMatch; after: CallMatch }
@@ -39,7 +39,7 @@ export type Check =
   | { type: 'trigger'; skills: Skill[]; wanted: boolean }
   | { type: 'unsupported'; reason: string };
 
-export type Grader = Check & {
+export type Grader = Criterion & {
   name: string;
   weight: number;
   /** It cannot pass without the plugin, so a comparison shows it and does not score it. */

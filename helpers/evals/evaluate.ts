@@ -3,7 +3,7 @@ import type { RecordingPlace } from '../model/recordings/format.js';
 import type { Trials } from '../scenario/trials.js';
 import type { TrialVerdict } from '../scenario/trial-verdict.js';
 import type { ArmName, EvalPlan } from './plan.js';
-import { type Arm, armOf, differenceOf, type EvalResult, type GradedRun, type Run } from './result.js';
+import { type Arm, armOf, differenceOf, type EvalResult, type GradedRun, type EvalRun } from './result.js';
 import { runOnce } from './run.js';
 import { missesOf } from './wording.js';
 
@@ -20,7 +20,7 @@ export interface Evaluation {
   onRun?: (arm: ArmName, status: TrialVerdict['status']) => void;
 }
 
-export type Outcome = Pick<EvalResult, 'status' | 'reason' | 'skipped' | 'with' | 'without' | 'difference'>;
+export type EvalScore = Pick<EvalResult, 'status' | 'reason' | 'skipped' | 'with' | 'without' | 'difference'>;
 
 async function runArm(arm: ArmName, { plan, file, trials, recording, onRun }: Evaluation): Promise<Arm> {
   const chores = 2 + plan.graders.filter(({ type }) => type === 'llm').length;
@@ -35,7 +35,7 @@ async function runArm(arm: ArmName, { plan, file, trials, recording, onRun }: Ev
   );
   return armOf(
     verdicts.map(
-      ({ status, reason }, index): Run => (status !== 'error' && graded[index]) || { error: reason },
+      ({ status, reason }, index): EvalRun => (status !== 'error' && graded[index]) || { error: reason },
     ),
   );
 }
@@ -46,12 +46,12 @@ function tally(lines: string[]): string[] {
   return [...new Set(lines)].slice(0, 5).map((line) => `${count(line)}× ${line}`);
 }
 
-export async function evaluate(evaluation: Evaluation): Promise<Outcome> {
+export async function evaluate(evaluation: Evaluation): Promise<EvalScore> {
   const { plan, threshold } = evaluation;
   const own = await runArm('with', evaluation);
   const without = plan.arms.includes('without') ? await runArm('without', evaluation) : undefined;
   const difference = own.mean && without?.mean && differenceOf(own.mean, without.mean);
-  const ended = (status: Outcome['status'], lines: string[]): Outcome => ({
+  const ended = (status: EvalScore['status'], lines: string[]): EvalScore => ({
     ...{ status, reason: lines.join('\n'), skipped: plan.skipped },
     ...{ with: own, without, difference },
   });

@@ -11,7 +11,7 @@ import { decode } from '../files/text.js';
 import { evidenceOf, type Exhibit } from '../judge/evidence.js';
 import { judge } from '../judge/judge.js';
 import { type Calls, placesOf } from './calls.js';
-import type { CallMatch, Check, Skill, Target } from './case.js';
+import type { CallMatch, Criterion, Skill, Target } from './case.js';
 
 /** What one run has left. */
 export interface Conduct {
@@ -84,7 +84,7 @@ async function judged(criteria: string, target: Target, conduct: Conduct, home: 
 }
 
 /** Throws a `TrialError` when the run proves nothing either way. */
-export async function grade(check: Check, conduct: Conduct, home: Home): Promise<Grade> {
+export async function grade(check: Criterion, conduct: Conduct, home: Home): Promise<Grade> {
   const { calls, created, skills } = conduct;
   switch (check.type) {
     case 'regex': {

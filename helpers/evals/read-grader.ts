@@ -3,7 +3,7 @@ import path from 'node:path';
 import { is, kind } from '../text/check.js';
 import { isObject, messageOf } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
-import type { CallMatch, Check, Grader, Suite, Target } from './case.js';
+import type { CallMatch, Criterion, Grader, Suite, Target } from './case.js';
 import { type Field, readText } from './field.js';
 import { pathIn } from './paths.js';
 
@@ -21,7 +21,10 @@ const MATCH = kind('contains, not_contains or count:N', (value) =>
   /^(contains|not_contains|count:\d+)$/.test(typeof value === 'string' ? value : ''),
 );
 const LONGEST_BASELINE = 40_000;
-const NO_MOCKS: Check = { type: 'unsupported', reason: 'there are no MCP stand-ins, and so no mock_calls' };
+const NO_MOCKS: Criterion = {
+  type: 'unsupported',
+  reason: 'there are no MCP stand-ins, and so no mock_calls',
+};
 
 function regExpOf(field: Field, source: string, flags = ''): RegExp {
   try {
@@ -58,7 +61,7 @@ function keyOrBody(key: string, { fields, body }: GraderSource): string {
   return fields.get(key).isSet || !body ? fields.get(key).text() : body;
 }
 
-const TYPES: Record<string, { keys: string[]; read(source: GraderSource): Check }> = {
+const TYPES: Record<string, { keys: string[]; read(source: GraderSource): Criterion }> = {
   regex: {
     keys: ['pattern', 'flags', 'match', 'target'],
     read(source) {

@@ -21,7 +21,7 @@ export interface GradedRun extends Figures {
   graders: { name: string; weight: number; scored: boolean; passed: boolean; reason: string }[];
 }
 
-export type Run = GradedRun | { error: string };
+export type EvalRun = GradedRun | { error: string };
 
 /** The runs with the plugin, or those without. */
 export interface Arm {
@@ -33,7 +33,7 @@ export interface Arm {
   errors: number;
   /** Wilson's, for the share that passed. */
   interval: [number, number];
-  runs: Run[];
+  runs: EvalRun[];
 }
 
 export interface EvalResult {
@@ -89,7 +89,7 @@ const meanOf = (all: Figures[]): Figures => combine(all, (values) => sum(values)
 export const differenceOf = (one: Figures, other: Figures): Figures =>
   combine([one, other], ([first = 0, second = 0]) => first - second);
 
-export function armOf(runs: Run[]): Arm {
+export function armOf(runs: EvalRun[]): Arm {
   const graded = runs.filter((run) => 'score' in run);
   const passed = graded.filter(({ score }) => score === 1).length;
   return {

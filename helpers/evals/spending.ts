@@ -1,9 +1,9 @@
 // What `fleetwright eval` settles and says before it spends.
 import type { Target } from '../model/live/targets.js';
-import { tariffAt } from '../model/billing.js';
+import { billingAt } from '../model/billing.js';
 import { describeTarget } from '../scenario/live-notice.js';
 import type { RunSettings } from '../settings/settings.js';
-import { describeDollars, NO_SELLER, priceOf, type Tariff } from '../tokens/prices.js';
+import { describeDollars, NO_SELLER, priceOf, type Billing } from '../tokens/prices.js';
 
 const DEFAULT_CAP_USD = 5;
 
@@ -14,14 +14,14 @@ export interface Spender {
   target: Target;
 }
 
-const tariffOf = ({ target }: Spender): Tariff =>
-  tariffAt(target, target.protocols[0] ?? 'openai-chat', target.model ?? '');
+const billingOf = ({ target }: Spender): Billing =>
+  billingAt(target, target.protocols[0] ?? 'openai-chat', target.model ?? '');
 
 /** `undefined` where only tokens can be counted, and the user has capped those. It throws where no cap would hold. */
 function dollarCap(spenders: Spender[], { runCap, runCapUsd }: RunSettings): number | undefined {
   const unpriced = spenders
-    .map(tariffOf)
-    .find((tariff) => priceOf(tariff, { input: 1, output: 1 }) === undefined);
+    .map(billingOf)
+    .find((billing) => priceOf(billing, { input: 1, output: 1 }) === undefined);
   if (!unpriced) return runCapUsd ?? DEFAULT_CAP_USD;
   if (runCap !== undefined && runCapUsd === undefined) return undefined;
   throw new Error(
@@ -42,7 +42,7 @@ export function planSpending(
   const lines = spenders.map((spender) => {
     const runs = `${spender.runs} run${spender.runs === 1 ? '' : 's'}`;
     const upstream = describeTarget(spender.target, settings);
-    return tariffOf(spender).seller === NO_SELLER
+    return billingOf(spender).seller === NO_SELLER
       ? `${spender.agent} uses ${upstream}: ${runs}, which are free`
       : `${spender.agent} spends on ${upstream}: ${runs}, and the whole command stops at ${caps.join(' or ')}`;
   });

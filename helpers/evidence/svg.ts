@@ -1,5 +1,5 @@
 import type { Frame } from '../screen/frame.js';
-import { CELL, FONT, fontCss, runsOf } from '../screen/runs.js';
+import { CELL, FONT, fontCss, spansOf } from '../screen/spans.js';
 import { DEFAULT_COLORS } from '../screen/style.js';
 
 const MARGIN = 10;
@@ -17,7 +17,7 @@ export function screenSvg(frame: Frame): string {
   const across = (columns: number): string => (columns * CELL.width).toFixed(1);
 
   const shapes = lines.flatMap((_, row) =>
-    runsOf(frame, row).flatMap(({ text, col, width, style, fg, bg, isCursor }) => {
+    spansOf(frame, row).flatMap(({ text, col, width, style, fg, bg, isCursor }) => {
       const y = row * CELL.height;
       const box = `x="${across(col)}" y="${y}" width="${across(width)}" height="${CELL.height}"`;
       const fit = width > 2 ? ` textLength="${across(width)}"` : '';

@@ -10,12 +10,7 @@ import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from '../spawn/p
 import { MARKER } from '../process/process-table.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
-import {
-  applyConnection,
-  type Connection,
-  type Endpoint,
-  type ModelChoice,
-} from '../providers/connection.js';
+import { applyConnection, type Connection, type Endpoint, type RealModel } from '../providers/connection.js';
 import { Terminal, type TerminalOptions, TRANSCRIPT_LIMIT } from '../terminal/terminal.js';
 import { viewer } from '../terminal/viewer.js';
 import { callSite } from '../timeline/call-site.js';
@@ -60,7 +55,7 @@ export interface LauncherParts {
   rootDir: string;
   /** The only variables that a child takes from the runner. */
   inherited: Record<string, string>;
-  choice: ModelChoice;
+  realModel: RealModel;
   timeline: Timeline;
   tree: ProcessTree;
   confinement: Confinement;
@@ -209,7 +204,7 @@ export class Launcher {
   }
 
   #prepare(startable: Startable, options: StartOptions, action: Action, limit: number): Prepared {
-    const { inherited, choice, folders, rootDir, timeline, meter, usageFiles, gatewayUrl } = this.#parts;
+    const { inherited, realModel, folders, rootDir, timeline, meter, usageFiles, gatewayUrl } = this.#parts;
     const { confinement, coverageDir } = this.#parts;
     if (timeline.ended)
       throw new RunError(
@@ -234,7 +229,7 @@ export class Launcher {
     // No program outside a sandbox runs what one inside could write.
     const cache = confinement.isSealed ? 'fleetwright-sealed' : 'fleetwright';
     const cacheDir = path.join(rootDir, 'node_modules', '.cache', cache);
-    const connection = startable.connect({ ...folders, url: gatewayUrl, key, cwd, cacheDir, ...choice });
+    const connection = startable.connect({ ...folders, url: gatewayUrl, key, cwd, cacheDir, ...realModel });
     account.keyIsStored = JSON.stringify(connection.files ?? {}).includes(key);
     const env = withoutUndefined({
       ...base,

@@ -16,20 +16,20 @@ export interface RunResult extends Exit {
   tokens: Tokens;
 }
 
-interface Run {
+interface Origin {
   record: ProgramRecord;
   timeline: Timeline;
 }
 
 /** A result stays plain, masked data. The real output is reached from here. */
-const runs = new WeakMap<object, Run>();
+const runs = new WeakMap<object, Origin>();
 
 export function outputOf({ stdout, stderr }: ProgramRecord): Pick<RunResult, 'stdout' | 'stderr'> {
   return { stdout: stdout.text(), stderr: stderr.text() };
 }
 
 /** Throws the `RunError` of a program that ended with a fault. */
-export function resultOrError(run: Run, { exit, tokens, faults }: Ending, testDir: string): RunResult {
+export function resultOrError(run: Origin, { exit, tokens, faults }: Ending, testDir: string): RunResult {
   const output = outputOf(run.record);
   const messages = faults.map(({ message }) => message);
   if (faults[0]) throw new RunError(faults[0].code, run.timeline.explain(...messages), output);
@@ -49,6 +49,6 @@ export function resultOrError(run: Run, { exit, tokens, faults }: Ending, testDi
 }
 
 /** The run that a value is the result of, if it is one. */
-export function runOf(result: unknown): Run | undefined {
+export function runOf(result: unknown): Origin | undefined {
   return runs.get(result as object);
 }

@@ -8,7 +8,7 @@ import { decode } from '../files/text.js';
 import { fill, type Values } from './values.js';
 
 /** What a case's run left behind. */
-export interface Outcome {
+export interface CaseRun {
   result: RunResult;
   requests: ModelRequest[];
   /** The same without masks. It is for matching, and must not be shown. */
@@ -18,7 +18,7 @@ export interface Outcome {
   values: Values;
 }
 
-/** An outcome with its secrets masked, or with none. */
+/** An run with its secrets masked, or with none. */
 export interface View {
   output: string;
   requests: ModelRequest[];
@@ -49,8 +49,8 @@ export function findFile(workspace: Workspace, name: string): string | undefined
     .find((file) => fs.existsSync(file));
 }
 
-export function viewsOf(outcome: Outcome): { masked: View; real: View } {
-  const { result, requests, real, workspace, secrets, values } = outcome;
+export function viewsOf(run: CaseRun): { masked: View; real: View } {
+  const { result, requests, real, workspace, secrets, values } = run;
   const view = (output: string, seen: ModelRequest[], mask: (text: string) => string): View => ({
     output,
     requests: seen,

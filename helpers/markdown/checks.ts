@@ -1,16 +1,16 @@
 import type { ModelRequest } from '../protocols/conversation.js';
 import { typedText } from '../protocols/request.js';
 import { escapeRegExp, nearestNames, quote, shorten } from '../text/pattern.js';
-import { findFile, type Outcome, toolExchanges, type View, viewsOf } from './case-run.js';
+import { findFile, type CaseRun, toolExchanges, type View, viewsOf } from './case-run.js';
 import { toRegExp } from './values.js';
 import { wordingOf } from './wording.js';
 
-export interface Verdict {
+export interface BulletVerdict {
   passed: boolean;
   reason: string;
 }
 
-export type Check = (outcome: Outcome) => Verdict;
+export type BulletCheck = (run: CaseRun) => BulletVerdict;
 
 /** A text that a bullet quotes, with its values filled in. */
 interface Quoted {
@@ -83,7 +83,7 @@ const PREDICATES: Record<string, (places: number[][], groups: string[]) => boole
 };
 
 /** Bullets that are whole by themselves. */
-const SENTENCES: Record<string, (outcome: Outcome, name: Quoted, groups: string[]) => Verdict> = {
+const SENTENCES: Record<string, (run: CaseRun, name: Quoted, groups: string[]) => BulletVerdict> = {
   'file § (exists|does not exist)': ({ workspace }, name, [verb]) => {
     const exists = !!findFile(workspace, name.real);
     return {
@@ -114,8 +114,8 @@ const SENTENCES: Record<string, (outcome: Outcome, name: Quoted, groups: string[
 
 const NO_NAME: Quoted = { real: '', shown: '' };
 
-function filled(text: string, outcome: Outcome): Quoted {
-  const views = viewsOf(outcome);
+function filled(text: string, run: CaseRun): Quoted {
+  const views = viewsOf(run);
   const attempt = (view: View): string | undefined => {
     try {
       return view.fill(text);
@@ -127,19 +127,19 @@ function filled(text: string, outcome: Outcome): Quoted {
   const real = attempt(views.real) ?? views.masked.fill(text);
   if (!real) throw new Error(`${text} is empty, and so is found in every text`);
   // A value may be a piece of a secret that is too short for the mask to know.
-  return { real, shown: outcome.secrets.mask(real === masked ? real : text) };
+  return { real, shown: run.secrets.mask(real === masked ? real : text) };
 }
 
 function search(
-  outcome: Outcome,
+  run: CaseRun,
   topic: string,
   texts: Quoted[],
   isPattern: boolean,
   holds: (places: number[][]) => boolean,
-): Verdict {
+): BulletVerdict {
   const [name = NO_NAME, ...wanted] = topic.includes('§') ? texts : [NO_NAME, ...texts];
   const what = `the ${topic.replace('s?', '').replace('§', () => name.shown)}`;
-  const views = viewsOf(outcome);
+  const views = viewsOf(run);
   const [masked, real] = [views.masked, views.real].map((view) => TOPICS[topic]?.(view, name.real));
   // What is not there lacks everything, and that must not pass.
   if (masked === undefined && real === undefined) return { passed: false, reason: `${what} is missing` };
@@ -154,27 +154,25 @@ function search(
     .map(({ shown }, index) => `${quote(shown)} ${places[index]?.length} time(s)`)
     .join(', ');
   const passed = holds(places);
-  const content = passed
-    ? ''
-    : `. It is: ${quote(shorten(outcome.secrets.mask(masked ?? real ?? ''), 1000))}`;
+  const content = passed ? '' : `. It is: ${quote(shorten(run.secrets.mask(masked ?? real ?? ''), 1000))}`;
   return { passed, reason: `${what} has ${counts}${content}` };
 }
 
 /** Every checked form, and how it is decided from the bullet's texts and the match of its shape. */
 const FORMS: {
   form: RegExp;
-  decide: (outcome: Outcome, texts: Quoted[], found: RegExpExecArray) => Verdict;
+  decide: (run: CaseRun, texts: Quoted[], found: RegExpExecArray) => BulletVerdict;
 }[] = [
   ...Object.entries(SENTENCES).map(([sentence, decide]) => ({
     form: new RegExp(`^${sentence}$`),
-    decide: (outcome: Outcome, [name = NO_NAME]: Quoted[], found: RegExpExecArray) =>
-      decide(outcome, name, found.slice(1)),
+    decide: (run: CaseRun, [name = NO_NAME]: Quoted[], found: RegExpExecArray) =>
+      decide(run, name, found.slice(1)),
   })),
   ...Object.keys(TOPICS).flatMap((topic) =>
     Object.entries(PREDICATES).map(([predicate, holds]) => ({
       form: new RegExp(`^${topic} ${predicate}$`),
-      decide: (outcome: Outcome, texts: Quoted[], found: RegExpExecArray) =>
-        search(outcome, topic, texts, / match/.test(found[0]), (places) => holds(places, found.slice(1))),
+      decide: (run: CaseRun, texts: Quoted[], found: RegExpExecArray) =>
+        search(run, topic, texts, / match/.test(found[0]), (places) => holds(places, found.slice(1))),
     })),
   ),
 ];
@@ -184,15 +182,15 @@ export function isCheckedShape(shape: string): boolean {
 }
 
 /** The check that a bullet asks for, or `undefined` when the bullet is in no checked form. */
-export function checkFor(bullet: string): Check | undefined {
+export function checkFor(bullet: string): BulletCheck | undefined {
   const { shape, quoted, ambiguous } = wordingOf(bullet);
   for (const { form, decide } of ambiguous ? [] : FORMS) {
     const found = form.exec(shape);
     if (found)
-      return (outcome) =>
+      return (run) =>
         decide(
-          outcome,
-          quoted.map((text) => filled(text, outcome)),
+          run,
+          quoted.map((text) => filled(text, run)),
           found,
         );
   }

@@ -1,7 +1,6 @@
 import { isObject, mapStrings, messageOf } from '../text/json.js';
 import type { Pattern } from '../text/pattern.js';
-import { CaseError } from '../files/located.js';
-import type { Case } from './parse.js';
+import { CaseError, type Located } from '../files/located.js';
 import { parseBlock } from './yaml.js';
 
 /** What `{{name}}` stands for: a text, or the first group of a RegExp in the first tool result that has it. */
@@ -15,7 +14,7 @@ export function toRegExp(text: string): RegExp | undefined {
   return found?.[1] ? new RegExp(found[1], found[2]?.replace('g', '')) : undefined;
 }
 
-export function valuesIn({ file, values }: Case): Values {
+export function valuesIn({ file, values }: { file: string; values: Located[] }): Values {
   return Object.fromEntries<Pattern>(
     values.flatMap((block) => {
       // As a number, 1.10 would be searched for as 1.1.

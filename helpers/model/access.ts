@@ -1,4 +1,4 @@
-import type { ModelChoice } from '../providers/connection.js';
+import type { RealModel } from '../providers/connection.js';
 import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
@@ -12,7 +12,7 @@ export type Access =
   | {
       kind: 'script';
       /** For a program that is started here and later lent to tests on a real model. @internal */
-      choice?: ModelChoice;
+      realModel?: RealModel;
     }
   | LiveAccess
   | { kind: 'replay'; recording: RecordingPlace }

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import { fingerprint, type Shape, type Tree } from '../plugin/fingerprint.js';
-import type { ModelChoice } from '../providers/connection.js';
+import type { RealModel } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Access } from './access.js';
@@ -13,7 +13,7 @@ import { Placeholders, type Places } from './recordings/placeholders.js';
 import { Player } from './recordings/player.js';
 import { Recorder, type RecordingContext } from './recordings/recorder.js';
 import type { Script } from './script/script.js';
-import { tariffOf } from './billing.js';
+import { billingOf } from './billing.js';
 
 const ON_A_LOGIN =
   'the test runs on a login, which only `cli`, `agent` and services get. Start the program with one of those, or set an API key.';
@@ -32,7 +32,7 @@ export class Backends {
   ) {}
 
   /** The script, a live model with or without a recorder, a recording, or nothing. */
-  for(access: Access, provider: Provider | undefined, choice: ModelChoice): Backend {
+  for(access: Access, provider: Provider | undefined, realModel: RealModel): Backend {
     switch (access.kind) {
       case 'script':
         return this.script.forProvider(provider);
@@ -48,7 +48,7 @@ export class Backends {
         return this.#shared(
           access.recording,
           provider,
-          (context) => new Recorder(upstream, context, choice, (exchange) => tariffOf(access, exchange)),
+          (context) => new Recorder(upstream, context, realModel, (exchange) => billingOf(access, exchange)),
         );
       }
     }

@@ -42,6 +42,8 @@ export function typedText({ role, text }: Message, injected: RegExp[] = []): str
 
 /** Starts the id of a call that the script makes to prepare another. Such a call is no turn. */
 export const PREPARATION = 'call_first_';
+/** Starts the id of a provider's follow-up call, so that the conversation itself says which answers were no turn. */
+export const FOLLOW_UP = 'call_then_';
 
 export const isPreparation = ({ toolCalls }: Message): boolean => !!toolCalls[0]?.id.startsWith(PREPARATION);
 

@@ -144,7 +144,7 @@ export interface ProviderCli {
   /** Flags that take a folder, which it passes over in silence when there is none. That is then a doubt. */
   folderFlags?: string[];
   /** Whether it would change a file in one of these folders, were they above its own. @internal */
-  changesAbove?: (folders: string[]) => boolean;
+  changesParentFolders?: (folders: string[]) => boolean;
   /** The file in a project that it reads instructions from. */
   instructionsFile?: string;
   /** The folder in the home where it finds skills. */

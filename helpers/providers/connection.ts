@@ -8,7 +8,7 @@ import type { Folders } from '../workspace/folders.js';
 import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 
 /** The real model behind the gateway. Under `replay` it is the one that the recording was made with. */
-export interface ModelChoice {
+export interface RealModel {
   /** The upstream that `E2E_VENDOR` names, for a runtime with `otherProtocols`. */
   vendor?: VendorName;
   /** The model to build requests for. It is missing under the script, and where the runtime keeps its own. */
@@ -16,7 +16,7 @@ export interface ModelChoice {
 }
 
 /** What a provider needs to know to point its runtime at the gateway. */
-export interface Endpoint extends Folders, ModelChoice {
+export interface Endpoint extends Folders, RealModel {
   /** The gateway's origin, with no path. */
   url: string;
   /** Issued for this one program. It is worth nothing outside the test. */

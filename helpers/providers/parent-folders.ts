@@ -9,15 +9,15 @@ export interface Ancestry {
   /** Those of the test. */
   own: string[];
   /** Those around the workspace. There are none for a program that the test starts outside it. */
-  above: string[];
+  parents: string[];
 }
 
 export function ancestryOf({ root, cwd }: Pick<Endpoint, 'root' | 'cwd'>): Ancestry {
   const folders = selfAndAncestors(cwd);
   const index = folders.indexOf(root);
   return index < 0
-    ? { own: folders, above: [] }
-    : { own: folders.slice(0, index), above: folders.slice(index + 1) };
+    ? { own: folders, parents: [] }
+    : { own: folders.slice(0, index), parents: folders.slice(index + 1) };
 }
 
 /** The paths that exist, folder by folder. */

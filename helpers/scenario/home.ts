@@ -4,13 +4,14 @@ import { Cli } from '../launch/cli.js';
 import { Launcher } from '../launch/launcher.js';
 import { Workspace } from '../launch/workspace.js';
 import { Backends } from '../model/backends.js';
-import { choiceFor } from '../model/requested-model.js';
+import { billingOf } from '../model/billing.js';
+import { realModelFor } from '../model/real-model.js';
 import { dispatcher } from '../model/gateway/dispatch.js';
 import { type Gateway, type Handler, startGateway } from '../model/gateway/server.js';
 import { Model } from '../model/model.js';
 import { doubtRefusals } from '../model/refusals.js';
 import { Script } from '../model/script/script.js';
-import { type Party, Switchboard } from '../model/gateway/callers.js';
+import { type Party, Callers } from '../model/gateway/callers.js';
 import { checkProgram, type Program } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
@@ -67,7 +68,7 @@ export class Home {
   readonly #parts: HomeParts;
   readonly #gateway: Gateway;
   readonly #script: Script;
-  readonly #switchboard: Switchboard;
+  readonly #callers: Callers;
   readonly #usageFiles: UsageFiles;
   /** The placeholders in its recordings. */
   readonly #places: Record<string, string>;
@@ -92,11 +93,11 @@ export class Home {
     this.#places = placesOf(folders, gateway.url);
     this.backends = new Backends(this.#script, timeline, rootDir, this.#places);
     this.lane = this.addLane(plan, meter);
-    this.#switchboard = new Switchboard(this.lane);
-    this.#dispatch = dispatcher(this.#switchboard, timeline, member);
+    this.#callers = new Callers(this.lane);
+    this.#dispatch = dispatcher(this.#callers, timeline, member);
     this.model = new Model(
       gateway.url,
-      this.#switchboard.ownKey,
+      this.#callers.ownKey,
       this.#script,
       meter,
       timeline,
@@ -127,7 +128,7 @@ export class Home {
 
   /** For the calls of a judge, which are metered and recorded, and are not among `model.requests`. */
   get judgeKey(): string {
-    return (this.#judgeKey ??= this.#switchboard.admit(
+    return (this.#judgeKey ??= this.#callers.admit(
       { ...this.lane, provider: undefined, isAside: true },
       Object.assign(this.lane.meter.open(), { running: false, program: 'the judge' }),
     ));
@@ -139,7 +140,7 @@ export class Home {
 
   /** Ends a program at the first request that `isLast` accepts. That request is seen, and not answered. */
   endAt(isLast: (request: ModelRequest) => boolean): void {
-    this.#switchboard.endsAt = isLast;
+    this.#callers.endsAt = isLast;
   }
 
   addLane(plan: Plan, meter: Meter): Lane {
@@ -147,8 +148,9 @@ export class Home {
     const tokens = plan.access.kind === 'direct' ? Object.values(plan.access.env) : [];
     for (const secret of [...providerKeys(settings.runnerEnv), ...tokens]) timeline.secrets.add(secret);
     this.#isScripted ||= plan.access.kind === 'script';
-    const choice = choiceFor(plan.access, plan.provider, settings);
-    return { ...plan, meter, choice, backend: this.backends.for(plan.access, plan.provider, choice) };
+    const realModel = realModelFor(plan.access, plan.provider, settings);
+    const backend = this.backends.for(plan.access, plan.provider, realModel);
+    return { ...plan, meter, realModel, backend, billingOf: (exchange) => billingOf(plan.access, exchange) };
   }
 
   cli(program: Program, lane = this.lane): Cli {
@@ -203,7 +205,7 @@ export class Home {
    */
   borrow(host: Home, key: string): Workspace {
     const { folders } = host.#parts;
-    this.#switchboard.admit(this.lane, this.lane.meter.open(), key);
+    this.#callers.admit(this.lane, this.lane.meter.open(), key);
     this.#script.workIn(folders.projectDir);
     for (const [text, placeholder] of Object.entries(host.#places)) {
       this.#places[text] = placeholder.replace('<', '<service-');
@@ -228,12 +230,12 @@ export class Home {
       confinement,
       coverageDir: settings.coverageDir,
       inherited: settings.inherited,
-      choice: lane.choice,
+      realModel: lane.realModel,
       usageFiles: this.#usageFiles,
       gatewayUrl: this.#gateway.url,
       meter: lane.meter,
       login: lane.access.kind === 'direct' ? lane.access : undefined,
-      issueKey: (account) => this.#switchboard.admit(lane, account),
+      issueKey: (account) => this.#callers.admit(lane, account),
     });
   }
 

@@ -8,8 +8,8 @@ import type { RunSettings } from '../settings/settings.js';
 /** Where the workspaces of a project go: beside its config, unless some CLI would change a file above them there. */
 export function runsDirOf(rootDir: string, { runsDir }: Pick<RunSettings, 'runsDir'>): string {
   if (runsDir) return runsDir;
-  const above = selfAndAncestors(path.resolve(rootDir));
-  if (!BUILT_IN_PROVIDERS.some(({ cli }) => cli.changesAbove?.(above)))
+  const parents = selfAndAncestors(path.resolve(rootDir));
+  if (!BUILT_IN_PROVIDERS.some(({ cli }) => cli.changesParentFolders?.(parents)))
     return path.join(rootDir, '.e2e-runs');
   return path.join(os.tmpdir(), `e2e-runs-${shortHash(path.resolve(rootDir))}`);
 }

@@ -92,8 +92,10 @@ export class SharedService {
 }
 
 function hostAccess({ home }: Scenario): Access {
-  const { access, choice } = home.lane;
-  return access.kind === 'direct' ? access : { kind: 'script', choice: withoutUndefined({ ...choice }) };
+  const { access, realModel } = home.lane;
+  return access.kind === 'direct'
+    ? access
+    : { kind: 'script', realModel: withoutUndefined({ ...realModel }) };
 }
 
 /** A server has its login, its model and its limits from its start, so a test with others needs a new one. */

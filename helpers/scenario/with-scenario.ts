@@ -142,7 +142,7 @@ export async function runScenario<T>(
 
   // A scenario with no model may run for as long as it needs none.
   const { backend, access } = scenario.home.lane;
-  const lacking = access.kind === 'skip' && backend instanceof NoModel && backend.asked && access.reason;
+  const lacking = access.kind === 'skip' && backend instanceof NoModel && backend.wasNeeded && access.reason;
   const failedStatus = skipped ? 'skipped' : 'failed';
   const status = lacking ? 'skipped' : thrown.length > 0 ? failedStatus : 'passed';
   const { problems, kept } = await endScenario(scenario, {

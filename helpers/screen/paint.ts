@@ -1,7 +1,7 @@
 // Draws a frame on a real terminal. A program's own output never gets there: it holds secrets, and queries that
 // the real terminal would answer a second time.
 import type { Frame, Size } from './frame.js';
-import { runsOf } from './runs.js';
+import { spansOf } from './spans.js';
 import { type Color, normalizeColor, type Style } from './style.js';
 
 /** What a person sees: a program's screen, and our own lines at the bottom. */
@@ -57,7 +57,7 @@ export function paint({ frame, bar }: Scene, { cols, rows }: Size): string {
   let output = '\x1b[?2026h\x1b[?25l';
   for (let row = 0; row < height; row++) {
     output += `${moveTo(row, 0)}\x1b[m\x1b[K`;
-    for (const { col, width, text, style } of frame ? runsOf(frame, top + row) : [])
+    for (const { col, width, text, style } of frame ? spansOf(frame, top + row) : [])
       if (col < cols)
         output += moveTo(row, col) + pen(style) + (width > cols - col ? text.slice(0, cols - col) : text);
   }

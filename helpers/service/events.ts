@@ -5,7 +5,7 @@ import { share } from '../text/share.js';
 import { Capture } from '../timeline/capture.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
-import { type Outcome, Signal } from '../wait/wait.js';
+import { type WaitEnd, Signal } from '../wait/wait.js';
 import {
   describeEventMatch,
   EVENT_MATCH,
@@ -147,7 +147,7 @@ export class EventClient {
   }
 
   /** @internal */
-  until(condition: () => boolean, timeout: number): Promise<Outcome> {
+  until(condition: () => boolean, timeout: number): Promise<WaitEnd> {
     return this.#timeline.wait({
       holds: condition,
       wakeOn: [this.#changed],
@@ -157,7 +157,7 @@ export class EventClient {
   }
 
   /** A failure's message, with the events that did arrive. @internal */
-  failure(what: string, outcome: Outcome, timeout: number): string {
+  failure(what: string, outcome: WaitEnd, timeout: number): string {
     const reason = this.#closed
       ? `the connection ended: ${this.#closed}`
       : this.#timeline.reason(outcome, timeout);

@@ -6,7 +6,7 @@ import { runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Folders } from '../workspace/folders.js';
-import { Doors } from './port-forwarding.js';
+import { PortForwarding } from './port-forwarding.js';
 import { keyFilesNear } from './key-files.js';
 import type { Limits } from './limits.js';
 import { neededBy, neededByPath } from './mounts.js';
@@ -44,7 +44,7 @@ export class Confinement {
     const searchPath = place.settings.inherited['PATH'] ?? '';
     if (paths) requireSandbox(searchPath);
     const sandbox = (this.#sandbox = paths && new Sandbox(searchPath, { ownNetwork: !!allow }));
-    this.network = allow && new Network(allow, timeline, sandbox && new Doors(sandbox.intoNetwork));
+    this.network = allow && new Network(allow, timeline, sandbox && new PortForwarding(sandbox.intoNetwork));
     this.hideKeysIn(place.rootDir);
   }
 

@@ -1,5 +1,5 @@
 import type { Timeline } from '../timeline/timeline.js';
-import type { Doors } from './port-forwarding.js';
+import type { PortForwarding } from './port-forwarding.js';
 import { type Address, type HostRule, isLoopback, isNamed, toRule } from './hosts.js';
 import { type NetworkProxy, startProxy } from './proxy.js';
 
@@ -21,11 +21,11 @@ export class Network {
   readonly #callers = new Map<string, Caller>();
   #proxy: NetworkProxy | undefined;
 
-  /** With `doors`, programs have a network of their own, and nothing gets out past them. */
+  /** With `forwarding`, programs have a network of their own, and nothing gets out past them. */
   constructor(
     private readonly allow: HostRule[],
     timeline: Timeline,
-    private readonly doors: Doors | undefined,
+    private readonly forwarding: PortForwarding | undefined,
   ) {
     this.timeline = timeline;
   }
@@ -34,17 +34,17 @@ export class Network {
     this.#proxy = await startProxy((address, caller) => this.#decide(address, caller));
     await this.admit(this.#proxy.port);
     for (const { host, port } of this.allow)
-      if (port && isLoopback(host)) await this.doors?.openOutward({ host, port });
+      if (port && isLoopback(host)) await this.forwarding?.openOutward({ host, port });
   }
 
   /** Lets programs reach a port of the machine's loopback, such as a gateway's. */
   async admit(port: number): Promise<void> {
-    await this.doors?.openOutward({ host: '127.0.0.1', port });
+    await this.forwarding?.openOutward({ host: '127.0.0.1', port });
   }
 
   /** The port at which the test reaches a server that one of its programs has on this one. */
   async expose(port: number): Promise<number> {
-    return (await this.doors?.openInward(port)) ?? port;
+    return (await this.forwarding?.openInward(port)) ?? port;
   }
 
   /** Points one program at the proxy. Tools differ in which case of the names they read. */
@@ -66,13 +66,13 @@ export class Network {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#proxy?.close(), this.doors?.close()]);
+    await Promise.all([this.#proxy?.close(), this.forwarding?.close()]);
   }
 
   #decide(address: Address, user = ''): boolean {
-    const { timeline, doors } = this;
+    const { timeline, forwarding } = this;
     // A client that ignores NO_PROXY gets what it would have had directly.
-    if (doors ? doors.isOpenOutward(address) : isLoopback(address.host)) return true;
+    if (forwarding ? forwarding.isOpenOutward(address) : isLoopback(address.host)) return true;
     const caller = this.#callers.get(user);
     const allowed = isNamed(address, [...this.allow, ...(caller?.hosts ?? [])]);
     // Some clients send the name only when they are asked for it.

@@ -9,25 +9,25 @@ import { relay } from './relay.js';
 const LOOPBACK = '127.0.0.1';
 
 /** The only ways between a sandbox's own network and the machine's loopback. */
-export class Doors {
-  readonly #door: ChildProcess;
+export class PortForwarding {
+  readonly #forwarder: ChildProcess;
   readonly #ended: Promise<never>;
   readonly #outward = new Map<string, Promise<void>>();
   readonly #closers: (() => void)[] = [];
-  /** The door answers one message at a time. */
+  /** The forwarder answers one message at a time. */
   #queue: Promise<unknown> = Promise.resolve();
 
   /** `enter` is the start of a command line that runs a program in that network. */
   constructor([file = '', ...args]: string[]) {
     // By way of the parent folder, since this code is in `helpers/chunks/` once it is built.
     const script = fileURLToPath(new URL('../spawn/forwarder.js', import.meta.url));
-    this.#door = spawn(file, [...args, process.execPath, script], {
+    this.#forwarder = spawn(file, [...args, process.execPath, script], {
       cwd: os.tmpdir(),
       env: {},
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
-    this.#ended = once(this.#door, 'exit').then(() => {
+    this.#ended = once(this.#forwarder, 'exit').then(() => {
       throw new Error("The process that connects the sandbox's network has ended.");
     });
     this.#ended.catch(() => undefined);
@@ -64,14 +64,14 @@ export class Doors {
 
   async close(): Promise<void> {
     for (const close of this.#closers.splice(0)) close();
-    this.#door.kill('SIGKILL');
+    this.#forwarder.kill('SIGKILL');
     await this.#ended.catch(() => undefined);
   }
 
   #ask(address: Address, server?: net.Server): Promise<net.Server | undefined> {
     const exchange = async (): Promise<net.Server | undefined> => {
-      this.#door.send(address, server, () => undefined);
-      const answer = await Promise.race([once(this.#door, 'message'), this.#ended]);
+      this.#forwarder.send(address, server, () => undefined);
+      const answer = await Promise.race([once(this.#forwarder, 'message'), this.#ended]);
       const [{ error }, handle] = answer as [{ error?: string }, net.Server | undefined];
       if (error) throw new Error(`The sandbox cannot open the port ${address.port}: ${error}.`);
       return handle;

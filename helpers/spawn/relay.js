@@ -1,4 +1,4 @@
-// Plain JavaScript, because the door loads it under a bare `node`.
+// Plain JavaScript, because the forwarder loads it under a bare `node`.
 import net from 'node:net';
 
 /**

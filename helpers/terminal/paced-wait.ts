@@ -1,4 +1,4 @@
-import { type Outcome, Signal, type Wait } from '../wait/wait.js';
+import { type WaitEnd, Signal, type Wait } from '../wait/wait.js';
 
 /** Ten times as long as a look took, but less after a slow one, so that the last output is not seen much too late. */
 const restAfter = (lookMs: number): number => Math.min(10 * lookMs, 100 + 2 * lookMs);
@@ -12,8 +12,8 @@ const SHORTEST_REST_MS = 2;
 export async function pacedWait(
   wait: Wait,
   output: Signal,
-  run: (wait: Wait) => Promise<Outcome>,
-): Promise<Outcome> {
+  run: (wait: Wait) => Promise<WaitEnd>,
+): Promise<WaitEnd> {
   const due = new Signal();
   let restUntil = 0;
   let timer: NodeJS.Timeout | undefined;

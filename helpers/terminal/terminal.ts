@@ -17,7 +17,7 @@ import { Capture } from '../timeline/capture.js';
 import { exitForTest } from '../timeline/crash.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
-import { type Outcome, type Wait, waitUntil } from '../wait/wait.js';
+import { type WaitEnd, type Wait, waitUntil } from '../wait/wait.js';
 import { checkOnScreen, checkSize, CLICK_OPTIONS, FIND_OPTIONS, POSITION, SIGNAL } from './arguments.js';
 import { echoOf, STAND_IN } from './echo.js';
 import { type Input, Keyboard } from './keyboard.js';
@@ -351,17 +351,17 @@ export class Terminal {
   }
 
   /** Waits on this terminal's output, until the program has ended. `about` is what `holds` searches for. @internal */
-  until(wait: Omit<Wait, 'wakeOn' | 'isOver'>, about?: TerminalLocator): Promise<Outcome> {
+  until(wait: Omit<Wait, 'wakeOn' | 'isOver'>, about?: TerminalLocator): Promise<WaitEnd> {
     const { changed } = this.#screen;
     const isOver = (): boolean => !!this.record.exit;
-    const run = (whole: Wait): Promise<Outcome> => this.#timeline.wait(whole);
+    const run = (whole: Wait): Promise<WaitEnd> => this.#timeline.wait(whole);
     return about?.searchesScrollback
       ? pacedWait({ ...wait, isOver, wakeOn: [] }, changed, run)
       : run({ ...wait, isOver, wakeOn: [changed] });
   }
 
   /** Why a wait ended without its condition. @internal */
-  reason(outcome: Outcome, timeout: number): string {
+  reason(outcome: WaitEnd, timeout: number): string {
     const { name, exit, cutShort } = this.record;
     if (exit && !cutShort) return `${name} ${describeExit(exit)}`;
     return this.#timeline.reason(outcome, timeout) + (outcome === 'timeout' ? `, with ${name} running` : '');

@@ -1,7 +1,7 @@
 import type { ModelCall } from '../protocols/conversation.js';
 import { messageOf } from '../text/json.js';
 import type { Secrets } from '../text/secrets.js';
-import { isLimit, type Outcome, Signal, type Wait, waitUntil } from '../wait/wait.js';
+import { isLimit, type WaitEnd, Signal, type Wait, waitUntil } from '../wait/wait.js';
 import { type Action, type ActionRecord, type ActionRunner, shownArguments } from './action.js';
 import { WatchedPromise } from './awaited.js';
 import { type CallSite, callSite, laterCallSite } from './call-site.js';
@@ -122,7 +122,7 @@ export class Timeline {
   }
 
   /** A wait of the test. It is also over when the test has ended, and soon after a problem. @internal */
-  async wait(wait: Wait): Promise<Outcome> {
+  async wait(wait: Wait): Promise<WaitEnd> {
     const giveUp = new Signal();
     let timer: NodeJS.Timeout | undefined;
     let hopeless = false;
@@ -143,7 +143,7 @@ export class Timeline {
   }
 
   /** Why a `wait` ended without its condition, when its own `isOver` was not the cause. @internal */
-  reason(outcome: Outcome, timeout: number): string {
+  reason(outcome: WaitEnd, timeout: number): string {
     if (outcome === 'timeout') return `timed out after ${timeout} ms`;
     return this.ended ? 'the test ended' : 'it stopped waiting, since the test has failed already';
   }

@@ -1,6 +1,6 @@
 import type { Usage } from '../protocols/conversation.js';
 import { type Budget, describeOverrun } from './budget.js';
-import { addPrices, priceOf, type Tariff } from './prices.js';
+import { addPrices, priceOf, type Billing } from './prices.js';
 import { type DollarCap, NO_PRICE_ON_A_LOGIN, type RunBudget } from './run-budget.js';
 
 /** Tokens sent to the model, tokens that it wrote, and their sum. */
@@ -69,7 +69,7 @@ export class Meter {
   readonly #accounts: Account[] = [];
   readonly #branches: Meter[] = [];
   /** Each is priced by itself, since a long request may have a higher rate. */
-  readonly #calls: { tariff: Tariff; usage: Usage }[] = [];
+  readonly #calls: { billing: Billing; usage: Usage }[] = [];
   #wentDirect = false;
   /** The first thing that the cap in dollars had against one of its calls. */
   #overDollars: string | undefined;
@@ -107,7 +107,7 @@ export class Meter {
   get cost(): number | undefined {
     if (this.wentDirect) return undefined;
     const calls = [this, ...this.#branches].flatMap((meter) => meter.#calls);
-    return addPrices(calls.map((call) => priceOf(call.tariff, call.usage)));
+    return addPrices(calls.map((call) => priceOf(call.billing, call.usage)));
   }
 
   /** Whether a program has run on a login, past the gateway. */
@@ -118,7 +118,7 @@ export class Meter {
   /** Whether a real model has answered in this test. */
   get isPaid(): boolean {
     return [this, ...this.#branches].some(
-      (meter) => meter.#wentDirect || meter.#calls.some(({ tariff }) => tariff.baseUrl),
+      (meter) => meter.#wentDirect || meter.#calls.some(({ billing }) => billing.baseUrl),
     );
   }
 
@@ -133,20 +133,20 @@ export class Meter {
     return account;
   }
 
-  charge(account: Account, usage: Usage, tariff: Tariff): void {
+  charge(account: Account, usage: Usage, billing: Billing): void {
     account.metered = addUsage([account.metered, usage]);
-    if (usage.input + usage.output > 0) this.#calls.push({ tariff, usage });
+    if (usage.input + usage.output > 0) this.#calls.push({ billing, usage });
     this.run.tokens?.spend(usage.input + usage.output);
-    if (tariff.baseUrl) account.overDollars = this.run.dollars?.spend(tariff, usage) ?? account.overDollars;
+    if (billing.baseUrl) account.overDollars = this.run.dollars?.spend(billing, usage) ?? account.overDollars;
     this.#overDollars ??= account.overDollars;
     if (this.#overrun()) account.overBudget = true;
   }
 
   /** Why this account's request must be refused, once a cap is passed. */
-  refusal(account: Account, tariff: Tariff): string | undefined {
+  refusal(account: Account, billing: Billing): string | undefined {
     const overrun = this.#overrun();
     if (overrun) account.overBudget = true;
-    const overDollars = tariff.baseUrl && this.run.dollars?.refusal(tariff);
+    const overDollars = billing.baseUrl && this.run.dollars?.refusal(billing);
     if (overDollars) account.overDollars = overDollars;
     this.#overDollars ??= account.overDollars;
     return overrun ?? overDollars;

@@ -2,7 +2,7 @@ import { calcPrice, findProvider, type PriceOptions } from '@pydantic/genai-pric
 import type { Usage } from '../protocols/conversation.js';
 
 /** What decides the price of a call. */
-export interface Tariff {
+export interface Billing {
   model: string;
   /** The vendor whose protocol the call is in, for a model whose name does not tell who sells it. */
   vendor: string | undefined;
@@ -13,19 +13,19 @@ export interface Tariff {
 }
 
 /** What a replay must know to come to the price of the live call. */
-export type Priced = Pick<Tariff, 'model' | 'seller'>;
+export type Priced = Pick<Billing, 'model' | 'seller'>;
 
 /** Stands as the seller of a model that runs on the user's own machine. */
 export const NO_SELLER = 'local';
 
-export function sellerOf({ baseUrl, seller }: Tariff): string | undefined {
+export function sellerOf({ baseUrl, seller }: Billing): string | undefined {
   return seller ?? (baseUrl && findProvider({ providerApiUrl: baseUrl })?.id);
 }
 
 /** The list price in dollars. `undefined` when the table has no price by the token for the model. */
-export function priceOf(tariff: Tariff, usage: Usage): number | undefined {
-  const { model, vendor } = tariff;
-  if (tariff.seller === NO_SELLER) return 0;
+export function priceOf(billing: Billing, usage: Usage): number | undefined {
+  const { model, vendor } = billing;
+  if (billing.seller === NO_SELLER) return 0;
   // Some compatible servers count cached tokens beside the input, which the table refuses.
   const { output, cached = 0, cacheWrite = 0 } = usage;
   const counts = {
@@ -34,7 +34,7 @@ export function priceOf(tariff: Tariff, usage: Usage): number | undefined {
     cache_read_tokens: cached,
     cache_write_tokens: cacheWrite,
   };
-  const seller = sellerOf(tariff);
+  const seller = sellerOf(billing);
   const lookups: PriceOptions[] = seller ? [{ providerId: seller }] : [{}, { providerId: vendor }];
   for (const lookup of lookups) {
     const found = calcPrice(counts, model.replace(/^models\//, ''), lookup);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Usage } from '../protocols/conversation.js';
 import { runFile } from '../settings/run-folder.js';
-import { describeDollars, NO_SELLER, priceOf, type Tariff } from './prices.js';
+import { describeDollars, NO_SELLER, priceOf, type Billing } from './prices.js';
 
 /** A sum over a whole run. Every worker appends to one file, and reads all of it. */
 class Ledger {
@@ -54,20 +54,20 @@ export class DollarCap {
   constructor(private readonly cap: number) {}
 
   /** Why a call to a real model may not be made. */
-  refusal(tariff: Tariff): string | undefined {
-    if (tariff.seller === NO_SELLER) return undefined;
-    if (!tariff.model)
+  refusal(billing: Billing): string | undefined {
+    if (billing.seller === NO_SELLER) return undefined;
+    if (!billing.model)
       return `${UNENFORCEABLE} for a request that names no model. It was not sent. Leave it out, or ${COUNT_TOKENS}`;
-    if (priceOf(tariff, { input: 1, output: 1 }) === undefined) {
-      return `${UNENFORCEABLE}, since no price is known for the model "${tariff.model}". The request was not sent. Set E2E_MODEL to a model with a price, or ${COUNT_TOKENS}`;
+    if (priceOf(billing, { input: 1, output: 1 }) === undefined) {
+      return `${UNENFORCEABLE}, since no price is known for the model "${billing.model}". The request was not sent. Set E2E_MODEL to a model with a price, or ${COUNT_TOKENS}`;
     }
     const spent = this.#ledger.sum;
     return spent < this.cap ? undefined : this.#describe(spent);
   }
 
   /** Returns the failure's message when the run is now over its cap. */
-  spend(tariff: Tariff, usage: Usage): string | undefined {
-    this.#ledger.add(priceOf(tariff, usage) ?? 0);
+  spend(billing: Billing, usage: Usage): string | undefined {
+    this.#ledger.add(priceOf(billing, usage) ?? 0);
     const spent = this.#ledger.sum;
     return spent <= this.cap ? undefined : this.#describe(spent);
   }

@@ -33,7 +33,7 @@ export interface Wait {
   pollMs?: number;
 }
 
-export type Outcome = 'held' | 'over' | 'timeout';
+export type WaitEnd = 'held' | 'over' | 'timeout';
 
 /** Whether a timeout limits anything. Node would fire a timer of more than 24 days at once. */
 export function isLimit(timeout: number): boolean {
@@ -46,7 +46,7 @@ export function deadlineOf(timeout: number): number {
 }
 
 /** The one wait loop under every matcher. */
-export function waitUntil(wait: Wait): Promise<Outcome> {
+export function waitUntil(wait: Wait): Promise<WaitEnd> {
   return new Promise((resolve, reject) => {
     const stops: (() => void)[] = [];
     let steady: NodeJS.Timeout | undefined;
@@ -58,7 +58,7 @@ export function waitUntil(wait: Wait): Promise<Outcome> {
       for (const stop of stops) stop();
     };
 
-    const verdict = (moment: 'change' | 'steady' | 'timeout'): Outcome | undefined => {
+    const verdict = (moment: 'change' | 'steady' | 'timeout'): WaitEnd | undefined => {
       const over = wait.isOver?.() ?? false;
       if (wait.holds()) {
         if (!wait.steadyMs || over || moment !== 'change') return 'held';

@@ -1,20 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import type { ModelRequest } from '../../protocols/conversation.js';
-import type { ModelChoice } from '../../providers/connection.js';
+import type { RealModel } from '../../providers/connection.js';
 import type { Provider } from '../../providers/provider.js';
 import type { Account, Meter } from '../../tokens/meter.js';
-import type { Access } from '../access.js';
-import type { Backend } from './exchange.js';
+import type { Billing } from '../../tokens/prices.js';
+import type { Backend, Exchange } from './exchange.js';
 
 /** What serves the requests of some programs. */
 export interface Party {
   provider: Provider | undefined;
-  access: Access;
+  billingOf: (exchange: Exchange) => Billing;
   backend: Backend;
   meter: Meter;
   /** Its requests are about the conversation, as a judge's are, and no part of it. */
   isAside?: boolean;
-  choice: ModelChoice;
+  realModel: RealModel;
 }
 
 /** Who sent a request. */
@@ -23,7 +23,7 @@ export interface Caller extends Party {
 }
 
 /** Issues the keys of one gateway, and tells from a request's key whose it is. */
-export class Switchboard {
+export class Callers {
   /** Ends every key, since Claude Code remembers a key by its last 20 characters. */
   readonly #keyEnding = randomBytes(12).toString('hex');
   readonly #callers = new Map<string, Caller>();

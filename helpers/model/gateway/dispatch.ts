@@ -7,38 +7,37 @@ import type { Timeline } from '../../timeline/timeline.js';
 import { parseBody, readBody } from './body.js';
 import { Exchange } from './exchange.js';
 import type { Handler } from './server.js';
-import type { Memory } from './stored-answers.js';
+import type { StoredAnswers } from './stored-answers.js';
 import { type OtherRequest, readOther } from './other-request.js';
 import { Prompts, setSender } from '../requests/prompts.js';
 import { readingsOf, realRequest } from '../requests/real-request.js';
 import { estimateRequestTokens } from '../../tokens/estimate.js';
 import { RequestReader } from '../requests/reader.js';
 import { skillFault } from '../tools/skills.js';
-import type { Caller, Switchboard } from './callers.js';
-import { tariffOf } from '../billing.js';
+import type { Caller, Callers } from './callers.js';
 
 interface DispatchParts {
   reader: RequestReader;
   prompts: Prompts;
   timeline: Timeline;
-  switchboard: Switchboard;
+  callers: Callers;
 }
 
 /** The gateway's work: read a request, meter it, and have the right party answer. `agent` is a team's member. */
-export function dispatcher(switchboard: Switchboard, timeline: Timeline, agent?: string): Handler {
+export function dispatcher(callers: Callers, timeline: Timeline, agent?: string): Handler {
   const reader = new RequestReader(timeline.secrets);
-  const parts = { reader, prompts: new Prompts(timeline), timeline, switchboard };
-  return (incoming, response, memory) => {
+  const parts = { reader, prompts: new Prompts(timeline), timeline, callers };
+  return (incoming, response, storedAnswers) => {
     const url = new URL(incoming.url?.replace(/^\/+/, '/') ?? '/', 'http://gateway');
     const route = routeOf(incoming, url);
-    const { caller, hasIssuedKey } = switchboard.identify(keysIn(incoming, url));
+    const { caller, hasIssuedKey } = callers.identify(keysIn(incoming, url));
     const exchange: Exchange = new Exchange(incoming, response, route.codec, timeline, (usage) =>
-      caller.meter.charge(caller.account, usage, tariffOf(caller.access, exchange)),
+      caller.meter.charge(caller.account, usage, caller.billingOf(exchange)),
     );
     exchange.call.agent = agent;
     exchange.call.program = caller.account.program;
     exchange.call.hasIssuedKey = hasIssuedKey;
-    void receive(exchange, route, memory, url, caller, parts)
+    void receive(exchange, route, storedAnswers, url, caller, parts)
       .then((request) => request && serve(exchange, request, caller))
       .catch((error: unknown) => {
         if (!(error instanceof BadRequest)) {
@@ -59,18 +58,18 @@ export function dispatcher(switchboard: Switchboard, timeline: Timeline, agent?:
 async function receive(
   exchange: Exchange,
   { codec, kind }: Route,
-  memory: Memory,
+  storedAnswers: StoredAnswers,
   url: URL,
-  { provider, account, choice, isAside = false }: Caller,
-  { reader, prompts, timeline, switchboard }: DispatchParts,
+  { provider, account, realModel, isAside = false }: Caller,
+  { reader, prompts, timeline, callers }: DispatchParts,
 ): Promise<ModelRequest | OtherRequest | void> {
   if (kind === 'probe') return exchange.json(200, {});
   if (kind === 'models')
-    return exchange.json(200, codec.models(choice.model ?? provider?.model ?? 'mock-model'));
+    return exchange.json(200, codec.models(realModel.model ?? provider?.model ?? 'mock-model'));
 
   exchange.body = await readBody(exchange.incoming);
   if (kind !== 'answer' && kind !== 'count') {
-    exchange.other = readOther(exchange, { codec, kind }, url, memory);
+    exchange.other = readOther(exchange, { codec, kind }, url, storedAnswers);
     timeline.changed.emit();
     return exchange.other;
   }
@@ -78,12 +77,12 @@ async function receive(
   if (kind === 'count') return exchange.json(200, codec.tokenCount?.(estimateRequestTokens(exchange.body)));
 
   const reading = prompts.readingFor(provider, account.program);
-  const recalled = memory.recall(codec, body);
+  const recalled = storedAnswers.recall(codec, body);
   exchange.unknownReference = recalled.unknown;
   const { request, kept } = reader.read(body, recalled.body, (one, whole) =>
     toRequest(codec.protocol, codec.parse(whole, url), one, reading),
   );
-  memory.follow(codec, realRequest(kept) ?? kept, () => exchange.tap());
+  storedAnswers.follow(codec, realRequest(kept) ?? kept, () => exchange.tap());
   for (const one of readingsOf(kept)) setSender(one, provider);
   const sideAnswer = isAside ? undefined : (provider?.sideAnswer?.(request) ?? titleAnswer(request));
   Object.assign(exchange.call, { request: kept, side: isAside || sideAnswer !== undefined });
@@ -92,15 +91,15 @@ async function receive(
 
   const fault = skillFault(request, provider?.tools);
   if (fault) timeline.addProblem(fault);
-  return !isAside && switchboard.endsAt?.(kept) ? account.stop?.() : request;
+  return !isAside && callers.endsAt?.(kept) ? account.stop?.() : request;
 }
 
 async function serve(
   exchange: Exchange,
   request: ModelRequest | OtherRequest,
-  { access, backend, meter, account }: Caller,
+  { billingOf, backend, meter, account }: Caller,
 ): Promise<void> {
-  const refusal = meter.refusal(account, tariffOf(access, exchange));
+  const refusal = meter.refusal(account, billingOf(exchange));
   if (refusal) {
     exchange.refuse(400, refusal);
     return account.stop?.();

@@ -8,14 +8,12 @@ import {
   type Reply,
   type Usage,
 } from '../../protocols/conversation.js';
-import type { Fault, LineFault } from '../script/rule.js';
-import { Gate } from '../script/gate.js';
+import type { Fault, LineFault } from './fault.js';
 import { type Content, writeContent } from './content.js';
 import type { Wire } from './wire.js';
 import type { Priced } from '../../tokens/prices.js';
 import type { OtherRequest } from './other-request.js';
-import type { RawEvent } from '../script/turn.js';
-import { asString, isPlainObject } from '../../text/json.js';
+import { asString, isPlainObject, type JsonObject } from '../../text/json.js';
 import { arrayItem, type Codec, sse } from '../../protocols/codec.js';
 import { isKeyHeader, maskKeysInUrl } from '../../protocols/codecs.js';
 
@@ -109,14 +107,14 @@ export class Exchange {
   }
 
   /** Sends a stream that the test wrote. `reply` stands for it on the timeline. */
-  async sendRaw(events: RawEvent[], reply: Reply, request: ModelRequest): Promise<void> {
+  async sendRaw(events: (string | JsonObject | Hold)[], reply: Reply, request: ModelRequest): Promise<void> {
     if (!request.stream) throw new Error('raw() gives a stream, and the request asks for none');
     if (this.hungUp.aborted) return;
     this.record(reply);
     let index = 0;
     await this.#stream(
       events.map((event) => {
-        if (typeof event === 'string' || event instanceof Gate) return event;
+        if (!isPlainObject(event)) return event;
         return this.codec.streamsArray ? arrayItem(event, index++) : sse(event, asString(event['type']));
       }),
     );

@@ -3,13 +3,13 @@ import { type OtherRequest, turnAwayUnknown } from './other-request.js';
 
 /** Stands behind the gateway when the mode asks for a model that it cannot reach. The script must not answer then. */
 export class NoModel implements Backend {
-  #asked = false;
+  #wasNeeded = false;
 
   constructor(private readonly reason: string) {}
 
   /** Whether a request needed a model. */
-  get asked(): boolean {
-    return this.#asked;
+  get wasNeeded(): boolean {
+    return this.#wasNeeded;
   }
 
   async serve(exchange: Exchange, request: OtherRequest): Promise<void> {
@@ -18,7 +18,7 @@ export class NoModel implements Backend {
   }
 
   answer(exchange: Exchange): Promise<void> {
-    this.#asked = true;
+    this.#wasNeeded = true;
     exchange.reject(
       'no model stands behind the gateway',
       `A request reached the gateway, and no model can answer it: ${this.reason}`,

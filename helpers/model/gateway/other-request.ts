@@ -4,7 +4,7 @@ import type { Route } from '../../protocols/codecs.js';
 import type { ModelCall, Protocol } from '../../protocols/conversation.js';
 import { asObject, asString, parseJson, stringsIn } from '../../text/json.js';
 import type { Exchange } from './exchange.js';
-import type { Memory } from './stored-answers.js';
+import type { StoredAnswers } from './stored-answers.js';
 
 /** Such a request. Its body is on its exchange. */
 export interface OtherRequest {
@@ -15,7 +15,7 @@ export interface OtherRequest {
   /** The model that it names, or nothing. It is never replaced. */
   model: string;
   /** That of the gateway which it came to. */
-  memory: Memory;
+  storedAnswers: StoredAnswers;
 }
 
 /** Kept apart from the call, so that printing or storing one cannot give a secret away. */
@@ -30,7 +30,7 @@ export function readOther(
   { body, call }: Exchange,
   { codec, kind }: Route,
   url: URL,
-  memory: Memory,
+  storedAnswers: StoredAnswers,
 ): OtherRequest {
   const text = body.toString();
   const json = parseJson(text);
@@ -39,7 +39,7 @@ export function readOther(
   // In a POST, what follows the colon is the action.
   const named = call.method === 'GET' ? inPath : inPath.replace(/:\w+$/, '');
   const model = named || asString(asObject(json)['model']);
-  return { kind, protocol: codec.protocol, method: call.method, url, model, memory };
+  return { kind, protocol: codec.protocol, method: call.method, url, model, storedAnswers };
 }
 
 export function turnAwayUnknown(exchange: Exchange, { method, url }: OtherRequest): void {

@@ -1,10 +1,14 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { Memory } from './stored-answers.js';
+import { StoredAnswers } from './stored-answers.js';
 
-/** `memory` lasts as long as the gateway, which a shared service takes from one test to the next. */
-export type Handler = (incoming: http.IncomingMessage, response: http.ServerResponse, memory: Memory) => void;
+/** `storedAnswers` lasts as long as the gateway, which a shared service takes from one test to the next. */
+export type Handler = (
+  incoming: http.IncomingMessage,
+  response: http.ServerResponse,
+  storedAnswers: StoredAnswers,
+) => void;
 
 /** The loopback server that a subject takes for its model provider. */
 export interface Gateway {
@@ -14,11 +18,11 @@ export interface Gateway {
 }
 
 export async function startGateway(handle: Handler): Promise<Gateway> {
-  const memory = new Memory();
+  const storedAnswers = new StoredAnswers();
   // An idle connection stays open, so that a client never sends on one that is just being closed.
   const server = http.createServer(
     { noDelay: true, keepAliveTimeout: 0, requestTimeout: 0 },
-    (incoming, response) => handle(incoming, response, memory),
+    (incoming, response) => handle(incoming, response, storedAnswers),
   );
   // A client that tries a WebSocket first goes on with HTTP after this answer.
   server.on('upgrade', (_incoming, socket) => {

@@ -8,7 +8,7 @@ import { payloadsOf, readWire } from './wire.js';
  * The answers that went through one gateway, in the protocols whose servers store them. It is kept in every mode, so
  * that a request which refers to earlier ones reads as its whole conversation.
  */
-export class Memory {
+export class StoredAnswers {
   readonly #stores = new Map<Protocol, Store>();
   /** Read only when they are needed, since a client may go on before an answer's connection has closed. */
   #unread: { store: Store; request: ModelRequest; sent: Sent }[] = [];

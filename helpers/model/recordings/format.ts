@@ -9,7 +9,7 @@ import {
   type Usage,
 } from '../../protocols/conversation.js';
 import { typedText } from '../../protocols/request.js';
-import type { ModelChoice } from '../../providers/connection.js';
+import type { RealModel } from '../../providers/connection.js';
 import { parseExact, stringifyExact } from '../../text/exact-json.js';
 import { isPlainObject, type JsonObject } from '../../text/json.js';
 import type { Wire } from '../gateway/wire.js';
@@ -29,7 +29,7 @@ export interface RecordingPlace {
 }
 
 /** What tells apart requests that have the same prompts. */
-export interface Asked {
+export interface RequestTraits {
   /** The program's name on the timeline. */
   by?: string;
   model?: string;
@@ -54,7 +54,8 @@ export interface Answer {
   stopDetail?: string;
   /** In the place of an answer: why none came. */
   missing?: string;
-  asked?: Asked;
+  /** The request that it answered. */
+  asked?: RequestTraits;
   /** What it was billed as, where the request does not tell. */
   priced?: Priced;
   wire?: StoredWire;
@@ -79,7 +80,7 @@ export interface Installed {
 export interface Recording {
   version: number;
   /** What the CLI was told. Version 1 was made with placeholders. */
-  choice?: ModelChoice;
+  choice?: RealModel;
   /** Version 1 does not know. */
   installed?: Installed[];
   /** Each conversation from its first prompt. A sub-agent or a second run has its own. */

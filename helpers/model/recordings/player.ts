@@ -7,7 +7,7 @@ import { writeContent } from '../gateway/content.js';
 import { writeWire } from '../gateway/wire.js';
 import { labelled } from '../script/match.js';
 import { type OtherRequest, turnAwayUnknown } from '../gateway/other-request.js';
-import { askedIn, likeness } from './request-traits.js';
+import { traitsOf, likeness } from './request-traits.js';
 import { best, compare, showStep } from './compare.js';
 import { readRecording } from './file.js';
 import { type Answer, answerIn, HUNG_UP, type Recording, type Step, stepsOf, toReply } from './format.js';
@@ -53,13 +53,13 @@ export class Player implements Backend {
 
     const { program } = exchange.call;
     const steady = (text: string): string => rules.stable(new Placeholders(places).hide(text));
-    const asked = fitting.length > 1 && version > 1 ? askedIn(request, program, steady) : undefined;
+    const traits = fitting.length > 1 && version > 1 ? traitsOf(request, program, steady) : undefined;
     const closest = best(fitting, ({ answer, sameAnswers, sameTexts }) =>
-      asked
+      traits
         ? [
             // After an error, a client may have asked again in another way, as with another model.
             Number(!answer.missing || answer.missing === HUNG_UP),
-            likeness(answer.asked, asked),
+            likeness(answer.asked, traits),
             sameAnswers,
             Number(!this.#played.has(answer)),
             sameTexts,

@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CODECS } from '../../protocols/codecs.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
-import type { ModelChoice } from '../../providers/connection.js';
+import type { RealModel } from '../../providers/connection.js';
 import { stringifyExact } from '../../text/exact-json.js';
 import type { Secrets } from '../../text/secrets.js';
 import type { ProgramRecord } from '../../timeline/program-record.js';
 import type { Timeline } from '../../timeline/timeline.js';
-import { sellerOf, type Tariff } from '../../tokens/prices.js';
+import { sellerOf, type Billing } from '../../tokens/prices.js';
 import type { Backend, Exchange } from '../gateway/exchange.js';
 import { readContent } from '../gateway/content.js';
 import { payloadsOf } from '../gateway/wire.js';
 import type { OtherRequest } from '../gateway/other-request.js';
-import { askedIn } from './request-traits.js';
+import { traitsOf } from './request-traits.js';
 import { best, compare } from './compare.js';
 import { readRecording, writeRecording } from './file.js';
 import {
@@ -58,8 +58,8 @@ export class Recorder implements Backend {
   constructor(
     private readonly live: Backend,
     private readonly context: RecordingContext,
-    private readonly choice: ModelChoice,
-    private readonly tariffOf: (exchange: Exchange) => Tariff,
+    private readonly realModel: RealModel,
+    private readonly billingOf: (exchange: Exchange) => Billing,
   ) {
     this.#rules = new CurrentRules(context.ignore);
   }
@@ -72,7 +72,7 @@ export class Recorder implements Backend {
     const { injected, places, timeline } = this.context;
     const { hide } = new Placeholders(places());
     const steps = stepsOf(request, injected);
-    const asked = askedIn(request, program, (text) => this.#rules.stable(hide(timeline.secrets.mask(text))));
+    const asked = traitsOf(request, program, (text) => this.#rules.stable(hide(timeline.secrets.mask(text))));
     const key = shortHash(stringifyExact([asked, steps]), 32);
 
     if (!reply || !exchange.wire) {
@@ -84,8 +84,8 @@ export class Recorder implements Backend {
     this.#unanswered.delete(key);
     const { protocol, stream } = request;
     const wire = { protocol, stream, ...joinPieces(exchange.wire, exchange.codec) };
-    const tariff = this.tariffOf(exchange);
-    const [model, seller] = [tariff.model, sellerOf(tariff)];
+    const billing = this.billingOf(exchange);
+    const [model, seller] = [billing.model, sellerOf(billing)];
     const priced = seller || model !== request.model ? { model, seller } : undefined;
     this.#add(this.#conversations, steps, { ...toAnswer(reply), asked, priced, wire });
   }
@@ -124,7 +124,7 @@ export class Recorder implements Backend {
     const stored = this.#routes.map((route) => toStoredRoute(route, timeline.secrets, hide));
     const routes = stored.length > 0 ? stored : undefined;
     const head = timeline.secrets.maskAll({
-      choice: this.choice,
+      choice: this.realModel,
       installed: installed.map(({ name, fingerprint }) => ({ name, fingerprint })),
     });
     try {

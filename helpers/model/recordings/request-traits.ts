@@ -1,7 +1,7 @@
 // Requests with the same prompts, such as a chat and the call that names it, each keep their own answer.
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { isObject, stringsIn } from '../../text/json.js';
-import type { Asked } from './format.js';
+import type { RequestTraits } from './format.js';
 import { shortHash } from './hash.js';
 
 const OPENING = 60;
@@ -20,11 +20,11 @@ function settingsOf({ body, outputFields }: ModelRequest): unknown[] {
 }
 
 /** `steady` takes out of a text what differs between runs. */
-export function askedIn(
+export function traitsOf(
   request: ModelRequest,
   by: string | undefined,
   steady: (text: string) => string,
-): Asked {
+): RequestTraits {
   const system = steady(request.system).replace(/\b(?=[a-f]*\d)[0-9a-f]{6,}\b/g, '*');
   const parts = [system, request.tools.toSorted().join(), JSON.stringify(settingsOf(request))];
   return {
@@ -36,9 +36,9 @@ export function askedIn(
 }
 
 /** In how many respects two requests are alike. None of them has to be: a CLI's update changes most. */
-export function likeness(recorded: Asked | undefined, now: Asked): number {
+export function likeness(recorded: RequestTraits | undefined, now: RequestTraits): number {
   if (!recorded) return 0;
-  const respects = ({ model, system, hashes = '' }: Asked): unknown[] => [
+  const respects = ({ model, system, hashes = '' }: RequestTraits): unknown[] => [
     model,
     system,
     ...hashes.split(' '),

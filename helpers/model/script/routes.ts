@@ -20,7 +20,7 @@ function vectorOf({ text, dimensions }: EmbeddingInput): number[] {
 }
 
 export function serveScripted(exchange: Exchange, request: OtherRequest): void {
-  const { kind, method, url, model, memory } = request;
+  const { kind, method, url, model, storedAnswers } = request;
   const { codec } = exchange;
   if (kind === 'model') return exchange.json(200, codec.model(model));
 
@@ -32,7 +32,7 @@ export function serveScripted(exchange: Exchange, request: OtherRequest): void {
     return exchange.json(200, codec.embeddings.encode(inputs.map(vectorOf), tokens, body, url));
   }
 
-  const stored = kind === 'stored' ? memory.serve(codec, method, url) : undefined;
+  const stored = kind === 'stored' ? storedAnswers.serve(codec, method, url) : undefined;
   if (!stored) return turnAwayUnknown(exchange, request);
   if ('body' in stored) return exchange.json(200, stored.body);
   exchange.start(200, { 'content-type': 'text/event-stream' });

@@ -2,6 +2,7 @@ import type { ModelRequest } from '../../protocols/conversation.js';
 import { check, checkOptions, type Doubter, is, kind, type Shape } from '../../text/check.js';
 import { type CallSite, callSite } from '../../timeline/call-site.js';
 import type { Timeline } from '../../timeline/timeline.js';
+import type { Fault, LineFault } from '../gateway/fault.js';
 import type { Gate } from './gate.js';
 import type { RequestMatch } from './match.js';
 import type { ScriptedCall } from '../tools/tool.js';
@@ -21,22 +22,6 @@ import {
 export interface RuleOptions {
   /** The rule may go unused. Without this, one that answers nothing is a doubt. */
   optional?: boolean;
-}
-
-/** An HTTP error in place of an answer. */
-export interface Fault {
-  /** The HTTP status, from 400 to 599. */
-  status: number;
-  /** How many attempts fail. By default one, or all of them when no turn follows. */
-  times?: number;
-  /** Seconds, sent as `retry-after`. */
-  retryAfter?: number;
-  message?: string;
-}
-
-/** A fault of the connection itself. */
-export interface LineFault extends Pick<Fault, 'times'> {
-  line: 'cut' | 'stall';
 }
 
 const TIMES = { times: is.either(is.whole(0), is.oneOf(Infinity)) };

@@ -5,18 +5,16 @@ import type { Message, ModelRequest } from '../../protocols/conversation.js';
 import type { NamedCall } from '../../providers/tools.js';
 import type { Backend, Exchange } from '../gateway/exchange.js';
 import { describeMatch, describeRequest, labelled, RequestMatcher, type RequestMatch } from './match.js';
-import { isPreparation, pairingFault, PREPARATION } from '../../protocols/request.js';
+import { FOLLOW_UP, isPreparation, pairingFault, PREPARATION } from '../../protocols/request.js';
 import type { OtherRequest } from '../gateway/other-request.js';
 import { fromLastNotice } from '../requests/prompts.js';
 import { readingsOf } from '../requests/real-request.js';
 import { preparationsFor, toReply } from './reply.js';
-import type { Fault, LineFault, Rule } from './rule.js';
+import type { Rule } from './rule.js';
 import { serveScripted } from './routes.js';
+import type { Fault, LineFault } from '../gateway/fault.js';
 import type { Turn } from './turn.js';
 import { tool, type ToolContext } from '../tools/tool.js';
-
-/** Starts the id of a provider's follow-up call, so that the conversation itself says which answers were no turn. */
-export const FOLLOW_UP = 'call_then_';
 
 /** What the API's own compaction gives when no rule is about it. */
 const SUMMARY: Turn = { text: 'The conversation so far has been compacted.' };

@@ -1,12 +1,11 @@
 import type { ModelCall, ModelRequest, ToolCall, ToolResult } from '../../protocols/conversation.js';
-import { PREPARATION } from '../../protocols/request.js';
+import { FOLLOW_UP, PREPARATION } from '../../protocols/request.js';
 import type { CallNotes } from '../../providers/call-notes.js';
 import type { ProviderTools, ToolKind } from '../../providers/tools.js';
 import { type JsonObject, parseJson } from '../../text/json.js';
 import { matches, type Pattern } from '../../text/pattern.js';
 import { senderOf } from '../requests/prompts.js';
 import { realRequest } from '../requests/real-request.js';
-import { FOLLOW_UP } from '../script/script.js';
 import { hasFailed, identify, isRefusal, mcpToolNames } from './kind.js';
 
 /** A tool call that the model made, in the same terms for every agent. */

@@ -3,16 +3,23 @@ import type { ModelRequest } from '../../protocols/conversation.js';
 import { contextOf, skillsIn, subagentIn } from '../../providers/offered.js';
 import { asObject, isPlainObject } from '../../text/json.js';
 import { nearestNames, type Pattern, quote } from '../../text/pattern.js';
-import type { Model } from '../model.js';
+import type { Timeline } from '../../timeline/timeline.js';
 import { senderOf } from '../requests/prompts.js';
 import { isMcp, mcpToolNames } from './kind.js';
-import type { LoggedCall } from './log.js';
+import type { LoggedCall, ToolLog } from './log.js';
 import { hasName, isMatch, type Named, type ToolMatch } from './match.js';
+
+/** What a model has seen so far. */
+interface Seen {
+  requests: ModelRequest[];
+  toolLog: ToolLog;
+  timeline: Timeline;
+}
 
 const PORTABLE_FIELDS = ['command', 'path', 'text', 'old', 'new', 'name', 'task', 'question'];
 
 /** The first request of each prompt tells what is on offer, and the last has what was added since. */
-const offersOf = ({ requests }: Model): ModelRequest[] =>
+const offersOf = ({ requests }: Seen): ModelRequest[] =>
   requests.filter(({ turn }, at) => turn === 1 || at === requests.length - 1);
 
 /** What a request lets the model call: its tools, those that it only names for later, and its skills. */
@@ -38,7 +45,7 @@ function hidesMcpTools(request: ModelRequest, servers: Set<string>): boolean {
   return servers.size > 0 && !!call && !!tools?.reach?.(call, request);
 }
 
-function strayName(model: Model, name: Pattern): string | undefined {
+function strayName(model: Seen, name: Pattern): string | undefined {
   const servers = model.timeline.mcpServers;
   const offers = offersOf(model);
   const known = [...model.toolLog.all(), ...offers.flatMap((request) => callablesIn(request, servers))];
@@ -52,7 +59,7 @@ function strayName(model: Model, name: Pattern): string | undefined {
 }
 
 /** A field is real if a call that the match could be about has it, or the schema of such a call's tool. */
-function strayFields(model: Model, { kind, name, input }: ToolMatch, meant: LoggedCall[]): string[] {
+function strayFields(model: Seen, { kind, name, input }: ToolMatch, meant: LoggedCall[]): string[] {
   if (!isPlainObject(input) || meant.length === 0) return [];
   const isAboutAll = kind === undefined && name === undefined;
   const schemas = offersOf(model)
@@ -68,7 +75,7 @@ function strayFields(model: Model, { kind, name, input }: ToolMatch, meant: Logg
 }
 
 /** Each is a cause for which the match can find no call, as a sentence in lower case. */
-export function slipsIn(model: Model, match: ToolMatch): string[] {
+export function slipsIn(model: Seen, match: ToolMatch): string[] {
   const name = match.name === undefined ? undefined : strayName(model, match.name);
   if (name) return [name];
   const meant = model.toolLog.all().filter((call) => isMatch(call, { kind: match.kind, name: match.name }));

@@ -7,7 +7,7 @@ import { contentText, joinTexts } from '../codec.js';
 import { type Message, message, type ModelRequest, type ToolCall, type ToolResult } from '../conversation.js';
 
 export type Item = OpenAI.Responses.ResponseOutputItem;
-type Outcome = Omit<ToolResult, 'callId'>;
+type CallResult = Omit<ToolResult, 'callId'>;
 
 /** Starts what a script puts where a real summary is encrypted. */
 const SCRIPTED = 'scripted:';
@@ -19,10 +19,10 @@ export function inputOf({ input }: JsonObject): JsonObject[] {
   return typeof input === 'string' ? [{ role: 'user', content: input }] : asObjects(input);
 }
 
-const plainOutcome = ({ output }: JsonObject): Outcome => ({ text: contentText(output), isError: false });
+const plainOutcome = ({ output }: JsonObject): CallResult => ({ text: contentText(output), isError: false });
 
 /** A failure is put into the text too, since rules and recordings go by that. */
-function shellOutcome({ output }: JsonObject): Outcome {
+function shellOutcome({ output }: JsonObject): CallResult {
   const commands = asObjects(output).map(({ stdout, stderr, outcome }) => {
     const { type, exit_code: code } = asObject(outcome);
     const exit = typeof code === 'number' && code !== 0 ? `exit code ${code}` : '';
@@ -34,7 +34,7 @@ function shellOutcome({ output }: JsonObject): Outcome {
   };
 }
 
-function patchOutcome({ output, status }: JsonObject): Outcome {
+function patchOutcome({ output, status }: JsonObject): CallResult {
   const isError = status === 'failed';
   return { text: asString(output) || (isError ? 'failed' : ''), isError };
 }

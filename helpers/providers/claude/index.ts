@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { asNumber, asObject, asString, parseJson } from '../../text/json.js';
-import { settingsAgainstAbove } from './parent-folders.js';
+import { shieldingSettings } from './parent-folders.js';
 import { defineProvider } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { nodeCommand } from '../shell-hook.js';
@@ -75,7 +75,7 @@ export const claude = defineProvider({
         ),
       },
       [SETTINGS]: {
-        ...settingsAgainstAbove({ root, cwd }, path.join(homeDir, SETTINGS)),
+        ...shieldingSettings({ root, cwd }, path.join(homeDir, SETTINGS)),
         permissions: { allow: Object.keys(mcpServers).map((name) => `mcp__${name}`) },
         ...(shellHook && {
           hooks: {

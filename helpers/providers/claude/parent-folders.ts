@@ -20,7 +20,7 @@ function serversIn(folders: string[]): string[] {
   return findIn(folders, '.mcp.json').flatMap((file) => Object.keys(asObject(jsonIn(file)['mcpServers'])));
 }
 
-function instructionsAbove(root: string): string[] {
+function parentInstructions(root: string): string[] {
   return selfAndAncestors(path.dirname(root)).flatMap((dir) => {
     const literal = dir
       .replaceAll('\\', '/')
@@ -43,16 +43,16 @@ function enableAgain(settingsFile: string, names: string[]): void {
 }
 
 /** The entries for `settingsFile`. A server of the test hides one of the same name above, and so stays enabled. */
-export function settingsAgainstAbove(
+export function shieldingSettings(
   endpoint: Pick<Endpoint, 'root' | 'cwd'>,
   settingsFile: string,
 ): JsonObject {
-  const { own, above } = ancestryOf(endpoint);
+  const { own, parents } = ancestryOf(endpoint);
   const ownServers = serversIn(own);
   enableAgain(settingsFile, ownServers);
-  const foreign = [...new Set(serversIn(above))].filter((name) => !ownServers.includes(name));
+  const foreign = [...new Set(serversIn(parents))].filter((name) => !ownServers.includes(name));
   return {
-    claudeMdExcludes: instructionsAbove(endpoint.root),
+    claudeMdExcludes: parentInstructions(endpoint.root),
     ...(foreign.length > 0 && { [DISABLED]: foreign.flatMap((name) => [name, markerOf(name)]) }),
   };
 }

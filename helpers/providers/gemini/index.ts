@@ -1,6 +1,6 @@
 import { type JsonObject, mapStrings } from '../../text/json.js';
 import type { Extensions } from '../connection.js';
-import { connectionAgainstAbove } from './parent-folders.js';
+import { shieldFromParents } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { defineProvider } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
@@ -41,7 +41,7 @@ export const gemini = defineProvider({
 
   connect: (endpoint) => {
     const { url, key, model = MODEL, extensions } = endpoint;
-    const { env, files } = connectionAgainstAbove(endpoint);
+    const { env, files } = shieldFromParents(endpoint);
     return {
       env: { ...env, GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },
       files: {

@@ -12,10 +12,10 @@ const ENV_FILES = ['.gemini/.env', '.env'];
  * It loads the first such file on the way up, so an empty one at the workspace's root ends the search. It turns to
  * the home only when it has found none, so what the home's file says is then given as variables.
  */
-export function connectionAgainstAbove(endpoint: Endpoint): Connection {
+export function shieldFromParents(endpoint: Endpoint): Connection {
   const { root, homeDir } = endpoint;
-  const { own, above } = ancestryOf(endpoint);
-  if (findIn(above, ...ENV_FILES).length === 0) return {};
+  const { own, parents } = ancestryOf(endpoint);
+  if (findIn(parents, ...ENV_FILES).length === 0) return {};
 
   const [inHome] = findIn(own, ...ENV_FILES).length > 0 ? [] : findIn([homeDir], ...ENV_FILES);
   const given = inHome && isRegularFile(inHome) ? parseEnv(readRegularFile(inHome).toString()) : {};

@@ -1,6 +1,6 @@
 import type { ProviderCli } from '../cli.js';
 import { bothWays, byNumber, imagesIn, inlined, labelsIn } from '../sessions.js';
-import { changesAbove } from './parent-folders.js';
+import { changesParentFolders } from './parent-folders.js';
 
 export const cli: ProviderCli = {
   command: 'opencode',
@@ -30,7 +30,7 @@ export const cli: ProviderCli = {
   choice: { shows: /enter submit/, offered: labelsIn, keys: byNumber },
   compact: { command: '/compact', done: /Compaction · .* · \d/ },
   summaryRequest: /Here is the conversation so far:/,
-  changesAbove,
+  changesParentFolders,
   instructionsFile: 'AGENTS.md',
   skillsDir: '.config/opencode/skills',
   interrupt: ['Escape', 'Escape'],

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { connectionAgainstAbove } from './parent-folders.js';
+import { shieldFromParents } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { isOpenAiReasoner } from '../openai-models.js';
@@ -78,7 +78,7 @@ export const opencode = defineProvider({
     extensions: { shellHook, mcpServers = {} } = {},
     ...place
   }) => {
-    const { env, files } = connectionAgainstAbove(place, CONFIG);
+    const { env, files } = shieldFromParents(place, CONFIG);
     const client = CLIENTS[vendor === 'openai' && isOpenAiReasoner(model) ? 'responses' : vendor];
     return {
       env: {

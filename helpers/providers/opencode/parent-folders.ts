@@ -23,11 +23,11 @@ const EMPTY_REPOSITORY = {
 };
 
 /** `configDir` is its folder in the home. */
-export function connectionAgainstAbove(place: Place, configDir: string): Connection {
+export function shieldFromParents(place: Place, configDir: string): Connection {
   const { root, homeDir } = place;
-  const { own, above } = ancestryOf(place);
+  const { own, parents } = ancestryOf(place);
   const inRepository = findIn(own, '.git').length > 0;
-  if (inRepository || !hasPlugins(above)) return { env: switches(place, inRepository, configDir) };
+  if (inRepository || !hasPlugins(parents)) return { env: switches(place, inRepository, configDir) };
 
   // No switch keeps it from running a plugin, so the workspace's root becomes a repository. With the ceiling, git
   // still finds none from the folders within.
@@ -56,10 +56,10 @@ function hasPlugins(folders: string[]): boolean {
  */
 function switches(place: Place, inRepository: boolean, configDir: string): Record<string, string> {
   const { homeDir } = place;
-  const { own, above } = ancestryOf(place);
-  const reached = inRepository ? [] : above;
+  const { own, parents } = ancestryOf(place);
+  const reached = inRepository ? [] : parents;
   const hasConfig =
-    findIn(above, ...TERMINAL_CONFIG.flatMap((name) => [name, `.opencode/${name}`])).length > 0 ||
+    findIn(parents, ...TERMINAL_CONFIG.flatMap((name) => [name, `.opencode/${name}`])).length > 0 ||
     findIn(reached, ...CONFIG, '.opencode', ...INSTRUCTIONS).length > 0;
   const hasSkills = findIn(reached, ...SKILLS).length > 0;
   if (!hasConfig && !hasSkills) return {};
@@ -90,7 +90,7 @@ function switches(place: Place, inRepository: boolean, configDir: string): Recor
 }
 
 /** In a terminal it moves these keys from each config above into a new tui.json, and no switch stops that. */
-export function changesAbove(folders: string[]): boolean {
+export function changesParentFolders(folders: string[]): boolean {
   return findIn(folders, ...CONFIG)
     .filter(isRegularFile)
     .some((file) => /"(theme|keybinds|tui)"\s*:/.test(readRegularFile(file).toString()));

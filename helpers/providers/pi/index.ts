@@ -16,7 +16,7 @@ import { tools } from './tools.js';
 const MODEL = 'mock-model';
 
 /** pi reads instruction files up to the root of the disk, and its only switch drops the project's own too. */
-function withoutInstructionsAbove(root: string): string {
+function withoutParentInstructions(root: string): string {
   return `import path from 'node:path';
 
 const above = ${JSON.stringify(selfAndAncestors(path.dirname(root)))};
@@ -110,7 +110,7 @@ export const pi = defineProvider({
           mcpServers: mapValues(mcpServers, (server) => ({ ...server, exposure: 'direct' })),
         },
       }),
-      '.pi/agent/extensions/fleetwright-workspace.js': withoutInstructionsAbove(root),
+      '.pi/agent/extensions/fleetwright-workspace.js': withoutParentInstructions(root),
       '.pi/agent/extensions/fleetwright-session.js': SESSION_EXTENSION,
       '.pi/agent/extensions/fleetwright-notes.js': notesExtension(place),
       ...(shellHook && { '.pi/agent/extensions/fleetwright-hook.js': hookExtension(shellHook, place) }),

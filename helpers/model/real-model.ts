@@ -1,15 +1,15 @@
-import type { ModelChoice } from '../providers/connection.js';
+import type { RealModel } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Access } from './access.js';
 import { readRecording } from './recordings/file.js';
 
 /** What `connect` is told, so that a CLI builds its requests for the model that answers them. */
-export function choiceFor(
+export function realModelFor(
   access: Access,
   provider: Provider | undefined,
   { cloud }: RunSettings,
-): ModelChoice {
+): RealModel {
   const { vendor } = cloud;
   switch (access.kind) {
     case 'live':
@@ -18,15 +18,15 @@ export function choiceFor(
     case 'direct':
       return { model: access.model };
     case 'replay':
-      return recordedChoice(access.recording.file);
+      return recordedModel(access.recording.file);
     case 'script':
-      return access.choice ?? { vendor };
+      return access.realModel ?? { vendor };
     case 'skip':
       return { vendor };
   }
 }
 
-function recordedChoice(file: string): ModelChoice {
+function recordedModel(file: string): RealModel {
   try {
     return readRecording(file).choice ?? {};
   } catch {
