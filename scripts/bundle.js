@@ -1,24 +1,8 @@
 // Joins the source into a few files, since Node spends more time on finding and linking modules than on running them.
 import path from 'node:path';
 import { build } from 'esbuild';
-import { lazyImports } from './lazy-imports.js';
 
 const root = path.dirname(import.meta.dirname);
-
-/** The libraries that the source imports at the top of a file, and that loading the package does not need. */
-const LAZY = [
-  '@pydantic/genai-prices',
-  'eventsource-parser',
-  'fastest-levenshtein',
-  'fs-extra',
-  'http-proxy-agent',
-  'https-proxy-agent',
-  'image-size',
-  'jsonc-parser',
-  'semver',
-  'smol-toml',
-  'which',
-];
 
 /** Writes the package's JavaScript to `outdir`. Each entry has the path that its source has. */
 export async function bundle(outdir) {
@@ -47,7 +31,6 @@ export async function bundle(outdir) {
         'helpers/index.ts',
         'helpers/bin/main.ts',
       ],
-      plugins: [lazyImports(LAZY)],
       // The entries share one copy of each module, and so of its state.
       splitting: true,
       // As deep as a file of `helpers/`, so that a path from `import.meta.url` leads where it does in the source.

@@ -97,6 +97,7 @@ test('a broken file or entry fails alone, with its line', async ({ read, workspa
     { prompt: 'a', files: ['gone.txt'] },
     { query: 'a', should_trigger: 'no' },
     { query: 'a', should_trigger: false, expect_skill: 'gret' },
+    { prompt: 'a', expectations: ['x'], expected_ouput: 'y' },
   ];
   const evals = await read({
     'evals/evals.json': `[\n${entries.map((one) => JSON.stringify(one)).join(',\n')}]`,
@@ -112,6 +113,7 @@ test('a broken file or entry fails alone, with its line', async ({ read, workspa
     'evals/g/case.yaml': caseOf([ANY], { context: { add_dirs: ['.'] } }),
     'evals/h/case.yaml': caseOf([{ ...ANY, target: { source: 'file', path: '../x' } }]),
     'evals/i/case.yaml': caseOf([ANY], { execution: { prompt: 'hi', env: { PATH: '.' } } }),
+    'evals/j/case.yaml': caseOf([ANY], { context: { scafold_script: 'x.sh' } }),
   });
 
   expect(faultsOf(evals)).toEqual(
@@ -123,6 +125,7 @@ test('a broken file or entry fails alone, with its line', async ({ read, workspa
       'evals.json:6: gone.txt does not exist',
       'evals.json:7: "should_trigger" must be true or false',
       'evals.json:8: there is no skill "gret"',
+      'evals.json:9: the key "expected_ouput" is unknown here; did you mean "expected_output"?',
       'trigger-1.json:3: not valid JSON: comma expected',
       'trigger-2.json:2: the file is not UTF-8',
       'a/prompt.md:3: the key "max_turn" is unknown',
@@ -134,6 +137,7 @@ test('a broken file or entry fails alone, with its line', async ({ read, workspa
       'g/case.yaml:14: . holds the case',
       'h/case.yaml:12: ../x is outside the project',
       'i/case.yaml:5: a case may set only EVAL_* variables',
+      'j/case.yaml:13: the key "scafold_script" is unknown',
     ].map((start) => expect.stringContaining(start)),
   );
 });
@@ -204,6 +208,8 @@ for (const agent of ['claude', 'codex', 'copilot', 'gemini', 'opencode', 'pi', '
       ...[
         exists('b.md'),
         exists('a/b.{md,txt}'),
+        exists('a/[b].md'),
+        exists('!x'),
         exists('skills/**'),
         regex('done', { match: 'not_contains' }),
       ],

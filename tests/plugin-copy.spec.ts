@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'fleetwright';
 import fs from 'fs-extra';
 import { installPlugin } from '../helpers/agent/install.js';
-import { walk } from '../helpers/files/paths.js';
+import { walk } from '../helpers/files/walk.js';
 import { findPlugins } from '../helpers/plugin/find.js';
 import { providerOf } from '../helpers/providers/registry.js';
 import { skill } from './support/decoys.js';
@@ -24,11 +24,11 @@ async function copyOf(workspace, { provider: name = 'claude', at = '', include, 
     backends: { rootDir: workspace.root, noteInstall: () => {} },
     run: async () => ({ exitCode: 0, stdout: '', stderr: '' }),
   });
-  const all = walk(homeDir);
+  const all = walk(homeDir, { skips: () => false });
   const top = at
     ? path.join(homeDir, at)
     : all.map((file) => /^.*\/kit(?=\/(?!\.claude-plugin\/marketplace))/.exec(file)?.[0]).find(Boolean);
-  return walk(top)
+  return walk(top, { skips: () => false })
     .map(
       (file) =>
         path.relative(top, file) +

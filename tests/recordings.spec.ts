@@ -154,12 +154,17 @@ const DRIFTS = {
   'a step of no kind': [
     VERSION_1.replace('"user"', '"usr"'),
     undefined,
-    /json:6:7 is damaged.*conversations\.0\.0 must have/,
+    /json:6:7 is damaged.*conversations\.0\.0 must be an object with one of user/,
   ],
   'a field of the wrong type': [
     VERSION_2.replace('"forecast"', '7'),
     undefined,
     /model\.calls\.0\.name must be a string/,
+  ],
+  'a misspelt key': [
+    VERSION_1.replace('"calls"', '"cals"'),
+    undefined,
+    /model\.cals is unknown here; did you mean "calls"\?/,
   ],
   'a vendor that there is not': [
     VERSION_2.replace('"anthropic"', '"acme"'),
@@ -169,7 +174,7 @@ const DRIFTS = {
   'an edit that would not be played': [
     VERSION_2.replace('See job', 'Read job'),
     undefined,
-    /another text or other calls than its "wire"/,
+    /another text or other calls than its answer/,
   ],
   'a wire without its end': [
     VERSION_2.replaceAll('message_stop', 'ping'),

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import fs from 'fs-extra';
 import stripAnsi from 'strip-ansi';
+import { isFolder, isWithin } from '../files/paths.js';
 import type { RunOptions } from '../launch/options.js';
 import type { RunResult } from '../launch/result.js';
+import { fs } from '../libraries/lazy.js';
 import type { Backends } from '../model/backends.js';
 import { commandLine } from '../process/command.js';
 import { applyConnection } from '../providers/connection.js';
@@ -10,7 +11,6 @@ import type { Provider } from '../providers/provider.js';
 import { shorten } from '../text/pattern.js';
 import { type Folders, slug } from '../workspace/folders.js';
 import { copyDependencies, copyFiles, type Listing, type Placement } from '../plugin/copy.js';
-import { isFolder, isWithin } from '../files/paths.js';
 import type { Plugin } from '../plugin/find.js';
 import { type Tree, treeOf } from '../plugin/fingerprint.js';
 import { followedTree } from '../plugin/followed-tree.js';

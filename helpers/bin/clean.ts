@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { foldersIn } from '../files/walk.js';
 import { processTable } from '../process/process-table.js';
 import { findOwned, sweep } from '../process/sweep.js';
 import { runsDirOf } from '../scenario/runs-dir.js';
@@ -40,11 +41,6 @@ function reasonToStay(root: string, alsoKept: boolean): string | undefined {
   return started !== undefined && started === owner.started
     ? `its run is live, in process ${owner.pid}`
     : undefined;
-}
-
-function foldersIn(dir: string): string[] {
-  const entries = fs.existsSync(dir) ? fs.readdirSync(dir, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(dir, name));
 }
 
 async function removeLeftovers(workspaces: string[], alsoKept: boolean): Promise<string[]> {

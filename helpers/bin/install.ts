@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import fs from 'fs-extra';
-import semver from 'semver';
+import { fs, semver } from '../libraries/lazy.js';
 import { resolveCommand } from '../process/command.js';
 import { cliIn, installFolder } from '../providers/cache.js';
 import { inspectCli, type Installed } from '../providers/installed.js';

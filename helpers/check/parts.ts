@@ -5,6 +5,7 @@ import { filesOf, skillFolders } from '../plugin/parts.js';
 import type { Model } from '../model/model.js';
 import { skillsLoadedIn } from '../model/tools/skills.js';
 import { identify } from '../model/tools/kind.js';
+import { SKILL_FILE } from '../plugin/skills.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import { contextOf, findSkill, isSameName, skillsIn, subagentIn } from '../providers/offered.js';
 import type { Provider } from '../providers/provider.js';
@@ -28,7 +29,7 @@ function partAt(file: string, fileName: string, plugin: Plugin): Part {
 
 export function skillsOf(plugin: Plugin): Part[] {
   return skillFolders(plugin).map((folder) =>
-    partAt(path.join(folder, 'SKILL.md'), path.basename(folder), plugin),
+    partAt(path.join(folder, SKILL_FILE), path.basename(folder), plugin),
   );
 }
 

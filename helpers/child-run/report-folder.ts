@@ -1,8 +1,8 @@
 // Puts a command's HTML report into a folder that may hold files of the user's.
 import os from 'node:os';
 import path from 'node:path';
-import fs from 'fs-extra';
-import { walk } from '../files/paths.js';
+import { walk } from '../files/walk.js';
+import { fs } from '../libraries/lazy.js';
 import { messageOf } from '../text/json.js';
 
 /** Lists the files of the report that lies beside it. Only those are replaced by the next one. */

@@ -1,12 +1,7 @@
 // What every kind of eval file is read into.
+import { type Skill } from '../plugin/skills.js';
 import { messageOf } from '../text/json.js';
-import { CaseError } from '../files/located.js';
-
-/** A skill, which CLIs call by its folder or by its front matter. */
-export interface Skill {
-  dir: string;
-  names: string[];
-}
+import { FileError } from '../files/file-error.js';
 
 /** A folder of eval files, and what they test. All paths are free of links. */
 export interface Suite {
@@ -80,7 +75,7 @@ export interface Eval {
   line: number;
   suite: Suite;
   /** An error, when the file or the entry is broken. */
-  task: Task | CaseError;
+  task: Task | FileError;
 }
 
 /** The defaults of `claude plugin eval`. skill-creator also tries each query three times. */
@@ -90,10 +85,10 @@ export const DEFAULTS = { runs: 3, maxTurns: 10, timeoutMs: 300_000 };
 export const RECORDINGS = 'fleetwright-recordings';
 
 /** Lets a broken file, or one that cannot be read, fail alone. */
-export function orBroken<T>(file: string, read: () => T): T | CaseError {
+export function orBroken<T>(file: string, read: () => T): T | FileError {
   try {
     return read();
   } catch (error) {
-    return error instanceof CaseError ? error : new CaseError(file, 1, messageOf(error));
+    return error instanceof FileError ? error : new FileError(file, 1, messageOf(error));
   }
 }

@@ -1,16 +1,18 @@
 // Finds the eval files of a plugin, a skill, a folder of skills or a marketplace.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFolder, isWithin } from '../files/paths.js';
+import { settingsIn } from '../files/data.js';
+import { isFolder, isWithin, pathFrom } from '../files/paths.js';
+import { foldersIn, isToolFolder } from '../files/walk.js';
+import { hasManifest } from '../plugin/find.js';
 import { Repository } from '../plugin/repository.js';
+import { isSkill, readSkill } from '../plugin/skills.js';
 import { selfAndAncestors } from '../process/command.js';
-import { FORMATS, type PluginFormat } from '../providers/plugins.js';
-import { asObject, asString, parseJson } from '../text/json.js';
+import { FORMATS } from '../providers/plugins.js';
+import { asObject, asString } from '../text/json.js';
 import { isRegularFile } from '../files/regular-file.js';
-import { decode } from '../files/text.js';
-import { CaseError } from '../files/located.js';
-import { type Eval, orBroken, RECORDINGS, type Skill, type Suite } from './case.js';
-import { portable } from './paths.js';
+import { FileError } from '../files/file-error.js';
+import { type Eval, orBroken, RECORDINGS, type Suite } from './case.js';
 import { CASE_FILES, readCase } from './read-case.js';
 import { readList } from './read-list.js';
 
@@ -18,30 +20,15 @@ const LIST_FILE =
   /^(evals\.json|eval[-_](set|queries)\.json|(?!.*(result|report)).*trigger.*\.(json|ya?ml))$/i;
 /** waza keeps it beside the skill. */
 const BESIDE_A_SKILL = 'trigger_tests.yaml';
-const NOT_THE_PLUGINS = /^(\.venv|node_modules|fixtures?)$/;
-const NO_CASES = /^(\..*|node_modules|results|mocks|fixtures?|files|.*-recordings)$/;
-const ALL_FORMATS: PluginFormat[] = Object.values(FORMATS);
+const NOT_THE_PLUGINS = /^(\.venv|fixtures?)$/;
+const NO_CASES = /^(\..*|results|mocks|fixtures?|files|.*-recordings)$/;
 
-/** A broken manifest or skill is named when it is installed. */
-const textOf = (file: string): string => (isRegularFile(file) ? decode(fs.readFileSync(file)) : '');
-
-const isSkill = (dir: string): boolean => isRegularFile(path.join(dir, 'SKILL.md'));
-
-const isPlugin = (dir: string): boolean =>
-  ALL_FORMATS.some((format) => {
-    const file = path.join(dir, format.manifest);
-    return isRegularFile(file) && (format.claims?.(dir, asObject(parseJson(textOf(file)))) ?? true);
-  });
-
-function foldersIn(dir: string, passOver: RegExp): string[] {
-  const entries = fs.readdirSync(dir, { withFileTypes: true });
-  const names = entries.filter((entry) => entry.isDirectory() && !passOver.test(entry.name));
-  return names.map(({ name }) => path.join(dir, name)).sort();
-}
+const foldersBut = (names: RegExp, dir: string): string[] =>
+  foldersIn(dir).filter((folder) => !isToolFolder(folder) && !names.test(path.basename(folder)));
 
 /** `evals`, and the folder that the manifest moves the cases to. */
 function evalFoldersOf(dir: string): string[] {
-  const manifest = asObject(parseJson(textOf(path.join(dir, FORMATS.claude.manifest))));
+  const manifest = settingsIn(path.join(dir, FORMATS.claude.manifest));
   const moved = asString(asObject(manifest['experimental'])['evals']);
   const folders = ['evals', moved].map((name) => path.resolve(dir, name)).filter(isFolder);
   const real = folders.map((folder) => fs.realpathSync(folder));
@@ -51,15 +38,10 @@ function evalFoldersOf(dir: string): string[] {
 /** The folder, and all below it but those of eval files and those that git ignores. */
 function treeOf(dir: string, repository: Repository): string[] {
   const evals = evalFoldersOf(dir);
-  const inner = foldersIn(dir, NOT_THE_PLUGINS).filter(
+  const inner = foldersBut(NOT_THE_PLUGINS, dir).filter(
     (folder) => !evals.includes(folder) && repository.has(folder),
   );
   return [dir, ...inner.flatMap((folder) => treeOf(folder, repository))];
-}
-
-function skillIn(dir: string): Skill {
-  const name = /^name:[ \t]*["']?([^"'\s]+)/m.exec(textOf(path.join(dir, 'SKILL.md')))?.[1];
-  return { dir, names: [...new Set([name ?? path.basename(dir), path.basename(dir)])] };
 }
 
 /** What lies in a case's folder belongs to that case. */
@@ -71,18 +53,18 @@ function evalFilesIn(dir: string, isTop = true): string[] {
   if (caseFile) return [caseFile];
   return [
     ...files(names.filter((name) => LIST_FILE.test(name) && !name.startsWith('.'))),
-    ...foldersIn(dir, NO_CASES).flatMap((folder) => evalFilesIn(folder, false)),
+    ...foldersBut(NO_CASES, dir).flatMap((folder) => evalFilesIn(folder, false)),
   ];
 }
 
 function read(file: string, suite: Suite): Eval[] {
-  const name = portable(path.relative(path.dirname(suite.owner), file));
+  const name = pathFrom(path.dirname(suite.owner), file);
   const evals = orBroken(file, () => {
     if (!isWithin(suite.subject, fs.realpathSync(file)))
       throw new Error(`it is a link that leads outside ${path.basename(suite.subject)}.`);
     return CASE_FILES.includes(path.basename(file)) ? [readCase(file, suite)] : readList(file, suite);
   });
-  if (evals instanceof CaseError) return [{ name, id: name, file, line: 1, suite, task: evals }];
+  if (evals instanceof FileError) return [{ name, id: name, file, line: 1, suite, task: evals }];
   return numbered(evals, 'id');
 }
 
@@ -102,11 +84,11 @@ export function findEvals(dir: string): Eval[] {
   if (!isFolder(dir))
     throw new Error(`${dir} is no folder. Give the folder of the plugin or the skill that has the evals.`);
   const given = fs.realpathSync(dir);
-  const isEvalFolder = !isSkill(given) && !isPlugin(given) && path.basename(given) === 'evals';
+  const isEvalFolder = !isSkill(given) && !hasManifest(given) && path.basename(given) === 'evals';
   const root = isEvalFolder ? path.dirname(given) : given;
   const tree = treeOf(root, new Repository(root));
-  const owners = tree.filter((folder) => folder === root || isSkill(folder) || isPlugin(folder));
-  const skills = tree.filter(isSkill).map(skillIn);
+  const owners = tree.filter((folder) => folder === root || isSkill(folder) || hasManifest(folder));
+  const skills = tree.filter(isSkill).map(readSkill);
   const beside = (owner: string): string[] => [path.join(owner, BESIDE_A_SKILL)].filter(isRegularFile);
   const hidden = tree.flatMap((folder) => [
     ...(owners.includes(folder) ? evalFoldersOf(folder) : []),
@@ -115,7 +97,7 @@ export function findEvals(dir: string): Eval[] {
   ]);
 
   const evals = (isEvalFolder ? [root] : owners).flatMap((owner) => {
-    const subject = selfAndAncestors(owner).find((one) => isWithin(root, one) && isPlugin(one)) ?? owner;
+    const subject = selfAndAncestors(owner).find((one) => isWithin(root, one) && hasManifest(one)) ?? owner;
     const common = { owner, subject, hidden, skills: skills.filter((one) => isWithin(subject, one.dir)) };
     return [
       ...evalFoldersOf(owner).flatMap((folder) =>

@@ -2,16 +2,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../files/paths.js';
+import { picomatch } from '../libraries/lazy.js';
+import { type Skill } from '../plugin/skills.js';
 import { isSameName } from '../providers/offered.js';
 import type { Home } from '../scenario/home.js';
 import { TrialError } from '../scenario/trial-verdict.js';
-import { escapeRegExp } from '../text/pattern.js';
-import { isRegularFile, readRegularFile } from '../files/regular-file.js';
-import { decode } from '../files/text.js';
+import { isRegularFile } from '../files/regular-file.js';
+import { readText } from '../files/text.js';
 import { evidenceOf, type Exhibit } from '../judge/evidence.js';
 import { judge } from '../judge/judge.js';
 import { type Calls, placesOf } from './calls.js';
-import type { CallMatch, Criterion, Skill, Target } from './case.js';
+import type { CallMatch, Criterion, Target } from './case.js';
 
 /** What one run has left. */
 export interface Conduct {
@@ -37,12 +38,9 @@ function counted(what: string, count: number, { min, max }: { min: number; max: 
   return { passed: count >= min && count <= max, reason: `${what}: ${count}, wanted ${wanted}` };
 }
 
-const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
-
-/** The dialect of `claude plugin eval`, which no glob library has: braces and brackets stand for themselves. */
-function globPattern(glob: string): RegExp {
-  return new RegExp(`^${glob.replace(/\*\*\/?|[^]/g, (part) => WILDCARDS[part] ?? escapeRegExp(part))}$`);
-}
+/** The dialect of `claude plugin eval`, in which only `*`, `**` and `?` are special. */
+const globPattern = (glob: string): RegExp =>
+  picomatch.makeRe(glob.replace(/[()[\]{}!+@|\\]/g, '\\$&'), { dot: true, windows: false });
 
 const describeTarget = (target: Target): string =>
   typeof target === 'object' ? target.path : target === 'files' ? 'the created paths' : 'the last message';
@@ -52,7 +50,7 @@ function textOf(target: Target, { lastMessage, created, calls }: Conduct): strin
   if (typeof target === 'string') return target === 'files' ? created.join('\n') : lastMessage;
   const file = path.join(calls.projectDir, target.path);
   const isThere = isRegularFile(file) && isWithin(calls.projectDir, fs.realpathSync(file));
-  return isThere ? decode(readRegularFile(file)) : undefined;
+  return isThere ? readText(file) : undefined;
 }
 
 const absent = (target: Target): Grade => ({

@@ -3,9 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../files/paths.js';
 import type { Suite } from './case.js';
-import type { Field } from './field.js';
-
-export const portable = (relative: string): string => relative.split(path.sep).join('/');
+import type { Field } from '../files/field.js';
 
 /** The file or folder that a field names, from the first of `bases` that has it. It may be a link. */
 export function pathIn(field: Field, bases: string[], { subject }: Suite): string {
@@ -15,16 +13,4 @@ export function pathIn(field: Field, bases: string[], { subject }: Suite): strin
   if (!isWithin(subject, found ? fs.realpathSync(found) : (candidates[0] ?? subject)))
     field.refuse(`${given} leads outside ${path.basename(subject)}. Move it into that folder.`);
   return found ?? field.refuse(`${given} does not exist in ${path.basename(bases[0] ?? subject)}.`);
-}
-
-/** The paths of all below `dir` that is no folder, sorted. Links are not followed. */
-export function filesBelow(dir: string, passOver: RegExp): string[] {
-  const entries = fs.readdirSync(dir, { withFileTypes: true }).filter(({ name }) => !passOver.test(name));
-  return entries
-    .flatMap((entry) =>
-      entry.isDirectory()
-        ? filesBelow(path.join(dir, entry.name), passOver).map((inner) => `${entry.name}/${inner}`)
-        : entry.name,
-    )
-    .sort();
 }

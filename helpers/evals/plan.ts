@@ -1,5 +1,6 @@
 // What of a case carries over to one agent. It starts nothing.
 import path from 'node:path';
+import { pathFrom } from '../files/paths.js';
 import { findPlugins } from '../plugin/find.js';
 import { recordingFile } from '../model/recordings/place.js';
 import type { Provider } from '../providers/provider.js';
@@ -7,7 +8,6 @@ import { labelOf } from '../providers/registry.js';
 import { is, kind, type Shape } from '../text/check.js';
 import { toolLack } from './calls.js';
 import { type Eval, type Grader, RECORDINGS, type Skipped, type Suite, type Task } from './case.js';
-import { portable } from './paths.js';
 
 /** What `evalCases` takes. */
 export interface EvalOptions {
@@ -103,6 +103,6 @@ export function planEval(
 
 /** Each run's recording has its arm and its number after this name. */
 export function recordingOf({ id, file, suite: { folder } }: Eval, provider: Provider): string {
-  const titles = [portable(path.relative(folder, file)), id];
+  const titles = [pathFrom(folder, file), id];
   return recordingFile(path.join(folder, RECORDINGS), titles, labelOf(provider));
 }

@@ -1,18 +1,22 @@
 // Reads a case of `claude plugin eval`: a folder with case.yaml, prompt.md or both, and graders/*.md.
-import fs from 'node:fs';
 import path from 'node:path';
-import { isFolder, isWithin } from '../files/paths.js';
-import { is } from '../text/check.js';
+import type { ObjectEntries } from 'valibot';
+import { parseYaml, readData } from '../files/data.js';
+import { FileError } from '../files/file-error.js';
+import { splitFrontMatter } from '../files/front-matter.js';
+import { isFolder, isWithin, pathFrom } from '../files/paths.js';
 import { isRegularFile } from '../files/regular-file.js';
+import { anyObject, fields, prose, recordOf, typosOf, whole } from '../files/schema.js';
+import { readSource } from '../files/text.js';
+import { entriesIn } from '../files/walk.js';
+import { v } from '../libraries/lazy.js';
 import { DEFAULTS, type Eval, orBroken, type Suite, type Task } from './case.js';
-import { type Field, readData, readMarkdown } from './field.js';
-import { pathIn, portable } from './paths.js';
+import type { Field } from '../files/field.js';
+import { pathIn } from './paths.js';
 import { readGrader } from './read-grader.js';
 
 export const CASE_FILES = ['prompt.md', 'case.yaml'];
 
-const TOP_KEYS = ['schema_version', 'name', 'description', 'tags', 'plugins', 'runs', 'expected_outcome'];
-const CONTEXT_KEYS = ['scaffold_script', 'history_file', 'add_dirs'];
 const NOT_APPLIED: Record<string, string> = {
   model: 'E2E_MODEL chooses the model',
   allowed_tools: 'the agent may use all its tools',
@@ -20,45 +24,88 @@ const NOT_APPLIED: Record<string, string> = {
   artifact_publish: 'it is a setting of claude plugin eval itself',
   growthbook_overrides: 'it is a setting of claude plugin eval itself',
 };
-const RUN_KEYS = ['max_turns', 'timeout_seconds', 'append_system_prompt', 'env', ...Object.keys(NOT_APPLIED)];
 
-interface CaseFiles {
-  dir: string;
-  yaml: Field | undefined;
-  markdown: { fields: Field; body: string } | undefined;
-  /** A setting, from prompt.md if it has it. */
-  setting: (key: string) => Field;
+const paths = () => v.nullish(v.array(prose()));
+const anything = (...keys: string[]) => Object.fromEntries(keys.map((key) => [key, v.unknown()]));
+
+const topKeys = () => ({
+  ...anything('schema_version', 'description', 'tags', 'expected_outcome'),
+  name: v.nullish(prose()),
+  plugins: paths(),
+  runs: v.nullish(whole(1, 50)),
+});
+
+const runKeys = () => ({
+  ...anything(...Object.keys(NOT_APPLIED)),
+  max_turns: v.nullish(whole(1, 200)),
+  timeout_seconds: v.nullish(whole(1, 3600)),
+  append_system_prompt: v.nullish(v.string()),
+  env: v.nullish(
+    recordOf(v.union([v.string(), v.number(), v.boolean()], 'a string, a number, true or false')),
+  ),
+});
+
+function readMarkdown(file: string): { field: Field; body: string } {
+  // Empty lines may come before the front matter.
+  const {
+    head = '',
+    body,
+    isUnclosed,
+  } = splitFrontMatter(readSource(file).replace(/^(\s*)(---.*\n)/, '$2$1'));
+  if (isUnclosed) throw new FileError(file, 1, 'the front matter has no closing ---.');
+  return { field: parseYaml(file, head), body: body.trim() };
 }
 
-function open(dir: string): CaseFiles {
+/** The two files of a case, and their settings. Those of prompt.md win. */
+function open(dir: string) {
   const [promptFile, yamlFile] = CASE_FILES.map((name) => path.join(dir, name)).map((file) =>
     isRegularFile(file) ? file : undefined,
   );
   const markdown = promptFile ? readMarkdown(promptFile) : undefined;
   const yaml = yamlFile ? readData(yamlFile) : undefined;
-  markdown?.fields.allowOnly([...TOP_KEYS, ...RUN_KEYS]);
-  const setting = (key: string): Field => {
-    const fields = [markdown?.fields, TOP_KEYS.includes(key) ? yaml : yaml?.get('execution')];
-    const given = fields.flatMap((one) => one?.get(key) ?? []);
-    return given.find(({ isSet }) => isSet) ?? (given[0] as Field);
+  const own = markdown?.field.parse(v.nullish(fields({ ...topKeys(), ...runKeys() })));
+
+  const strays: Task['skipped'] = [];
+  /** The format grows, so a key that is no misspelling is only named. */
+  const section = <Keys extends ObjectEntries>(field: Field | undefined, keys: Keys) => {
+    const unknown = field?.keys.filter((key) => !Object.hasOwn(keys, key)) ?? [];
+    strays.push(...unknown.map((name) => ({ name, reason: 'it is no part of the format' })));
+    return field?.parse(v.nullish(fields(keys, typosOf(...Object.keys(keys)))));
   };
-  return { dir, yaml, markdown, setting };
+  const graders = v.nullish(v.array(anyObject()));
+  const top = section(yaml, { ...topKeys(), ...anything('context', 'execution'), graders });
+  section(yaml?.get('context'), {
+    scaffold_script: v.nullish(prose()),
+    history_file: v.unknown(),
+    add_dirs: paths(),
+  });
+  const execution = section(yaml?.get('execution'), { ...runKeys(), prompt: v.unknown() });
+
+  const given = Object.entries(own ?? {}).filter(([, value]) => value !== undefined && value !== null);
+  const settings = { ...top, ...execution, ...(Object.fromEntries(given) as typeof own) };
+  const fieldOf = (key: string): Field => {
+    const holders = [markdown?.field, key in topKeys() ? yaml : yaml?.get('execution')];
+    const found = holders.flatMap((holder) => holder?.get(key) ?? []);
+    return found.find(({ isSet }) => isSet) ?? (found[0] as Field);
+  };
+  return { dir, yaml, markdown, settings, fieldOf, strays };
 }
+
+type CaseFiles = ReturnType<typeof open>;
 
 function gradersOf({ dir: caseDir, yaml }: CaseFiles, suite: Suite): Pick<Task, 'graders' | 'skipped'> {
   const folder = path.join(caseDir, 'graders');
-  const names = isFolder(folder) ? fs.readdirSync(folder).filter((name) => /^[^.].*\.md$/i.test(name)) : [];
-  const listed = (yaml?.get('graders').items() ?? []).map((fields) => ({
-    fields,
+  const listed = (yaml?.get('graders').items() ?? []).map((field) => ({
+    field,
     body: '',
-    name: fields.get('name').text(),
+    name: field.get('name').text(),
   }));
-  const own = names
-    .sort()
-    .map((name) => ({ ...readMarkdown(path.join(folder, name)), name: name.slice(0, -3) }));
+  const own = entriesIn(folder)
+    .filter((file) => /^[^.].*\.md$/i.test(path.basename(file)))
+    .map((file) => ({ ...readMarkdown(file), name: path.basename(file).slice(0, -3) }));
   // A file with no front matter is a note, or a grader that has lost its first line.
-  const notes = own.filter(({ fields, name }) => !fields.isSet && !/^readme$/i.test(name));
-  const sources = [...listed, ...own.filter(({ fields }) => fields.isSet)];
+  const notes = own.filter(({ field, name }) => !field.isSet && !/^readme$/i.test(name));
+  const sources = [...listed, ...own.filter(({ field }) => field.isSet)];
   return {
     graders: sources.map((source) => readGrader({ ...source, caseDir, suite })),
     skipped: notes.map(({ name }) => ({ name: `graders/${name}.md`, reason: 'it has no front matter' })),
@@ -66,11 +113,10 @@ function gradersOf({ dir: caseDir, yaml }: CaseFiles, suite: Suite): Pick<Task, 
 }
 
 function envOf(field: Field): Record<string, string> {
-  const value = is.either(is.string, is.integer, is.boolean);
   const foreign = field.keys.find((key) => !/^EVAL_[A-Z0-9_]*$/.test(key));
   if (foreign !== undefined)
     field.get(foreign).refuse(`a case may set only EVAL_* variables, not ${foreign}.`);
-  return Object.fromEntries(field.keys.map((key) => [key, String(field.get(key).required<string>(value))]));
+  return Object.fromEntries(field.keys.map((key) => [key, String(field.get(key).value)]));
 }
 
 function obstacleOf({ dir, yaml }: CaseFiles, { folder }: Suite): string | undefined {
@@ -81,14 +127,9 @@ function obstacleOf({ dir, yaml }: CaseFiles, { folder }: Suite): string | undef
   return hasMocks ? 'it needs the MCP stand-ins in mocks/, which only claude plugin eval has' : undefined;
 }
 
-function unknownKeys(field: Field | undefined, known: string[]): Task['skipped'] {
-  const unknown = field?.keys.filter((key) => !known.includes(key)) ?? [];
-  return unknown.map((name) => ({ name, reason: 'it is no part of the format' }));
-}
-
 function taskOf(files: CaseFiles, suite: Suite): Task {
-  const { dir, yaml, markdown, setting } = files;
-  const version = setting('schema_version');
+  const { dir, yaml, markdown, settings, fieldOf, strays } = files;
+  const version = fieldOf('schema_version');
   if (version.isSet && !/^"?1\b/.test(JSON.stringify(version.value)))
     version.refuse(`schema_version ${JSON.stringify(version.value)} is unknown. This fleetwright reads 1.x.`);
   const prompt =
@@ -98,34 +139,32 @@ function taskOf(files: CaseFiles, suite: Suite): Task {
   if (graders.length === 0) version.refuse('the case has no grader. Add one as graders/NAME.md.');
   const context = yaml?.get('context');
   const script = context?.get('scaffold_script');
-  const plugins = setting('plugins').items();
-  const seconds = setting('timeout_seconds').optional<number>(is.whole(1, 3600));
+  const plugins = fieldOf('plugins').items();
+  const seconds = settings.timeout_seconds;
 
   return {
     kind: 'case',
     prompt,
     graders,
-    runs: setting('runs').optional<number>(is.whole(1, 50)) ?? DEFAULTS.runs,
-    maxTurns: setting('max_turns').optional<number>(is.whole(1, 200)) ?? DEFAULTS.maxTurns,
+    runs: settings.runs ?? DEFAULTS.runs,
+    maxTurns: settings.max_turns ?? DEFAULTS.maxTurns,
     timeoutMs: seconds ? seconds * 1000 : DEFAULTS.timeoutMs,
     inputs: (context?.get('add_dirs').items() ?? []).map((item) => {
       const from = pathIn(item, [dir], suite);
       if (isWithin(from, dir))
         item.refuse(`${item.text()} holds the case, and would show the agent its graders.`);
-      return { from, to: portable(path.relative(dir, from)).replace(/^(\.\.\/)+/, '') };
+      return { from, to: pathFrom(dir, from).replace(/^(\.\.\/)+/, '') };
     }),
     plugins: plugins.length > 0 ? plugins.map((item) => pathIn(item, [dir], suite)) : undefined,
     scaffold: script?.isSet ? pathIn(script, [dir], suite) : undefined,
-    instructions: setting('append_system_prompt').optional<string>(is.string),
-    env: envOf(setting('env')),
+    instructions: settings.append_system_prompt ?? undefined,
+    env: envOf(fieldOf('env')),
     skipped: [
       ...skipped,
       ...Object.entries(NOT_APPLIED).flatMap(([name, reason]) =>
-        setting(name).isSet ? { name, reason } : [],
+        fieldOf(name).isSet ? { name, reason } : [],
       ),
-      ...unknownKeys(yaml, [...TOP_KEYS, 'context', 'execution', 'graders']),
-      ...unknownKeys(context, CONTEXT_KEYS),
-      ...unknownKeys(yaml?.get('execution'), ['prompt', ...RUN_KEYS]),
+      ...strays,
     ],
     obstacle: obstacleOf(files, suite),
   };
@@ -137,7 +176,7 @@ export function readCase(file: string, suite: Suite): Eval {
   let name = path.basename(dir);
   const task = orBroken(file, () => {
     const files = open(dir);
-    name = files.setting('name').optional<string>(is.text) ?? name;
+    name = files.settings.name ?? name;
     return taskOf(files, suite);
   });
   return { name, id: path.basename(dir), file, line: 1, suite, task };

@@ -1,14 +1,17 @@
 // Reads the six graders of `claude plugin eval`.
 import path from 'node:path';
-import { is, kind } from '../text/check.js';
+import type { ObjectEntries } from 'valibot';
+import type { Field } from '../files/field.js';
+import { fields, oneOf, prose, whole } from '../files/schema.js';
+import { readSource } from '../files/text.js';
+import { v } from '../libraries/lazy.js';
 import { isObject, messageOf } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
 import type { CallMatch, Criterion, Grader, Suite, Target } from './case.js';
-import { type Field, readText } from './field.js';
 import { pathIn } from './paths.js';
 
 export interface GraderSource {
-  fields: Field;
+  field: Field;
   name: string;
   /** Of a Markdown file. */
   body: string;
@@ -16,15 +19,24 @@ export interface GraderSource {
   suite: Suite;
 }
 
-const WEIGHT = kind('a number above 0', (value) => Number.isFinite(value) && Number(value) > 0);
-const MATCH = kind('contains, not_contains or count:N', (value) =>
-  /^(contains|not_contains|count:\d+)$/.test(typeof value === 'string' ? value : ''),
-);
 const LONGEST_BASELINE = 40_000;
 const NO_MOCKS: Criterion = {
   type: 'unsupported',
   reason: 'there are no MCP stand-ins, and so no mock_calls',
 };
+
+const commonKeys = () => ({
+  type: oneOf(...Object.keys(TYPES)),
+  name: v.nullish(prose()),
+  weight: v.nullish(v.pipe(v.number(), v.finite('a number'), v.gtValue(0, 'a number above 0')), 1),
+  arm: v.nullish(oneOf('with-only', 'both')),
+});
+
+/** The keys of one type of grader. A misspelt one would leave a check out in silence. */
+const keysOf = <Own extends ObjectEntries>(field: Field, own: Own) =>
+  field.parse(fields({ ...commonKeys(), ...own }));
+
+const callKeys = () => ({ tool: prose(), input_match: v.nullish(v.string()) });
 
 function regExpOf(field: Field, source: string, flags = ''): RegExp {
   try {
@@ -35,107 +47,94 @@ function regExpOf(field: Field, source: string, flags = ''): RegExp {
   }
 }
 
-function callOf(field: Field): CallMatch {
+function callOf(field: Field, refuses?: () => false): CallMatch {
   if (!isObject(field.value)) return { tool: field.text() };
-  const input = field.get('input_match');
-  const source = input.optional<string>(is.string);
-  return { tool: field.get('tool').text(), input: source ? regExpOf(input, source) : undefined };
+  const { tool, input_match: source } = field.parse(fields(callKeys(), refuses));
+  return { tool, input: source ? regExpOf(field.get('input_match'), source) : undefined };
 }
 
 /** `undefined` for `mock_calls`. */
 function targetOf(field: Field): Target | undefined {
   if (!isObject(field.value)) {
-    const names = is.oneOf('last_message', 'trace', 'files', 'mock_calls');
-    const name = field.optional<'last_message' | 'trace' | 'files' | 'mock_calls'>(names) ?? 'last_message';
+    const name = field.parse(
+      v.nullish(oneOf('last_message', 'trace', 'files', 'mock_calls'), 'last_message'),
+    );
     return name === 'mock_calls' ? undefined : name;
   }
-  field.get('source').required(is.oneOf('file'));
-  const file = path.posix.normalize(field.get('path').text().replaceAll('\\', '/'));
+  const given = field.parse(fields({ source: oneOf('file'), path: prose() }));
+  const file = path.posix.normalize(given.path.replaceAll('\\', '/'));
   if (/^(\/|\.\.(\/|$)|[a-z]:)/i.test(file))
     field.get('path').refuse(`${file} is outside the project. Give a path inside it.`);
   return { path: file };
 }
 
 /** A Markdown file's body stands in for the key. */
-function keyOrBody(key: string, { fields, body }: GraderSource): string {
-  return fields.get(key).isSet || !body ? fields.get(key).text() : body;
+function keyOrBody(key: string, { field, body }: GraderSource): string {
+  return field.get(key).isSet || !body ? field.get(key).text() : body;
 }
 
-const TYPES: Record<string, { keys: string[]; read(source: GraderSource): Criterion }> = {
-  regex: {
-    keys: ['pattern', 'flags', 'match', 'target'],
-    read(source) {
-      const { fields } = source;
-      const flags = `${fields.get('flags').optional<string>(is.string)?.replace('g', '') ?? ''}g`;
-      const pattern = regExpOf(fields.get('pattern'), keyOrBody('pattern', source), flags);
-      const match = fields.get('match').optional<string>(MATCH) ?? 'contains';
-      const count = Number(match.split(':')[1] ?? 0);
-      const range = match === 'contains' ? { min: 1, max: Infinity } : { min: count, max: count };
-      const target = targetOf(fields.get('target'));
-      if (target === 'trace') return { type: 'unsupported', reason: "it searches Claude Code's own trace" };
-      return target ? { type: 'regex', pattern, target, ...range } : NO_MOCKS;
-    },
+const TYPES: Record<string, (field: Field, source: GraderSource) => Criterion> = {
+  regex(field, source) {
+    const ways = v.regex(/^(contains|not_contains|count:\d+)$/, 'contains, not_contains or count:N');
+    const { flags, match } = keysOf(field, {
+      pattern: v.unknown(),
+      flags: v.nullish(v.string(), ''),
+      match: v.nullish(v.pipe(v.string(ways.message), ways), 'contains'),
+      target: v.unknown(),
+    });
+    const pattern = regExpOf(
+      field.get('pattern'),
+      keyOrBody('pattern', source),
+      `${flags.replace('g', '')}g`,
+    );
+    const count = Number(match.split(':')[1] ?? 0);
+    const range = match === 'contains' ? { min: 1, max: Infinity } : { min: count, max: count };
+    const target = targetOf(field.get('target'));
+    if (target === 'trace') return { type: 'unsupported', reason: "it searches Claude Code's own trace" };
+    return target ? { type: 'regex', pattern, target, ...range } : NO_MOCKS;
   },
-  tool_used: {
-    keys: ['tool', 'input_match', 'min', 'max'],
-    read: ({ fields }) => ({
-      type: 'tool_used',
-      call: callOf(fields),
-      min: fields.get('min').optional<number>(is.whole(0)) ?? 1,
-      max: fields.get('max').optional<number>(is.whole(0)) ?? Infinity,
-    }),
+  tool_used(field) {
+    const { min, max } = keysOf(field, {
+      ...callKeys(),
+      min: v.nullish(whole(0), 1),
+      max: v.nullish(whole(0)),
+    });
+    return { type: 'tool_used', call: callOf(field, () => false), min, max: max ?? Infinity };
   },
-  tool_order: {
-    keys: ['before', 'after'],
-    read({ fields }) {
-      const side = (key: string): CallMatch => {
-        if (isObject(fields.get(key).value)) fields.get(key).allowOnly(['tool', 'input_match']);
-        return callOf(fields.get(key));
-      };
-      return { type: 'tool_order', before: side('before'), after: side('after') };
-    },
+  tool_order(field) {
+    keysOf(field, { before: v.unknown(), after: v.unknown() });
+    return { type: 'tool_order', before: callOf(field.get('before')), after: callOf(field.get('after')) };
   },
-  file_exists: {
-    keys: ['path', 'exists'],
-    read: ({ fields }) => ({
-      type: 'file_exists',
-      glob: fields.get('path').text(),
-      exists: fields.get('exists').optional<boolean>(is.boolean) ?? true,
-    }),
+  file_exists(field) {
+    const { path: glob, exists } = keysOf(field, { path: prose(), exists: v.nullish(v.boolean(), true) });
+    return { type: 'file_exists', glob, exists };
   },
-  llm: {
-    keys: ['criteria', 'focus'],
-    read(source) {
-      const criteria = keyOrBody('criteria', source);
-      const target = targetOf(source.fields.get('focus'));
-      return target ? { type: 'llm', criteria, target } : NO_MOCKS;
-    },
+  llm(field, source) {
+    keysOf(field, { criteria: v.unknown(), focus: v.unknown() });
+    const criteria = keyOrBody('criteria', source);
+    const target = targetOf(field.get('focus'));
+    return target ? { type: 'llm', criteria, target } : NO_MOCKS;
   },
-  baseline: {
-    keys: ['baseline_file', 'criteria'],
-    read(source) {
-      const reference = readText(pathIn(source.fields.get('baseline_file'), [source.caseDir], source.suite));
-      // In the condition and not in the evidence, so that the judge cannot quote it as proof.
-      const criteria = [
-        `The run meets these criteria at least as well as the reference does: ${keyOrBody('criteria', source)}`,
-        `The reference, a transcript of another run:\n${shorten(reference, LONGEST_BASELINE)}`,
-      ].join('\n\n');
-      return { type: 'llm', criteria, target: 'trace' };
-    },
+  baseline(field, source) {
+    keysOf(field, { baseline_file: prose(), criteria: v.unknown() });
+    const reference = readSource(pathIn(field.get('baseline_file'), [source.caseDir], source.suite));
+    // In the condition and not in the evidence, so that the judge cannot quote it as proof.
+    const criteria = [
+      `The run meets these criteria at least as well as the reference does: ${keyOrBody('criteria', source)}`,
+      `The reference, a transcript of another run:\n${shorten(reference, LONGEST_BASELINE)}`,
+    ].join('\n\n');
+    return { type: 'llm', criteria, target: 'trace' };
   },
 };
 
 export function readGrader(source: GraderSource): Grader {
-  const { fields } = source;
-  const type = fields.get('type').required<string>(is.oneOf(...Object.keys(TYPES)));
-  const reader = TYPES[type] as (typeof TYPES)[string];
-  fields.allowOnly(['type', 'name', 'weight', 'arm', ...reader.keys]);
-  const check = reader.read(source);
-  const arm = fields.get('arm').optional<string>(is.oneOf('with-only', 'both'));
+  const { type, name, weight, arm } = source.field.parse(fields(commonKeys(), () => false));
+  const criterion = (TYPES[type] as (typeof TYPES)[string])(source.field, source);
+  const isSkillCall = criterion.type === 'tool_used' && criterion.call.tool === 'Skill';
   return {
-    ...check,
-    name: fields.get('name').optional<string>(is.text) ?? source.name,
-    weight: fields.get('weight').optional<number>(WEIGHT) ?? 1,
-    isWithOnly: arm ? arm === 'with-only' : check.type === 'tool_used' && check.call.tool === 'Skill',
+    ...criterion,
+    name: name ?? source.name,
+    weight,
+    isWithOnly: arm ? arm === 'with-only' : isSkillCall,
   };
 }

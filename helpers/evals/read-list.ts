@@ -1,14 +1,17 @@
 // Reads the files that list prompts: evals.json in its spellings, and trigger sets.
 import path from 'node:path';
-import { isWithin } from '../files/paths.js';
+import { readData } from '../files/data.js';
+import { isWithin, pathFrom } from '../files/paths.js';
+import { fields, type Schema, typosOf } from '../files/schema.js';
+import { v } from '../libraries/lazy.js';
+import { type Skill } from '../plugin/skills.js';
 import { isSameName } from '../providers/offered.js';
-import { is } from '../text/check.js';
 import { asObject, asString, isObject } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
-import { CaseError } from '../files/located.js';
-import { DEFAULTS, type Eval, type Grader, orBroken, type Skill, type Suite, type Task } from './case.js';
-import { type Field, readData } from './field.js';
-import { pathIn, portable } from './paths.js';
+import { FileError } from '../files/file-error.js';
+import { DEFAULTS, type Eval, type Grader, orBroken, type Suite, type Task } from './case.js';
+import type { Field } from '../files/field.js';
+import { pathIn } from './paths.js';
 
 const LISTS = ['evals', 'queries', 'cases', 'test_cases', 'tests'] as const;
 const TRIGGER_LISTS = [
@@ -30,8 +33,24 @@ interface Entry {
 
 const oneLine = (text: string, length: number): string => shorten(text.replace(/\s+/g, ' ').trim(), length);
 
+const lists = (...keys: string[]) =>
+  Object.fromEntries(keys.map((key) => [key, v.nullish(v.array(v.unknown()))]));
+
+/** Authors add keys of their own. Only a misspelling of one that holds a check is refused. */
+function entrySchema(): Schema {
+  const checks = {
+    ...lists(...CONDITIONS),
+    expected_output: v.unknown(),
+    should_trigger: v.unknown(),
+    expected_trigger: v.unknown(),
+  };
+  return fields({ ...checks, ...lists('files') }, typosOf(...Object.keys(checks)));
+}
+
 function entriesOf(root: Field): Entry[] {
   if (Array.isArray(root.value)) return root.items().map((field) => ({ field }));
+  const triggerLists = TRIGGER_LISTS.map(([key]) => key);
+  root.parse(v.nullish(fields(lists(...LISTS, ...triggerLists), typosOf(...triggerLists))));
   return [
     ...LISTS.flatMap((key) => root.get(key).items()).map((field) => ({ field })),
     ...TRIGGER_LISTS.flatMap(([key, shouldTrigger]) =>
@@ -63,8 +82,7 @@ function skillsMeant(entry: Field, root: Field, { skills, owner, subject }: Suit
 
 function conditionOf(item: Field): Grader {
   const common = { weight: 1, isWithOnly: false };
-  const fields = asObject(item.value);
-  const key = WORDING.find((name) => asString(fields[name]).trim());
+  const key = WORDING.find((name) => asString(item.get(name).value).trim());
   if (isObject(item.value) && !key) {
     const reason = `it has no sentence for a judge under ${WORDING.join(', ')}`;
     return { ...common, type: 'unsupported', name: oneLine(JSON.stringify(item.value), 80), reason };
@@ -78,7 +96,7 @@ function inputOf(item: Field, suite: Suite): Task['inputs'][number] {
   const from = pathIn(item, bases, suite);
   const given = path.posix.normalize(item.text().replaceAll('\\', '/'));
   const isPlain = !path.isAbsolute(given) && isWithin('/project', path.resolve('/project', given));
-  return { from, to: isPlain ? given : portable(path.relative(suite.subject, from)) };
+  return { from, to: isPlain ? given : pathFrom(suite.subject, from) };
 }
 
 function taskOf({ field, shouldTrigger }: Entry, root: Field, suite: Suite): Task {
@@ -95,6 +113,7 @@ function taskOf({ field, shouldTrigger }: Entry, root: Field, suite: Suite): Tas
     return { ...DEFAULTS, kind: 'trigger', prompt: field.text(), graders, inputs: [], skipped: [] };
   }
 
+  field.parse(entrySchema());
   const flag = field.get('should_trigger', 'expected_trigger');
   const prompt = (flag.isSet ? field.get('query', 'prompt') : field.get('prompt', 'query')).text();
   const files = field.get('files').items();
@@ -102,8 +121,7 @@ function taskOf({ field, shouldTrigger }: Entry, root: Field, suite: Suite): Tas
   const conditions = CONDITIONS.flatMap((key) => field.get(key).items()).map(conditionOf);
   const outcome = field.get('expected_output');
   const isBareQuery = !field.get('prompt').isSet && conditions.length === 0 && !outcome.isSet;
-  const wanted =
-    shouldTrigger ?? (flag.isSet || isBareQuery ? flag.required<boolean>(is.boolean) : undefined);
+  const wanted = shouldTrigger ?? (flag.isSet || isBareQuery ? flag.parse(v.boolean()) : undefined);
   const triggers = wanted === undefined ? [] : [trigger(wanted)];
   // Such as the `scorers` of an author's own runner.
   const skipped = field.keys
@@ -121,13 +139,13 @@ function taskOf({ field, shouldTrigger }: Entry, root: Field, suite: Suite): Tas
 
 /** A trigger is known by its query, and any other entry by its name or its number. */
 function namesOf({ field }: Entry, index: number, task: Eval['task']): Pick<Eval, 'name' | 'id'> {
-  const [grader] = task instanceof CaseError ? [] : task.graders;
-  if (!(task instanceof CaseError) && grader?.type === 'trigger') {
+  const [grader] = task instanceof FileError ? [] : task.graders;
+  if (!(task instanceof FileError) && grader?.type === 'trigger') {
     const name = `${grader.wanted ? 'loads for' : 'stays out of'} "${oneLine(task.prompt, 60)}"`;
     return { name, id: task.prompt };
   }
   const { eval_name: title, name, id } = asObject(field.value);
-  const label = [title, name, id].find((one) => is.text.accepts(one) || typeof one === 'number') ?? index + 1;
+  const label = [title, name, id].find((one) => asString(one) || typeof one === 'number') ?? index + 1;
   const text = typeof label === 'string' && /\D/.test(label) ? oneLine(label, 80) : `eval ${Number(label)}`;
   return { name: text, id: text };
 }

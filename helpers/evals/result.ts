@@ -1,10 +1,9 @@
 // What `fleetwright eval --json` prints, and how its figures come about.
-import path from 'node:path';
+import { pathFrom } from '../files/paths.js';
 import type { Mode } from '../settings/settings.js';
 import { rateOf } from '../text/rate.js';
-import { CaseError } from '../files/located.js';
+import { FileError } from '../files/file-error.js';
 import type { Eval, Skipped, Task } from './case.js';
-import { portable } from './paths.js';
 
 /** Tokens and dollars are the agent's, without the judge's. */
 export interface Figures {
@@ -120,6 +119,6 @@ export function headOf(
   agent: string | null,
   dir: string,
 ): Pick<EvalResult, 'agent' | 'name' | 'file' | 'line' | 'kind'> {
-  const kind = task instanceof CaseError ? null : task.kind;
-  return { agent, name, file: portable(path.relative(dir, file)), line, kind };
+  const kind = task instanceof FileError ? null : task.kind;
+  return { agent, name, file: pathFrom(dir, file), line, kind };
 }

@@ -5,7 +5,7 @@ import { findEvals } from './find.js';
 import { type EvalJob, PROGRESS, resultFile } from './job.js';
 import { type EvalOptions, type EvalPlan, ON_A_LOGIN, planEval, recordingOf } from './plan.js';
 import { compare, type EvalReport, type EvalResult, headOf } from './result.js';
-import { CaseError } from '../files/located.js';
+import { FileError } from '../files/file-error.js';
 import { decideAccess } from '../model/access.js';
 import type { Target } from '../model/live/targets.js';
 import { whyUnstorable } from '../model/recordings/storable.js';
@@ -85,7 +85,7 @@ function planOne(
     one,
     result: { ...head, status, reason, skipped: [] },
   });
-  if (one.task instanceof CaseError) return settled('broken', one.task.message);
+  if (one.task instanceof FileError) return settled('broken', one.task.message);
   if (!provider) return settled('valid', '');
   if (obstacle) return settled('skipped', obstacle);
   try {

@@ -1,4 +1,7 @@
 // One run of a case: fill the project, ask the agent, grade.
+import path from 'node:path';
+import { pathFrom } from '../files/paths.js';
+import { walk } from '../files/walk.js';
 import { skillsLoadedIn } from '../model/tools/skills.js';
 import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
@@ -8,12 +11,16 @@ import type { Scenario } from '../scenario/scenario.js';
 import { TrialError } from '../scenario/trial-verdict.js';
 import { messageOf } from '../text/json.js';
 import { type Conduct, grade, isAmong } from './grade.js';
-import { filesBelow } from './paths.js';
 import type { ArmName, EvalPlan } from './plan.js';
 import { type GradedRun, round } from './result.js';
 import { stage } from './stage.js';
 
 const NOT_WORK = /^\.git$/;
+
+const workIn = (dir: string): string[] =>
+  walk(dir, { skips: (file) => NOT_WORK.test(path.basename(file)) })
+    .map((file) => pathFrom(dir, file))
+    .sort();
 
 async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Scenario) {
   const { task, suite, provider, pluginNames } = plan;
@@ -23,7 +30,7 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   scenario.confinement.hide(suite.hidden);
   await stage(plan, file, workspace);
   if (arm === 'with') for (const dir of plan.install) await agent.installWithout(dir, suite.hidden);
-  const before = new Set(filesBelow(projectDir, NOT_WORK));
+  const before = new Set(workIn(projectDir));
 
   const [trigger] = task.kind === 'trigger' ? task.graders : [];
   let endedBy: GradedRun['endedBy'];
@@ -50,7 +57,7 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   const conduct: Conduct = {
     calls: { made: model.toolLog.all(), provider, projectDir, pluginNames },
     lastMessage: answers.findLast((text) => text.trim()) ?? '',
-    created: filesBelow(projectDir, NOT_WORK).filter((name) => !before.has(name)),
+    created: workIn(projectDir).filter((name) => !before.has(name)),
     skills: {
       offered: requests.flatMap((request) => skillsIn(request, provider.tools)).map(({ name }) => name),
       loaded: requests.flatMap((request) => skillsLoadedIn(request, provider.tools)),

@@ -1,7 +1,8 @@
 // Fills the project for one run.
 import path from 'node:path';
-import fs from 'fs-extra';
 import { isFolder, isWithin } from '../files/paths.js';
+import { readText } from '../files/text.js';
+import { fs } from '../libraries/lazy.js';
 import { Repository } from '../plugin/repository.js';
 import type { Workspace } from '../launch/workspace.js';
 import { describeExit } from '../process/exit.js';
@@ -45,7 +46,7 @@ async function scaffold(
   try {
     copyInside(folder, copyOf(folder), subject, [path.join(folder, 'results')]);
     // Bash does not take the line ends of a Windows checkout.
-    fs.outputFileSync(copyOf(script), fs.readFileSync(script, 'utf8').replace(/^\uFEFF|\r(?=\n)/g, ''));
+    fs.outputFileSync(copyOf(script), readText(script).replaceAll('\r\n', '\n'));
     const result = await workspace.run('bash', [copyOf(script)], { env, timeoutMs: SCAFFOLD_TIMEOUT_MS });
     if (result.exitCode === 0) return;
     const output = describeOutput({ stdout: result.stdout, stderr: result.stderr });

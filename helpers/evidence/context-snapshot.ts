@@ -83,7 +83,7 @@ function withoutTyped(text: string, typed: (text: string) => string): string {
 
 /** A stored context as `renderContext` would have written it, whatever git or an editor has done to its line ends. */
 export function parseContext(stored: string, file: string): { text: string; version: number } {
-  const lines = stored.replace(/^\uFEFF/, '').split('\n');
+  const lines = stored.split('\n');
   const text = `${lines
     .map((line) => line.trimEnd())
     .join('\n')

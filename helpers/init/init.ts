@@ -1,8 +1,10 @@
 import path from 'node:path';
-import fs from 'fs-extra';
-import { jsonIn, textIn } from '../files/paths.js';
+import { jsonIn } from '../files/data.js';
+import { textIn } from '../files/text.js';
+import { fs } from '../libraries/lazy.js';
 import { findPlugins, type Plugin } from '../plugin/find.js';
-import { skillsOf } from '../check/parts.js';
+import { skillFolders } from '../plugin/parts.js';
+import { readSkill } from '../plugin/skills.js';
 import { commandLine, findInstalled } from '../process/command.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import { readRunSettings } from '../settings/settings.js';
@@ -28,11 +30,16 @@ function pluginIn(rootDir: string): { skill: string | undefined } | undefined {
     (format.claims?.(dir, jsonIn(path.join(dir, format.manifest))) ??
       fs.existsSync(path.join(dir, format.manifest)));
   if (!plugins.some(isSure)) return undefined;
-  return { skill: plugins.flatMap(skillsOf).find(({ fields }) => !fields['disable-model-invocation'])?.name };
+  return {
+    skill: plugins
+      .flatMap(skillFolders)
+      .map(readSkill)
+      .find(({ isUserOnly }) => !isUserOnly)?.names[0],
+  };
 }
 
 function addIgnoreLines(file: string): string {
-  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  const text = textIn(file);
   const bare = (line: string): string => line.trim().replace(/^\/|\/$/g, '');
   const missing = IGNORED.filter((line) => !text.split('\n').map(bare).includes(bare(line)));
   if (missing.length === 0) return 'kept     .gitignore';
@@ -72,7 +79,7 @@ export function init(
 
   // A Playwright config for other tests stays in charge of those, and ours gets a name and a folder of its own.
   const existing = fs.readdirSync(rootDir).find((name) => /^playwright\.config\.[cm]?[jt]s$/.test(name));
-  const isForeign = existing !== undefined && !fs.readFileSync(at(existing), 'utf8').includes('fleetwright');
+  const isForeign = existing !== undefined && !textIn(at(existing)).includes('fleetwright');
   const [config, testDir] = isForeign
     ? ['fleetwright.config.ts', 'e2e-cli']
     : [existing ?? 'playwright.config.ts', 'e2e'];

@@ -1,7 +1,7 @@
 // Where this copy of the package came from. The name `fleetwright` on npm is not this project's.
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { jsonIn } from '../files/paths.js';
+import { jsonIn } from '../files/data.js';
 import { asObject, asString } from '../text/json.js';
 
 /** What a package manager takes to install the same again: a tarball, a git URL, or else this copy's own folder. */

@@ -1,8 +1,9 @@
 // What a project is built with, as far as `init` must know it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parse as parseToml } from 'smol-toml';
-import { jsonIn, textIn } from '../files/paths.js';
+import { jsonIn } from '../files/data.js';
+import { textIn } from '../files/text.js';
+import { toml } from '../libraries/lazy.js';
 import { selfAndAncestors } from '../process/command.js';
 import { asObject, asObjects, asString, type JsonObject, messageOf } from '../text/json.js';
 
@@ -78,7 +79,7 @@ function nodeBin(manifest: JsonObject): Bin | undefined {
 /** By the file that describes a project of another language. `has` looks for a path in the project. */
 const OTHER_BINS: Record<string, (text: string, has: (file: string) => boolean) => Bin | undefined> = {
   'Cargo.toml': (text, has) => {
-    const crate = asObject(parseToml(text));
+    const crate = asObject(toml.parse(text));
     const [bin = has('src/main.rs') ? asObject(crate['package']) : {}] = asObjects(crate['bin']);
     const name = asString(bin['name']);
     return { name, file: `./target/debug/${name}`, build: 'cargo build' };
@@ -89,7 +90,7 @@ const OTHER_BINS: Record<string, (text: string, has: (file: string) => boolean) 
     return source ? { name, file: `./bin/${name}`, build: `go build -o bin/${name} ${source}` } : undefined;
   },
   'pyproject.toml': (text) => {
-    const [name = ''] = Object.keys(asObject(asObject(asObject(parseToml(text))['project'])['scripts']));
+    const [name = ''] = Object.keys(asObject(asObject(asObject(toml.parse(text))['project'])['scripts']));
     return {
       name,
       file: `./.venv/bin/${name}`,

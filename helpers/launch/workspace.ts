@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import fs from 'fs-extra';
-import type * as SimpleGitModule from 'simple-git';
+import type { SimpleGit } from 'simple-git';
+import { isWithin, realPathOf } from '../files/paths.js';
+import { fs, git } from '../libraries/lazy.js';
 import type { Launcher, Startable } from './launcher.js';
 import {
   ARGUMENTS,
@@ -14,7 +14,6 @@ import {
 } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
-import { isWithin, realPathOf } from '../files/paths.js';
 import { selfAndAncestors } from '../process/command.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -26,8 +25,6 @@ import { WorkspaceFile } from '../workspace/file.js';
 import type { Folders } from '../workspace/folders.js';
 import { diffSince } from '../workspace/diff.js';
 import { FIRST_COMMIT } from '../workspace/git.js';
-
-const require = createRequire(import.meta.url);
 
 /** A test's own git project, home and artifacts folder, and the way to start programs in them. */
 export class Workspace {
@@ -44,7 +41,7 @@ export class Workspace {
 
   readonly #launcher: Launcher;
   readonly #timeline: Timeline;
-  #git: SimpleGitModule.SimpleGit | undefined;
+  #git: SimpleGit | undefined;
   #lastCommit = FIRST_COMMIT;
 
   /** @internal */
@@ -77,9 +74,9 @@ export class Workspace {
   }
 
   /** simple-git on the project, in the isolated environment. */
-  get git(): SimpleGitModule.SimpleGit {
+  get git(): SimpleGit {
     // Loaded on first use: most tests never pay for it.
-    const { simpleGit } = require('simple-git') as typeof SimpleGitModule;
+    const { simpleGit } = git;
     return (this.#git ??= simpleGit(this.projectDir).env(this.#launcher.gitEnvironment()));
   }
 

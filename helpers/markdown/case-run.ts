@@ -3,8 +3,8 @@ import type { RunResult } from '../launch/result.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import type { Secrets } from '../text/secrets.js';
-import { isRegularFile, readRegularFile } from '../files/regular-file.js';
-import { decode } from '../files/text.js';
+import { isRegularFile } from '../files/regular-file.js';
+import { readText } from '../files/text.js';
 import { fill, type Values } from './values.js';
 
 /** What a case's run left behind. */
@@ -56,7 +56,7 @@ export function viewsOf(run: CaseRun): { masked: View; real: View } {
     requests: seen,
     fileText: (name) => {
       const file = findFile(workspace, name);
-      return file && isRegularFile(file) ? mask(decode(readRegularFile(file))) : undefined;
+      return file && isRegularFile(file) ? mask(readText(file)) : undefined;
     },
     fill: (text) =>
       fill(

@@ -1,4 +1,4 @@
-import { distance } from 'fastest-levenshtein';
+import { levenshtein } from '../libraries/lazy.js';
 import { isCheckedShape } from './checks.js';
 import { wordingOf } from './wording.js';
 
@@ -31,7 +31,10 @@ const NO_VERB = /^(?:§|files?|tools?|results?|output|for|of|in|the)$/;
 function isTypoOf(word: string, known: string): boolean {
   const sorted = (text: string): string => [...text].sort().join('');
   if (Math.min(word.length, known.length) < 4) return false;
-  return distance(word, known) === 1 || (distance(word, known) === 2 && sorted(word) === sorted(known));
+  return (
+    levenshtein.distance(word, known) === 1 ||
+    (levenshtein.distance(word, known) === 2 && sorted(word) === sorted(known))
+  );
 }
 
 const isAmong = (list: string[], word: string): boolean =>

@@ -1,11 +1,12 @@
-import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Code, RootContent } from 'mdast';
-import { isRegularFile, readRegularFile } from '../files/regular-file.js';
-import { decode, utf16Of } from '../files/text.js';
+import { FileError } from '../files/file-error.js';
+import { splitFrontMatter } from '../files/front-matter.js';
+import { isRegularFile } from '../files/regular-file.js';
+import { readSource } from '../files/text.js';
 import { type Condition, readExpected } from './expected.js';
-import { CaseError, Findings, type Located } from '../files/located.js';
+import { Findings, type Located } from './findings.js';
 import { descendants, isFence, lineOf, NOTHING, parseMarkdown, sourceOf, toText } from './syntax.js';
 import { checkSection, type SectionName, sectionsOf } from './sections.js';
 
@@ -35,33 +36,23 @@ export function caseFiles(dir: string): string[] {
 
 export const caseName = (file: string): string => path.basename(file).replace(/\.md$/i, '');
 
-function readText(file: string): string {
-  if (!isRegularFile(file)) throw new CaseError(file, 1, 'this is not a regular file.');
-  const bytes = readRegularFile(file);
-  if (!utf16Of(bytes) && (!isUtf8(bytes) || bytes.includes(0)))
-    throw new CaseError(file, 1, 'the file is not UTF-8. Save it as UTF-8.');
-  // No-break spaces come with text that was copied from a web page.
-  return decode(bytes).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-}
-
 /** Front matter gives way to as many empty lines, so that line numbers stay right. It may name the format's version. */
-function withoutFrontMatter(text: string, file: string): string {
-  return text.replace(/^(---|\+\+\+)[ \t]*\n(?:[\s\S]*?\n)?\1[ \t]*$/my, (block) => {
-    const version = Number(/^fleetwright\s*[:=]\s*(\d+)/m.exec(block)?.[1] ?? VERSION);
-    if (version > VERSION) {
-      throw new CaseError(
-        file,
-        1,
-        `the case is of version ${version}, and this fleetwright reads ${VERSION}. Upgrade it.`,
-      );
-    }
-    return block.replace(/[^\n]/g, '');
-  });
+function readCase(file: string): string {
+  if (!isRegularFile(file)) throw new FileError(file, 1, 'this is not a regular file.');
+  // No-break spaces come with text that was copied from a web page.
+  const { head = '', body } = splitFrontMatter(readSource(file).replaceAll('\u00a0', ' '));
+  const version = Number(/^fleetwright\s*[:=]\s*(\d+)/m.exec(head)?.[1] ?? VERSION);
+  if (version <= VERSION) return head.replace(/[^\n]/g, '') + body;
+  throw new FileError(
+    file,
+    1,
+    `the case is of version ${version}, and this fleetwright reads ${VERSION}. Upgrade it.`,
+  );
 }
 
-/** Reads a case. Throws a `CaseError` when it cannot be run as written. */
+/** Reads a case. Throws a `FileError` when it cannot be run as written. */
 export function parseCase(file: string): Case {
-  const source = withoutFrontMatter(readText(file), file);
+  const source = readCase(file);
   const children = parseMarkdown(source);
 
   const title = children.find((node) => node.type === 'heading');

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import fs from 'fs-extra';
+import { fs } from '../libraries/lazy.js';
 import { claim, runFolder } from '../settings/run-folder.js';
 import { waitUntil } from '../wait/wait.js';
 

@@ -1,9 +1,9 @@
 // What can be told of a case before it runs, once its values are known.
-import { distance } from 'fastest-levenshtein';
+import { levenshtein } from '../libraries/lazy.js';
 import { nearestNames } from '../text/pattern.js';
 import { checkFor } from './checks.js';
 import { type Condition, shown } from './expected.js';
-import { Findings, type Located } from '../files/located.js';
+import { Findings, type Located } from './findings.js';
 import { looksChecked } from './near-miss.js';
 import type { Case } from './parse.js';
 import { unknownNames, type Values } from './values.js';
@@ -13,7 +13,7 @@ const FORMS =
   'Checked forms are such as: File `p` exists, File `p` does not exist, Exit code is 0, Tool `t` is called 2 times, Output contains `a` and `b`, File `p` lacks `a` or `b`.';
 const REGEXP_SYNTAX = /\\[a-z.]|\.[*+]|\[.+\]|[|^$]/i;
 
-/** Returns all doubts about a case, and throws a `CaseError` for a bullet that would not check what it seems to. */
+/** Returns all doubts about a case, and throws a `FileError` for a bullet that would not check what it seems to. */
 export function review(parsed: Case, values: Values, hasJudge: boolean): Located[] {
   const findings = new Findings(parsed.file);
   const known = Object.keys(values);
@@ -21,7 +21,10 @@ export function review(parsed: Case, values: Values, hasJudge: boolean): Located
   const noValue = (name: string): string =>
     `{{${name}}} is not among the values${known.length > 0 ? `; did you mean {{${nearestNames(name, known, 1).join()}}}?` : '.'}`;
   const isTypo = (name: string): boolean =>
-    known.some((other) => distance(name.toLowerCase(), other.toLowerCase()) <= Math.min(2, other.length / 3));
+    known.some(
+      (other) =>
+        levenshtein.distance(name.toLowerCase(), other.toLowerCase()) <= Math.min(2, other.length / 3),
+    );
 
   for (const { text, line } of inputs.slice(parsed.setup.length)) {
     for (const name of unknownNames(text, values).filter(isTypo))

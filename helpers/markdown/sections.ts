@@ -1,7 +1,7 @@
-import { distance } from 'fastest-levenshtein';
 import type { Heading, RootContent } from 'mdast';
+import { levenshtein } from '../libraries/lazy.js';
 import { checkedLineIn, shown } from './expected.js';
-import type { Findings } from '../files/located.js';
+import { type Findings } from './findings.js';
 import { isFence, lineOf, toText } from './syntax.js';
 
 export type SectionName = 'Setup' | 'Action' | 'Expected' | 'Cleanup';
@@ -36,7 +36,7 @@ function resembledBy(heading: Heading): SectionName | undefined {
   if (/^test\s*:/i.test(toText(heading))) return undefined;
   if (/\bexpect|^\W*assert/i.test(toText(heading))) return 'Expected';
   const isNear = (known: string): boolean =>
-    letters.startsWith(known) || (letters[0] === known[0] && distance(letters, known) <= 2);
+    letters.startsWith(known) || (letters[0] === known[0] && levenshtein.distance(letters, known) <= 2);
   return [...NAMES].find(([known]) => isNear(known))?.[1];
 }
 

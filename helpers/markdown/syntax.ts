@@ -1,20 +1,15 @@
-import { createRequire } from 'node:module';
 import type { Code, RootContent } from 'mdast';
-import type * as FromMarkdown from 'mdast-util-from-markdown';
-import type * as ToString from 'mdast-util-to-string';
-
-// Loaded on first use: most test files have no cases.
-const require = createRequire(import.meta.url);
+import { parseYaml } from '../files/data.js';
+import { mdast, mdastText } from '../libraries/lazy.js';
+import { type Located } from './findings.js';
 
 /** What a section or a bullet says to be empty. */
 export const NOTHING = /^[*_]*none\.?[*_]*\.?$/i;
 
-export const parseMarkdown = (source: string): RootContent[] =>
-  (require('mdast-util-from-markdown') as typeof FromMarkdown).fromMarkdown(source).children;
+export const parseMarkdown = (source: string): RootContent[] => mdast.fromMarkdown(source).children;
 
 /** The words of a node, without its markup. */
-export const toText = (node: RootContent): string =>
-  (require('mdast-util-to-string') as typeof ToString).toString(node);
+export const toText = (node: RootContent): string => mdastText.toString(node);
 
 /** A node as it was typed. */
 export const sourceOf = ({ position }: RootContent, source: string): string =>
@@ -29,3 +24,7 @@ export function isFence(node: RootContent, ...langs: string[]): node is Code & {
 export function descendants(nodes: RootContent[]): RootContent[] {
   return nodes.flatMap((node) => [node, ...('children' in node ? descendants(node.children) : [])]);
 }
+
+/** The YAML in a fenced block. A mistake is reported at its line in the case. */
+export const parseBlock = (file: string, { text, line }: Located, schema?: 'failsafe'): unknown =>
+  parseYaml(file, '\n'.repeat(line) + text, schema).value;

@@ -5,10 +5,10 @@ import type { Turn } from '../model/script/turn.js';
 import { CHOICES, type ScriptedCall, tool } from '../model/tools/tool.js';
 import { nearestNames } from '../text/pattern.js';
 import type { CallSite } from '../timeline/call-site.js';
-import { CaseError } from '../files/located.js';
+import { FileError } from '../files/file-error.js';
 import type { Case } from './parse.js';
 import { fill, type Values } from './values.js';
-import { parseBlock } from './yaml.js';
+import { parseBlock } from './syntax.js';
 
 const CALLS: Record<string, (turn: JsonObject) => ScriptedCall> = {
   call: (turn) => tool.named(asString(turn['call']), asObject(turn['input'])),
@@ -47,10 +47,10 @@ export function scriptsIn({ file, scripts }: Case): CaseScript[] {
   return scripts.map((block) => {
     const turns = parseBlock(file, block);
     if (!Array.isArray(turns))
-      throw new CaseError(file, block.line, 'a model block is a list of turns, such as "- say: Done."');
+      throw new FileError(file, block.line, 'a model block is a list of turns, such as "- say: Done."');
     for (const [index, turn] of turns.entries()) {
       const problem = problemWith(turn);
-      if (problem) throw new CaseError(file, block.line, `turn ${index + 1} ${problem}`);
+      if (problem) throw new FileError(file, block.line, `turn ${index + 1} ${problem}`);
     }
     return { about: block.about, turns: turns as JsonObject[], site: { file, line: block.line, column: 1 } };
   });

@@ -1,7 +1,8 @@
+import { FileError } from '../files/file-error.js';
 import { isObject, mapStrings, messageOf } from '../text/json.js';
 import type { Pattern } from '../text/pattern.js';
-import { CaseError, type Located } from '../files/located.js';
-import { parseBlock } from './yaml.js';
+import { type Located } from './findings.js';
+import { parseBlock } from './syntax.js';
 
 /** What `{{name}}` stands for: a text, or the first group of a RegExp in the first tool result that has it. */
 export type Values = Record<string, Pattern>;
@@ -28,7 +29,7 @@ export function valuesIn({ file, values }: { file: string; values: Located[] }):
           return [name, toRegExp(value) ?? value];
         });
       } catch (error) {
-        throw new CaseError(file, block.line, `the values block is wrong: ${messageOf(error)}.`);
+        throw new FileError(file, block.line, `the values block is wrong: ${messageOf(error)}.`);
       }
     }),
   );

@@ -1,9 +1,11 @@
 import path from 'node:path';
-import fs from 'fs-extra';
+import { jsonIn } from '../files/data.js';
+import { isWithin, realPathOf } from '../files/paths.js';
+import { walk } from '../files/walk.js';
+import { fs } from '../libraries/lazy.js';
 import { selfAndAncestors } from '../process/command.js';
 import { asObject } from '../text/json.js';
 import { isEnvFile } from '../workspace/git-files.js';
-import { isWithin, jsonIn, realPathOf, walk } from '../files/paths.js';
 
 /** A file or a folder, and where its copy goes. */
 export interface Placement {
@@ -59,9 +61,7 @@ export function copyDependencies(from: string, to: string, outer = new Map<strin
     // A repository may have committed its packages.
     if (fs.existsSync(target)) continue;
     // One that is linked from a checkout has the files of a checkout.
-    const files = walk(source, ['node_modules', '.git', '.e2e-runs']).filter(
-      (file) => !isEnvFile(path.basename(file)),
-    );
+    const files = walk(source).filter((file) => !isEnvFile(path.basename(file)));
     copyFiles([{ from: source, to: target }], (at) => (at === source ? files : []));
     copyDependencies(source, target, visible);
   }

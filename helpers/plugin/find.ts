@@ -1,15 +1,18 @@
 // What a folder holds for one CLI.
 import fs from 'node:fs';
 import path from 'node:path';
+import { jsonIn, settingsIn } from '../files/data.js';
+import { isFolder } from '../files/paths.js';
+import { entriesIn } from '../files/walk.js';
 import { FORMATS, type PluginFormat, type PluginLayout } from '../providers/plugins.js';
 import type { Provider } from '../providers/provider.js';
 import { asObject, asObjects, asString, type JsonObject } from '../text/json.js';
 import { slug } from '../workspace/folders.js';
 import { isRegularFile } from '../files/regular-file.js';
-import { isFolder, jsonIn } from '../files/paths.js';
 import { isPublished } from './packed.js';
 import { skillFolders } from './parts.js';
 import { Repository } from './repository.js';
+import { isSkill } from './skills.js';
 
 /** A plugin, or with no `format`, plain skills. */
 export interface Plugin {
@@ -39,9 +42,12 @@ const MARKETPLACES = [
 ];
 const ALL_FORMATS: PluginFormat[] = Object.values(FORMATS);
 
-const hasSkill = (dir: string): boolean => isRegularFile(path.join(dir, 'SKILL.md'));
-const holdsSkills = (dir: string): boolean =>
-  isFolder(dir) && fs.readdirSync(dir).some((name) => hasSkill(path.join(dir, name)));
+/** Whether a folder has the manifest of some CLI. A broken one is named when it is installed. */
+export const hasManifest = (dir: string): boolean =>
+  ALL_FORMATS.some((format) => {
+    const file = path.join(dir, format.manifest);
+    return isRegularFile(file) && (format.claims?.(dir, settingsIn(file)) ?? true);
+  });
 
 function claims(format: PluginFormat, dir: string): boolean {
   const file = path.join(dir, format.manifest);
@@ -81,9 +87,9 @@ function asPlugin(dir: string, format: PluginFormat, repository: Repository, ent
 function formatsOf(dir: string, own: PluginFormat[], repository: Repository): PluginFormat[] {
   const all = [...new Set([...own, ...ALL_FORMATS])];
   const claimed = all.filter((format) => claims(format, dir));
-  if (claimed.length > 0 || hasSkill(dir)) return claimed;
+  if (claimed.length > 0 || isSkill(dir)) return claimed;
   return all.filter(({ telltales = [] }) =>
-    telltales.some((name) => repository.has(path.join(dir, name)) && !hasSkill(path.join(dir, name))),
+    telltales.some((name) => repository.has(path.join(dir, name)) && !isSkill(path.join(dir, name))),
   );
 }
 
@@ -145,9 +151,9 @@ export function findPlugins(dir: string, { name, plugins, cli }: Provider, inclu
     };
   }
 
-  const skills = hasSkill(dir)
+  const skills = isSkill(dir)
     ? ['.']
-    : ['.', 'skills'].filter((folder) => holdsSkills(path.join(dir, folder)));
+    : ['.', 'skills'].filter((folder) => entriesIn(path.join(dir, folder)).some(isSkill));
   if (skills.length === 0) {
     throw new Error(
       `${dir} is no skill and no plugin. It needs a SKILL.md, folders that have one, or a manifest such as ${FORMATS.claude.manifest}.`,

@@ -2,8 +2,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { walk } from '../files/paths.js';
+import { pathFrom } from '../files/paths.js';
+import { walk } from '../files/walk.js';
 import type { Plugin } from './find.js';
+import { pathsNamedBy } from './parts.js';
 
 /** What tests, tools and systems leave beside a plugin's own files. */
 const NOT_ITS_OWN =
@@ -23,12 +25,11 @@ export interface Shape extends Pick<Plugin, 'layout' | 'format'> {
 }
 
 export function treeOf(copy: string): Tree {
-  const nameOf = (file: string): string => path.relative(copy, file).split(path.sep).join('/');
   return new Map(
-    walk(copy, ['node_modules']).map((file): [string, Entry] => [
-      nameOf(file),
+    walk(copy).map((file): [string, Entry] => [
+      pathFrom(copy, file),
       fs.lstatSync(file).isSymbolicLink()
-        ? { target: nameOf(path.resolve(path.dirname(file), fs.readlinkSync(file))) }
+        ? { target: pathFrom(copy, path.resolve(path.dirname(file), fs.readlinkSync(file))) }
         : { read: () => fs.readFileSync(file) },
     ]),
   );
@@ -62,10 +63,8 @@ function contentOf(entry: Entry | undefined): string | Buffer {
  */
 function filesInProject(tree: Tree, { layout, format }: Shape): string[] {
   const top = [...new Set([...tree.keys()].map((name) => name.replace(/\/.*/s, '')))];
-  const parts = Object.values(layout)
-    .flat()
-    .filter((entry): entry is string => typeof entry === 'string' && !/^[!-]/.test(entry))
-    .map((entry) => path.posix.normalize(entry.replace(/^\+|[^/]*[*{].*/g, '')).replace(/\/$/, ''))
+  const parts = pathsNamedBy(Object.values(layout).flat())
+    .map((entry) => path.posix.normalize(entry).replace(/\/$/, ''))
     .filter((entry) => entry !== '.' && !entry.startsWith('..'));
   // A package.json changes with every tool that the project takes on.
   const manifest = format && !format.claims ? [format.manifest] : [];

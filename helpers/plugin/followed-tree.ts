@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { realPathOf } from '../files/paths.js';
+import { RESULT_FOLDERS, TOOL_FOLDERS } from '../files/walk.js';
 import type { Tree } from './fingerprint.js';
 
-const LEFT_OUT =
-  /^(\.git|node_modules|\.e2e-runs|test-results|(playwright|blob)-report|fleetwright-recordings)$/;
+const LEFT_OUT = [...TOOL_FOLDERS, ...RESULT_FOLDERS, 'fleetwright-recordings'];
 /** Links that lead to each other make countless paths. No recording has a fingerprint of those. */
 const MOST_PATHS = 100_000;
 
@@ -14,7 +14,7 @@ export function followedTree(dir: string, keeps: (real: string) => boolean): Tre
   const tree: Tree = new Map();
   let paths = 0;
   const visit = (folder: string, prefix: string, above: string[]): void => {
-    for (const name of fs.readdirSync(folder).filter((one) => !LEFT_OUT.test(one))) {
+    for (const name of fs.readdirSync(folder).filter((one) => !LEFT_OUT.includes(one))) {
       const real = ++paths <= MOST_PATHS && realPathOf(path.join(folder, name));
       if (!real || above.includes(real) || !keeps(real)) continue;
       const stats = fs.statSync(real);

@@ -1,15 +1,11 @@
 // What npm would pack of a folder.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
+import { jsonIn } from '../files/data.js';
+import { packlist } from '../libraries/lazy.js';
 import { asString } from '../text/json.js';
 import { isEnvFile } from '../workspace/git-files.js';
-import { jsonIn } from '../files/paths.js';
 import type { Repository } from './repository.js';
-
-type Packlist = (tree: object, options: object) => Promise<string[]>;
-
-const require = createRequire(import.meta.url);
 
 /** A private package reaches its users through git. */
 export function isPublished(dir: string): boolean {
@@ -31,7 +27,7 @@ export async function packedFiles(given: string, repository: Repository, runsDir
   };
   // It does not enter the folders that it is told are npm workspaces.
   const options = { prefix: dir, workspaces: [runsDir, path.join(dir, '.e2e-runs')] };
-  const names = await (require('npm-packlist') as Packlist)(tree, options);
+  const names = await packlist(tree, options);
   // With an .npmignore, npm takes a .env that only .gitignore names.
   const packed = names
     .map((name) => path.join(dir, name))

@@ -1,9 +1,10 @@
 // The files of a plugin's parts.
-import fs from 'node:fs';
 import path from 'node:path';
+import { jsonIn } from '../files/data.js';
+import { isToolFolder, walk } from '../files/walk.js';
+import { picomatch } from '../libraries/lazy.js';
 import { asObject, isObject, type JsonObject } from '../text/json.js';
 import { isRegularFile } from '../files/regular-file.js';
-import { isFolder, jsonIn } from '../files/paths.js';
 import type { Plugin } from './find.js';
 
 /** A file, and its path from the folder that the layout names. */
@@ -16,21 +17,17 @@ export interface PartFile {
 const isShipped = ({ repository, isPackage }: Plugin, file: string): boolean =>
   isPackage || repository.has(file);
 
-/** A pattern stands for the folder that it starts with. One that leaves files out is passed over. */
-function pathsOf(plugin: Plugin, entries: unknown[] = []): string[] {
+/** The paths that a layout names. A glob stands for the folder that it starts with. One that leaves files out is passed over. */
+export function pathsNamedBy(entries: unknown[]): string[] {
   const paths = entries.filter((entry): entry is string => typeof entry === 'string' && !/^[!-]/.test(entry));
-  const all = new Set(paths.map((entry) => path.resolve(plugin.dir, entry.replace(/^\+|[^/]*[*{].*/g, ''))));
-  return [...all].filter((file) => isShipped(plugin, file));
+  return paths
+    .map((entry) => entry.replace(/^\+/, ''))
+    .map((entry) => (/[*{]/.test(entry) ? picomatch.scan(entry).base : entry));
 }
 
-function within(plugin: Plugin, dir: string, depth: number): string[] {
-  return fs
-    .readdirSync(dir)
-    .filter((name) => !name.startsWith('.') && name !== 'node_modules')
-    .sort()
-    .map((name) => path.join(dir, name))
-    .filter((entry) => isShipped(plugin, entry))
-    .flatMap((entry) => (isFolder(entry) ? (depth > 0 ? within(plugin, entry, depth - 1) : []) : entry));
+function pathsOf(plugin: Plugin, entries: unknown[] = []): string[] {
+  const all = new Set(pathsNamedBy(entries).map((entry) => path.resolve(plugin.dir, entry)));
+  return [...all].filter((file) => isShipped(plugin, file));
 }
 
 export function filesOf(
@@ -39,10 +36,13 @@ export function filesOf(
   wanted: RegExp,
   depth = 0,
 ): PartFile[] {
+  const skips = (file: string): boolean =>
+    path.basename(file).startsWith('.') || isToolFolder(file) || !isShipped(plugin, file);
   const found = pathsOf(plugin, entries).flatMap((start) =>
-    isFolder(start)
-      ? within(plugin, start, depth).map((file) => ({ file, relative: path.relative(start, file) }))
-      : [{ file: start, relative: path.basename(start) }],
+    walk(start, { skips, linksTo: depth + 1 }).map((file) => ({
+      file,
+      relative: path.relative(start, file) || path.basename(file),
+    })),
   );
   const files = found.filter(({ file }) => wanted.test(path.basename(file)) && isRegularFile(file));
   return [...new Map(files.map((part) => [part.file, part])).values()];

@@ -2,15 +2,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { isWithin, realPathOf } from '../files/paths.js';
+import { RESULT_FOLDERS, TOOL_FOLDERS, walk } from '../files/walk.js';
 import { selfAndAncestors } from '../process/command.js';
 import { initRepository } from '../workspace/git.js';
 import { askGit, isEnvFile } from '../workspace/git-files.js';
-import { isWithin, realPathOf, walk } from '../files/paths.js';
-
-/** Nobody commits these, even where no .gitignore says so yet. */
-const NEVER_ADDED = ['node_modules', '.e2e-runs'];
-/** What Playwright writes beside its config. A skill may have such a name too. */
-const RESULTS = ['test-results', 'playwright-report', 'blob-report'];
+import { isSkill } from './skills.js';
 
 /** The tracked files at `target`, and those that `git add` would take. `top` is the top of the working tree. */
 function listFiles(top: string, target: string, gitDir?: string): string[] {
@@ -20,7 +17,7 @@ function listFiles(top: string, target: string, gitDir?: string): string[] {
     '--cached',
     '--others',
     '--exclude-standard',
-    ...NEVER_ADDED.map((name) => `--exclude=${name}`),
+    ...TOOL_FOLDERS.map((name) => `--exclude=${name}`),
   ];
   const listed = askGit(top, [...place, 'ls-files', ...flags, '--', path.relative(top, target) || '.']);
   if (listed === undefined)
@@ -69,12 +66,12 @@ export class Repository {
       const file = path.resolve(real, name);
       const folder = realPathOf(path.dirname(file));
       if (folder && isWithin(real, folder) && fs.existsSync(file))
-        return walk(path.join(folder, path.basename(file)), ['.git']);
+        return walk(path.join(folder, path.basename(file)), {
+          skips: (one) => path.basename(one) === '.git',
+        });
       throw new Error(`${name} in the option include is not in ${dir}. Give a path from that folder.`);
     });
-    const results = RESULTS.map((name) => path.join(real, name)).filter(
-      (folder) => !fs.existsSync(path.join(folder, 'SKILL.md')),
-    );
+    const results = RESULT_FOLDERS.map((name) => path.join(real, name)).filter((folder) => !isSkill(folder));
     const own = (listed.length > 0 ? listed : listAlone(real)).filter(
       (file) => !results.some((folder) => isWithin(folder, file)),
     );

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import which from 'which';
+import { which } from '../libraries/lazy.js';
 import { shimTarget } from './cmd-shim.js';
 import { whyNotRunnable } from './executable.js';
 import { RunError } from './run-error.js';

@@ -2,7 +2,7 @@
 // name only once it is whole.
 import fs from 'node:fs';
 import path from 'node:path';
-import { rcompare } from 'semver';
+import { semver } from '../libraries/lazy.js';
 import { findOnPath } from '../process/command.js';
 import type { ProviderCli } from './cli.js';
 import { EXACT_VERSION } from './provider.js';
@@ -23,6 +23,6 @@ export function cachedClis(agentsDir: string, cli: ProviderCli): string[] {
   return (isFolder ? fs.readdirSync(agentsDir) : [])
     .flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []))
     .filter((version) => EXACT_VERSION.test(version))
-    .sort((a, b) => isTested(b) - isTested(a) || rcompare(a, b))
+    .sort((a, b) => isTested(b) - isTested(a) || semver.rcompare(a, b))
     .flatMap((version) => cliIn(installFolder(agentsDir, cli, version), cli) ?? []);
 }

@@ -1,11 +1,12 @@
 import path from 'node:path';
-import fs from 'fs-extra';
-import * as TOML from 'smol-toml';
+import { parseData } from '../files/data.js';
+import { readText } from '../files/text.js';
+import { fs, toml } from '../libraries/lazy.js';
 import { isObject, type JsonObject } from '../text/json.js';
 import type { VendorName } from '../settings/vendors.js';
 import type { HookScripts } from './hooks.js';
 import type { Folders } from '../workspace/folders.js';
-import { isRegularFile, readRegularFile } from '../files/regular-file.js';
+import { isRegularFile } from '../files/regular-file.js';
 
 /** The real model behind the gateway. Under `replay` it is the one that the recording was made with. */
 export interface RealModel {
@@ -86,35 +87,27 @@ export function applyConnection(
 ): Record<string, string> {
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(homeDir, name);
-    const format = name.endsWith('.toml') ? TOML : INDENTED_JSON;
-    if (!fs.existsSync(file)) {
-      fs.outputFileSync(file, typeof content === 'string' ? content : format.stringify(content));
-    } else if (typeof content !== 'string' && isRegularFile(file)) {
-      mergeUnder(file, content, format);
-    }
+    if (!fs.existsSync(file))
+      fs.outputFileSync(file, typeof content === 'string' ? content : print(file, content));
+    else if (typeof content !== 'string' && isRegularFile(file)) mergeUnder(file, content);
   }
   return env;
 }
 
-interface Format {
-  parse(text: string): unknown;
-  stringify(value: unknown): string;
-}
+const print = (file: string, value: unknown): string =>
+  file.endsWith('.toml') ? toml.stringify(value) : JSON.stringify(value, null, 2);
 
-const INDENTED_JSON: Format = { parse: JSON.parse, stringify: (value) => JSON.stringify(value, null, 2) };
-
-function mergeUnder(file: string, content: JsonObject, format: Format): void {
-  const text = readRegularFile(file).toString();
+function mergeUnder(file: string, content: JsonObject): void {
   let existing: unknown;
   try {
-    existing = format.parse(text);
+    existing = parseData(file, readText(file)).value;
   } catch {
-    // It is the CLI's own rewrite, with comments, or the test broke it on purpose.
+    // The test may have broken it on purpose.
     return;
   }
   if (!isObject(existing)) return;
-  const merged = format.stringify(mergeJson(content, existing));
-  if (merged !== format.stringify(existing)) fs.writeFileSync(file, merged);
+  const merged = print(file, mergeJson(content, existing));
+  if (merged !== print(file, existing)) fs.writeFileSync(file, merged);
 }
 
 /** The lists under these names are the words of one command, which make no sense when joined. */

@@ -1,7 +1,7 @@
 // What the npm package around a CLI's file says about it. Reading that is far quicker than asking the CLI.
 import fs from 'node:fs';
 import path from 'node:path';
-import { lt, satisfies } from 'semver';
+import { semver } from '../libraries/lazy.js';
 import { selfAndAncestors } from '../process/command.js';
 import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
 import type { ProviderCli } from './cli.js';
@@ -46,7 +46,7 @@ export function inspectCli(file: string, { command, npm }: ProviderCli): Install
     if (!bin || (!isShim && bin !== real) || !EXACT_VERSION.test(version)) continue;
     if (!NODE_SCRIPT.test(bin)) return { file, version };
     const range = asString(asObject(manifest['engines'])['node']);
-    const fits = !range || satisfies(process.versions.node, range, { includePrerelease: true });
+    const fits = !range || semver.satisfies(process.versions.node, range, { includePrerelease: true });
     // Given as a script, it runs on the Node that was checked, and not on the first one on PATH.
     return { file: isShim ? file : bin, version, ...(!fits && { needsNode: range }) };
   }
@@ -56,7 +56,7 @@ export function inspectCli(file: string, { command, npm }: ProviderCli): Install
 /** The provider, with all that this version of its CLI lacks. An unknown version counts as a current one. */
 export function atVersion(provider: Provider, version: string | undefined): Provider {
   const missing = Object.entries(provider.lacksBefore ?? {})
-    .filter(([since]) => version && lt(version, since))
+    .filter(([since]) => version && semver.lt(version, since))
     .flatMap(([, lacks]) => Object.entries(lacks));
   return missing.length > 0
     ? { ...provider, lacks: { ...Object.fromEntries(missing), ...provider.lacks } }

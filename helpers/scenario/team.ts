@@ -1,5 +1,5 @@
 import path from 'node:path';
-import fs from 'fs-extra';
+import { isSkill } from '../plugin/skills.js';
 import { check, checkOptions, is, type Shape, TIME_LIMIT } from '../text/check.js';
 import { after } from '../wait/clock.js';
 import { isLimit } from '../wait/wait.js';
@@ -110,8 +110,7 @@ export class Team {
     const { rootDir, scenario } = this.#parts;
     checkOptions('team.addSkill()', options, INSTALL_OPTIONS, scenario.timeline);
     const source = path.resolve(rootDir, dir);
-    if (!fs.existsSync(path.join(source, 'SKILL.md')))
-      throw new Error(`${source} is no skill: it has no SKILL.md.`);
+    if (!isSkill(source)) throw new Error(`${source} is no skill: it has no SKILL.md.`);
     const copy = path.join(scenario.workspace.projectDir, 'skills', path.basename(source));
     const skill = { source, repository: new Repository(source, options.include) };
     scenario.confinement.hideKeysIn(source);

@@ -1,10 +1,7 @@
 // The one file that knows xterm's private members. Its version is pinned for them.
-import { createRequire } from 'node:module';
-import type * as Graphemes from '@xterm/addon-unicode-graphemes';
 import type * as Headless from '@xterm/headless';
+import { graphemes, xterm as headless } from '../libraries/lazy.js';
 import type { Size } from './frame.js';
-
-const require = createRequire(import.meta.url);
 
 export type Xterm = Headless.Terminal;
 export type Line = Headless.IBufferLine;
@@ -29,12 +26,12 @@ interface Core {
 
 const coreOf = (xterm: Xterm): Core => (xterm as unknown as { _core: Core })._core;
 
-function loadGraphemes(): typeof Graphemes {
+function loadGraphemes(): typeof graphemes.UnicodeGraphemesAddon {
   // The addon reads its table from the start of a Buffer's memory, which is wrong for a pooled Buffer.
   const { poolSize } = Buffer;
   Buffer.poolSize = 0;
   try {
-    return require('@xterm/addon-unicode-graphemes') as typeof Graphemes;
+    return graphemes.UnicodeGraphemesAddon;
   } finally {
     Buffer.poolSize = poolSize;
   }
@@ -42,7 +39,7 @@ function loadGraphemes(): typeof Graphemes {
 
 /** An emulator that gives emoji sequences and combining marks the cells that current terminals give them. */
 export function createXterm(size: Size, scrollback: number): Xterm {
-  const { Terminal } = require('@xterm/headless') as typeof Headless;
+  const { Terminal } = headless;
   const xterm = new Terminal({
     ...size,
     scrollback,
@@ -50,7 +47,7 @@ export function createXterm(size: Size, scrollback: number): Xterm {
     logLevel: 'off',
     windowOptions: { getWinSizeChars: true, getWinSizePixels: true, getCellSizePixels: true },
   });
-  xterm.loadAddon(new (loadGraphemes().UnicodeGraphemesAddon)());
+  xterm.loadAddon(new (loadGraphemes())());
   return xterm;
 }
 

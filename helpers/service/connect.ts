@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import { createParser } from 'eventsource-parser';
+import { eventSource, ws } from '../libraries/lazy.js';
 import { messageOf } from '../text/json.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { EventClient } from './events.js';
@@ -26,7 +26,7 @@ export async function connectWebSocket(
   { headers }: ConnectOptions,
   timeline: Timeline,
 ): Promise<EventClient> {
-  const { WebSocket } = await import('ws');
+  const { WebSocket } = ws;
   const socket = new WebSocket(url.href.replace(/^http/, 'ws'), {
     headers,
     handshakeTimeout: CONNECT_TIMEOUT_MS,
@@ -51,7 +51,7 @@ export async function connectSse(
 ): Promise<EventClient> {
   const request = http.get(url, { agent: false, headers: { accept: 'text/event-stream', ...headers } });
   const client = new EventClient(url, { close: () => request.destroy() }, timeline);
-  const parser = createParser({ onEvent: ({ data, event }) => client.receive(data, event) });
+  const parser = eventSource.createParser({ onEvent: ({ data, event }) => client.receive(data, event) });
   request.on('error', (error) => client.ended(error.message));
 
   const answered = once(request, 'response', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) }).then(

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { entriesIn } from '../files/walk.js';
 import { selfAndAncestors } from '../process/command.js';
 import { askGit, isEnvFile } from '../workspace/git-files.js';
 import { isRegularFile } from '../files/regular-file.js';
@@ -7,23 +8,13 @@ import { isRegularFile } from '../files/regular-file.js';
 /** Asked once in a process, since every sealed test would start git for it. */
 const ignoredIn = new Map<string, string[]>();
 
-function namesIn(dir: string): string[] {
-  try {
-    return fs.readdirSync(dir);
-  } catch {
-    // A program cannot list it either.
-    return [];
-  }
-}
-
 /** The .env files in a folder and in those above it, and those below it that git ignores. */
 export function keyFilesNear(dir: string): string[] {
   if (!fs.existsSync(dir)) return [];
   const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const ignored = ignoredIn.get(dir) ?? askGit(dir, listing)?.split('\0') ?? [];
   ignoredIn.set(dir, ignored);
-  return [
-    ...ignored.map((name) => path.join(dir, name)),
-    ...selfAndAncestors(dir).flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name))),
-  ].filter((file) => isEnvFile(path.basename(file)) && isRegularFile(file));
+  return [...ignored.map((name) => path.join(dir, name)), ...selfAndAncestors(dir).flatMap(entriesIn)].filter(
+    (file) => isEnvFile(path.basename(file)) && isRegularFile(file),
+  );
 }

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import os from 'node:os';
 import { StringDecoder } from 'node:string_decoder';
 import type * as NodePty from 'node-pty';
+import { nodePty } from '../libraries/lazy.js';
 import type { Exit } from '../process/exit.js';
 import { isPid } from '../process/sweep.js';
 import type { ProcessTree } from '../process/tree.js';
@@ -12,8 +12,6 @@ import { keepFromChildren } from './inheritance.js';
 import { isInLineMode } from './line-mode.js';
 import type { Start } from './piped.js';
 import { hasExecuted, starting } from './start-failure.js';
-
-const require = createRequire(import.meta.url);
 
 export interface Pty {
   write(text: string): void;
@@ -49,8 +47,9 @@ const drainBuffer = Buffer.alloc(65_536);
 export function openPty(start: Start, size: Size, listener: PtyListener): Pty {
   const { command, entrance, cwd, env, tree, record } = start;
   const [file = '', ...args] = [...entrance, command.file, ...command.args];
-  const { spawn } = require('node-pty') as typeof NodePty;
-  const pty = starting(command, env, () => spawn(file, args, { ...size, cwd, env, name: env['TERM'] }));
+  const pty = starting(command, env, () =>
+    nodePty.spawn(file, args, { ...size, cwd, env, name: env['TERM'] }),
+  );
 
   pty.onExit(({ exitCode, signal: number }) => {
     // node-pty gives a killed program the code 0.

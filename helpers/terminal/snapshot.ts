@@ -167,7 +167,7 @@ function cellsIn(frame: Frame, region: Region): { row: number; col: number }[][]
 
 /** A stored snapshot as `renderSnapshot` would have written it, whatever git or an editor has done to its line ends. */
 export function parseSnapshot(stored: string, file: string): { text: string; version: number } {
-  const text = stored.replace(/^\uFEFF/, '').replace(/[ \t]*\r?\n/g, '\n');
+  const text = stored.replace(/[ \t]*\r?\n/g, '\n');
   const version = Number(HEADER.exec(text)?.[1] ?? 1);
   if (version > NEWEST) {
     throw new Error(

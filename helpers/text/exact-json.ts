@@ -1,5 +1,6 @@
 // JSON whose numbers keep their digits. `JSON.parse` rounds above 2^53, and turns `1.0` into `1`.
-import jsonc, { type Node } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
+import { jsonc } from '../libraries/lazy.js';
 import { isObject, parseJson } from './json.js';
 
 /** A number that JavaScript would spell in another way than its JSON did. */

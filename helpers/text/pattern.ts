@@ -1,4 +1,4 @@
-import { distance } from 'fastest-levenshtein';
+import { levenshtein } from '../libraries/lazy.js';
 
 /** A string matches as a substring; a regular expression as written. */
 export type Pattern = string | RegExp;
@@ -46,14 +46,17 @@ export function remoteness(text: string, pattern: Pattern): number {
 /** Whether a name looks like another one that was mistyped, or spelt in another style, as `toolName` for `tool_name`. */
 export function isSlipFor(typed: string, known: string): boolean {
   const bare = (name: string): string => name.toLowerCase().replace(/[\W_]/g, '');
-  return typed !== known && distance(bare(typed), bare(known)) <= Math.min(2, Math.floor(known.length / 4));
+  return (
+    typed !== known &&
+    levenshtein.distance(bare(typed), bare(known)) <= Math.min(2, Math.floor(known.length / 4))
+  );
 }
 
 /** The names closest to a mistyped one, best first. */
 export function nearestNames(name: string, names: string[], count = 3): string[] {
   const score = (candidate: string): number => {
     const [typed, known] = [name.toLowerCase(), candidate.toLowerCase()];
-    return known.includes(typed) ? 0.5 : distance(typed, known);
+    return known.includes(typed) ? 0.5 : levenshtein.distance(typed, known);
   };
   return names.toSorted((a, b) => score(a) - score(b)).slice(0, count);
 }

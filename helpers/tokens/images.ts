@@ -1,5 +1,5 @@
 // Finds the images in a request, and prices each as the vendor does whose shape it has.
-import { imageSize } from 'image-size';
+import { images } from '../libraries/lazy.js';
 import { asObject, asString, isObject, type JsonObject } from '../text/json.js';
 
 interface Pixels {
@@ -67,7 +67,7 @@ const SHAPES: ((part: JsonObject) => Inline | undefined)[] = [
 
 function pixelsOf(base64: string): Pixels | undefined {
   try {
-    const size = imageSize(Buffer.from(base64, 'base64'));
+    const size = images.imageSize(Buffer.from(base64, 'base64'));
     return size.width > 0 && size.height > 0 ? size : undefined;
   } catch {
     return undefined;

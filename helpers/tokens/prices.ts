@@ -1,4 +1,5 @@
-import { calcPrice, findProvider, type PriceOptions } from '@pydantic/genai-prices';
+import type { PriceOptions } from '@pydantic/genai-prices';
+import { genaiPrices } from '../libraries/lazy.js';
 import type { Usage } from '../protocols/conversation.js';
 
 /** What decides the price of a call. */
@@ -19,7 +20,7 @@ export type Priced = Pick<Billing, 'model' | 'seller'>;
 export const NO_SELLER = 'local';
 
 export function sellerOf({ baseUrl, seller }: Billing): string | undefined {
-  return seller ?? (baseUrl && findProvider({ providerApiUrl: baseUrl })?.id);
+  return seller ?? (baseUrl && genaiPrices.findProvider({ providerApiUrl: baseUrl })?.id);
 }
 
 /** The list price in dollars. `undefined` when the table has no price by the token for the model. */
@@ -37,7 +38,7 @@ export function priceOf(billing: Billing, usage: Usage): number | undefined {
   const seller = sellerOf(billing);
   const lookups: PriceOptions[] = seller ? [{ providerId: seller }] : [{}, { providerId: vendor }];
   for (const lookup of lookups) {
-    const found = calcPrice(counts, model.replace(/^models\//, ''), lookup);
+    const found = genaiPrices.calcPrice(counts, model.replace(/^models\//, ''), lookup);
     if (found?.model_price['input_mtok'] !== undefined) return found.total_price;
   }
   return undefined;

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readText } from '../files/text.js';
+import { entriesIn } from '../files/walk.js';
 import { spellingsOf } from '../settings/aliases.js';
 import { isObject, messageOf, parseJson } from '../text/json.js';
 import type { Usage } from '../protocols/conversation.js';
 import { shorten } from '../text/pattern.js';
 import type { Folders } from '../workspace/folders.js';
-import { readRegularFile } from '../files/regular-file.js';
 import { addUsage, type Report } from './meter.js';
 
 /** The variables that tell a program where to write its result file. */
@@ -48,9 +49,8 @@ export class UsageFiles {
   }
 
   #readSessions(): Map<string, string> {
-    const dir = path.join(this.folders.fleetHome, SESSIONS_FOLDER);
-    const names = namesIn(dir).filter((name) => name.endsWith('.json'));
-    return new Map(names.map((name) => [path.join(dir, name), textOf(path.join(dir, name))]));
+    const files = entriesIn(path.join(this.folders.fleetHome, SESSIONS_FOLDER));
+    return new Map(files.filter((file) => file.endsWith('.json')).map((file) => [file, textOf(file)]));
   }
 }
 
@@ -95,15 +95,9 @@ function malformed(file: string, text: string, shape: string): Reading {
   };
 }
 
-function namesIn(dir: string): string[] {
-  return fs.existsSync(dir) && fs.statSync(dir).isDirectory() ? fs.readdirSync(dir) : [];
-}
-
 function textOf(file: string): string {
   try {
-    return readRegularFile(file)
-      .toString()
-      .replace(/^\uFEFF/, '');
+    return readText(file);
   } catch (error) {
     return `nothing readable (${messageOf(error)})`;
   }

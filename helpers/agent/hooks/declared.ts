@@ -1,15 +1,13 @@
 // Finds the command hooks that a CLI may run, and knows one again by the text that its shell is given.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import path from 'node:path';
-import * as TOML from 'smol-toml';
-import type * as Yaml from 'yaml';
+import { settingsIn } from '../../files/data.js';
+import { parseDocument } from '../../files/front-matter.js';
+import { readText } from '../../files/text.js';
+import { walk } from '../../files/walk.js';
 import { type DeclaredHook, hooksDeclaredIn } from '../../providers/hooks.js';
 import type { Provider } from '../../providers/provider.js';
-import { asObject, parseJson } from '../../text/json.js';
+import { asObject, type JsonObject, parseJson } from '../../text/json.js';
 import { escapeRegExp } from '../../text/pattern.js';
-
-const require = createRequire(import.meta.url);
 
 /** A declared hook that runs a command. */
 export type CommandHook = DeclaredHook & { command: string };
@@ -17,36 +15,16 @@ export type CommandHook = DeclaredHook & { command: string };
 /** As deep as `plugins/cache/<market>/<plugin>/<version>/skills/<name>/SKILL.md`, with room to spare. */
 const DEEPEST = 8;
 const LARGEST_FILE = 2 ** 20;
-const PASSED_OVER = ['node_modules', '.git'];
 
-const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g;
-
-const PARSERS: Record<string, (text: string) => unknown> = {
-  '.json': (text) => JSON.parse(text.replace(STRING_OR_COMMENT, '$1')) as unknown,
-  '.toml': (text) => TOML.parse(text),
-  // A skill or a sub-agent may declare hooks in its front matter.
-  '.md': (text) =>
-    (require('yaml') as typeof Yaml).parse(/^---\r?\n([^]*?)\n---/.exec(text)?.[1] ?? '', {
-      logLevel: 'error',
-    }) as unknown,
-};
-
-/** The documents in a file, or in the files under a folder, that may hold hooks. */
-function documentsAt(place: string, depth = 0): unknown[] {
+/** What a file holds, if it may declare hooks. A skill or a sub-agent may do that in its front matter. */
+function documentsIn(file: string): JsonObject[] {
   try {
-    const stats = fs.statSync(place);
-    if (stats.isDirectory()) {
-      const names = depth < DEEPEST ? fs.readdirSync(place) : [];
-      return names
-        .filter((name) => !PASSED_OVER.includes(name))
-        .flatMap((name) => documentsAt(path.join(place, name), depth + 1));
-    }
-    const parse = PARSERS[path.extname(place)];
-    if (!parse || !stats.isFile() || stats.size > LARGEST_FILE) return [];
-    const text = fs.readFileSync(place, 'utf8');
-    return /hooks"?\s*[:=.\]]/.test(text) ? [parse(text)] : [];
+    if (!/\.(json|toml|md)$/.test(file) || fs.statSync(file).size > LARGEST_FILE) return [];
+    const text = readText(file);
+    if (!/hooks"?\s*[:=.\]]/.test(text)) return [];
+    return [file.endsWith('.md') ? parseDocument(text).fields : settingsIn(file)];
   } catch {
-    // What is missing or broken declares nothing to the CLI either.
+    // What cannot be read declares nothing to the CLI either.
     return [];
   }
 }
@@ -54,7 +32,9 @@ function documentsAt(place: string, depth = 0): unknown[] {
 /** The hooks at these places, each of which is a path or, as after `--settings`, a JSON text. */
 export function findHooks(places: string[], provider: Provider): DeclaredHook[] {
   return places
-    .flatMap((place) => (place.startsWith('{') ? [parseJson(place)] : documentsAt(place)))
+    .flatMap((place) =>
+      place.startsWith('{') ? [parseJson(place)] : walk(place, { linksTo: DEEPEST }).flatMap(documentsIn),
+    )
     .flatMap((document) => hooksDeclaredIn({ hooks: asObject(document)['hooks'] }, provider));
 }
 

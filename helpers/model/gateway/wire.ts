@@ -1,5 +1,5 @@
 // An answer as a provider sent it, with nothing left out.
-import { createParser } from 'eventsource-parser';
+import { eventSource } from '../../libraries/lazy.js';
 import type { Codec } from '../../protocols/codec.js';
 import { parseExact, stringifyExact } from '../../text/exact-json.js';
 import { asObjects, type JsonObject } from '../../text/json.js';
@@ -16,10 +16,10 @@ export type Wire = { body: unknown } | { events: WireEvent[] };
 
 /** Reads a body by its looks, since compatible servers get the content type wrong. */
 export function readWire(received: string): Wire {
-  const text = received.replace(/^\uFEFF/, '');
-  if (/^\s*[[{]/.test(text)) return { body: parseExact(text) };
+  const text = received.trimStart();
+  if (/^[[{]/.test(text)) return { body: parseExact(text) };
   const events: WireEvent[] = [];
-  const parser = createParser({
+  const parser = eventSource.createParser({
     onEvent({ event, data: raw }) {
       const data = parseExact(raw);
       events.push(data === undefined ? { event, text: raw } : { event, data });

@@ -1,7 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
-import { HttpProxyAgent } from 'http-proxy-agent';
-import { HttpsProxyAgent } from 'https-proxy-agent';
+import { httpProxy, httpsProxy } from '../../libraries/lazy.js';
 import { proxyFor } from '../../settings/proxy.js';
 import { readRunSettings } from '../../settings/settings.js';
 
@@ -15,7 +14,9 @@ export function requestUpstream(
     const isSecure = url.protocol === 'https:';
     const proxy = proxyFor(url, readRunSettings().runnerEnv);
     const tunnel = { signal: options.signal };
-    const agent = proxy && (isSecure ? new HttpsProxyAgent(proxy, tunnel) : new HttpProxyAgent(proxy));
+    const agent =
+      proxy &&
+      (isSecure ? new httpsProxy.HttpsProxyAgent(proxy, tunnel) : new httpProxy.HttpProxyAgent(proxy));
     const request = (isSecure ? https : http).request(url, { ...options, agent }, resolve);
     request.on('error', (error) =>
       reject(proxy ? new Error(`${error.message}, through the proxy ${proxy.origin}`) : error),

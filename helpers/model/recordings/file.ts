@@ -1,13 +1,16 @@
 // A recording on disk.
 import path from 'node:path';
-import fs from 'fs-extra';
-import jsonc, { type ParseError } from 'jsonc-parser';
+import type { ParseError } from 'jsonc-parser';
+import { nearestOffset } from '../../files/data.js';
+import { type Mismatch, parseWith } from '../../files/schema.js';
+import { readText } from '../../files/text.js';
+import { fs, jsonc } from '../../libraries/lazy.js';
 import { parseExact } from '../../text/exact-json.js';
-import { asObject, asObjects, isObject, parseJson } from '../../text/json.js';
-import { findDamage } from './schema.js';
-import { type Recording, VERSION } from './format.js';
+import { asObject, type JsonObject, parseJson } from '../../text/json.js';
+import { recordingSchema, wireProblem } from './schema.js';
+import { answerIn, type Recording, VERSION } from './format.js';
 import { layOut } from './layout.js';
-import { restoreRepeats, setRepeatsAside } from './repeats.js';
+import { setRepeatsAside } from './repeats.js';
 
 const FORMAT = 'fleetwright-recording';
 
@@ -29,11 +32,13 @@ export function writeRecording(
 export function readRecording(file: string): Recording {
   const name = path.relative(process.cwd(), file);
   if (!fs.existsSync(file)) throw new Error(`There is no recording at ${name}.`);
-  const text = fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+  const text = readText(file);
   const damaged = (offset: number, cause: string): Error => {
     const lines = text.slice(0, offset).split('\n');
     const position = `${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
-    return new Error(`${name}:${position} is damaged, or is not a recording: ${cause}.`);
+    return new Error(
+      `${name}:${position} is damaged, or is not a recording: ${cause.replace(/[^?]$/, '$&.')}`,
+    );
   };
 
   const plain = parseJson(text);
@@ -50,20 +55,20 @@ export function readRecording(file: string): Recording {
     );
   }
 
-  const { choice, installed, conversations, routes, repeated } = asObject(
-    version === VERSION ? parseExact(text) : plain,
-  );
-  const damage = findDamage({ choice, installed, conversations, routes }, (wire) =>
-    restoreRepeats(wire, asObject(repeated)),
-  );
-  if (damage) {
+  const refuse = ({ at, problem }: Pick<Mismatch, 'at' | 'problem'>): never => {
     const tree = jsonc.parseTree(text);
-    // What is missing has no place of its own, and is shown at what should hold it.
-    const nodes = damage.at.map(
-      (_, end) => tree && jsonc.findNodeAtLocation(tree, damage.at.slice(0, end + 1)),
-    );
-    throw damaged(nodes.findLast(isObject)?.offset ?? 0, `${damage.at.join('.')} ${damage.cause}`);
+    const offset = nearestOffset(at, (start) => tree && jsonc.findNodeAtLocation(tree, start)?.offset);
+    throw damaged(offset, `${at.join('.')} ${problem}`);
+  };
+  const stored = version === VERSION ? parseExact(text) : plain;
+  parseWith(recordingSchema(), stored, refuse);
+  const { choice, installed = [], conversations, routes, repeated } = stored as Recording & JsonObject;
+  for (const [index, steps] of conversations.entries()) {
+    for (const [step, answer = {}] of steps.map(answerIn).entries()) {
+      const problem = wireProblem(answer, asObject(repeated));
+      if (problem) refuse({ at: ['conversations', index, step, 'model', 'wire'], problem });
+    }
   }
-  const known = version === VERSION ? { version, choice, installed: asObjects(installed) } : { version: 1 };
-  return { ...known, conversations, routes } as Recording;
+  const known = version === VERSION ? { version, choice, installed } : { version: 1 };
+  return { ...known, conversations, routes };
 }

@@ -1,133 +1,69 @@
 // Whether what a file holds can be played. Files are merged and edited by hand.
+import type { ObjectEntries } from 'valibot';
+import { anyObject, fields, oneOf, type Schema, typosOf } from '../../files/schema.js';
+import { v } from '../../libraries/lazy.js';
 import { CODECS } from '../../protocols/codecs.js';
 import { VENDORS } from '../../settings/vendors.js';
 import { stringifyExact } from '../../text/exact-json.js';
-import { asObject, isObject, type JsonObject } from '../../text/json.js';
+import { asObject, type JsonObject } from '../../text/json.js';
 import { isWhole, payloadsOf } from '../gateway/wire.js';
-import { type Answer, type StoredWire, toAnswer } from './format.js';
+import { type Answer, toAnswer } from './format.js';
+import { restoreRepeats } from './repeats.js';
 
-/** What is wrong, and the path to it. */
-export interface Damage {
-  at: (string | number)[];
-  cause: string;
+/** A person may add a note under a key of their own. */
+const object = (keys: ObjectEntries): Schema => fields(keys, typosOf(...Object.keys(keys)));
+
+/** An object that has exactly one of these keys. */
+function oneKeyOf(keys: Record<string, Schema>): Schema {
+  const names = Object.keys(keys);
+  const hasOne = (value: unknown): boolean => names.filter((name) => name in asObject(value)).length === 1;
+  const optional = Object.fromEntries(
+    Object.entries(keys).map(([name, schema]) => [name, v.optional(schema)]),
+  );
+  return v.pipe(v.custom(hasOne, `an object with one of ${names.join(', ')}`), object(optional));
 }
 
-type Check = (value: unknown) => Damage | undefined;
-
-const must =
-  (wanted: string, holds: (value: unknown) => boolean): Check =>
-  (value) =>
-    holds(value) ? undefined : { at: [], cause: `must be ${wanted}` };
-
-const optional =
-  (check: Check): Check =>
-  (value) =>
-    value === undefined ? undefined : check(value);
-
-function firstOf(parts: [string | number, unknown, Check][]): Damage | undefined {
-  for (const [key, value, check] of parts) {
-    const damage = check(value);
-    if (damage) return { ...damage, at: [key, ...damage.at] };
-  }
-  return undefined;
+export function recordingSchema(): Schema {
+  const [text, count] = [v.optional(v.string()), v.optional(v.number())];
+  const listOf = (keys: ObjectEntries): Schema => v.array(object(keys));
+  const usage = v.optional(
+    object({ input: v.number(), output: v.number(), cached: count, cacheWrite: count, reasoning: count }),
+  );
+  const events = listOf({ event: text, text, data: v.unknown() });
+  const wire = { protocol: oneOf(...Object.keys(CODECS)), stream: v.boolean(), events: v.optional(events) };
+  const answer = object({
+    ...{ text, reasoning: text, stopDetail: text, missing: text, usage },
+    calls: v.optional(
+      listOf({ id: v.string(), name: v.string(), input: v.optional(anyObject()), arguments: text }),
+    ),
+    stop: v.optional(oneOf('end', 'tool-calls', 'length', 'refusal')),
+    asked: v.optional(object({ by: text, model: text, system: text, hashes: text })),
+    priced: v.optional(object({ model: v.string(), seller: text })),
+    wire: v.optional(object(wire)),
+  });
+  const route = {
+    ...{ request: v.string(), sent: text, hash: v.string(), type: text, usage },
+    status: v.custom((value) => typeof value === 'number' && value >= 200 && value < 600, 'an HTTP status'),
+    wire: oneKeyOf({ body: v.unknown(), events, lines: v.array(v.unknown()), text, base64: text }),
+  };
+  return object({
+    choice: v.optional(object({ vendor: v.optional(oneOf(...Object.keys(VENDORS))), model: text })),
+    installed: v.optional(listOf({ name: v.string(), fingerprint: v.string() })),
+    conversations: v.array(v.array(oneKeyOf({ user: text, toolResult: text, model: answer }))),
+    routes: v.optional(listOf(route)),
+  });
 }
-
-const TEXT = must('a string', (value) => typeof value === 'string');
-const COUNT = must('a number', (value) => typeof value === 'number');
-const OBJECT = must('an object', isObject);
-const oneOf = (names: unknown[]): Check =>
-  must(`one of ${names.join(', ')}`, (value) => names.includes(value));
-
-const listOf =
-  (check: Check): Check =>
-  (value) =>
-    Array.isArray(value)
-      ? firstOf(value.map((item, index) => [index, item, check]))
-      : { at: [], cause: 'must be a list' };
-
-const fields =
-  (checks: Record<string, Check>): Check =>
-  (value) =>
-    OBJECT(value) ??
-    firstOf(Object.entries(checks).map(([name, check]) => [name, asObject(value)[name], check]));
-
-const [MAYBE_TEXT, MAYBE_COUNT] = [optional(TEXT), optional(COUNT)];
-
-const USAGE = optional(fields({ input: COUNT, output: COUNT, cached: MAYBE_COUNT, reasoning: MAYBE_COUNT }));
-const EVENTS = optional(listOf(fields({ event: MAYBE_TEXT, text: MAYBE_TEXT })));
-
-const CONTENTS = ['body', 'events', 'lines', 'text', 'base64'];
-const ONE_CONTENT = must(
-  `an object with one of ${CONTENTS.join(', ')}`,
-  (value) => CONTENTS.filter((field) => field in asObject(value)).length === 1,
-);
-const CONTENT = fields({
-  events: EVENTS,
-  lines: optional(must('a list', Array.isArray)),
-  text: MAYBE_TEXT,
-  base64: MAYBE_TEXT,
-});
-
-const ROUTE = fields({
-  request: TEXT,
-  sent: MAYBE_TEXT,
-  hash: TEXT,
-  status: must('an HTTP status', (value) => typeof value === 'number' && value >= 200 && value < 600),
-  type: MAYBE_TEXT,
-  usage: USAGE,
-  wire: (value) => ONE_CONTENT(value) ?? CONTENT(value),
-});
-
-const ANSWER = fields({
-  text: MAYBE_TEXT,
-  reasoning: MAYBE_TEXT,
-  calls: optional(listOf(fields({ id: TEXT, name: TEXT, input: optional(OBJECT), arguments: MAYBE_TEXT }))),
-  stop: optional(oneOf(['end', 'tool-calls', 'length', 'refusal'])),
-  usage: USAGE,
-  missing: MAYBE_TEXT,
-  asked: optional(fields({ by: MAYBE_TEXT, model: MAYBE_TEXT, system: MAYBE_TEXT, hashes: MAYBE_TEXT })),
-  priced: optional(fields({ model: TEXT, seller: MAYBE_TEXT })),
-  wire: optional(
-    fields({
-      protocol: oneOf(Object.keys(CODECS)),
-      stream: oneOf([true, false]),
-      events: EVENTS,
-    }),
-  ),
-});
 
 const gist = ({ text = '', calls = [] }: Answer): string =>
   stringifyExact([text, calls.map((call) => [call.name, call.input ?? call.arguments])]);
 
-/** The wire is what is played, so an edit of the rest alone would pass without a word. */
-function wireDamage(answer: Answer, restore: (wire: StoredWire) => boolean): Damage | undefined {
+/** Completes an answer's wire, and says why it cannot be played. An edit of the rest alone would pass without a word. */
+export function wireProblem(answer: Answer, repeated: JsonObject): string | undefined {
   const { wire } = answer;
   if (!wire) return undefined;
   const codec = CODECS[wire.protocol];
-  if (!('body' in wire || 'events' in wire) || !restore(wire) || !isWhole(wire, codec))
-    return { at: ['wire'], cause: 'must hold a whole answer' };
+  if (!('body' in wire || 'events' in wire) || !restoreRepeats(wire, repeated) || !isWhole(wire, codec))
+    return 'must hold a whole answer';
   if (gist(toAnswer(codec.decode(payloadsOf(wire)))) === gist(answer)) return undefined;
-  return { at: [], cause: 'has another text or other calls than its "wire". Change both, or delete "wire"' };
-}
-
-/** The first fault of a file. `restore` completes each wire, and says whether it could. */
-export function findDamage(file: JsonObject, restore: (wire: StoredWire) => boolean): Damage | undefined {
-  const kinds: Record<string, Check> = {
-    user: TEXT,
-    toolResult: TEXT,
-    model: (value) => ANSWER(value) ?? wireDamage(value as Answer, restore),
-  };
-  const step: Check = (value) => {
-    const [kind = ''] = Object.keys(asObject(value));
-    const check = Object.hasOwn(kinds, kind) && kinds[kind];
-    return check
-      ? fields({ [kind]: check })(value)
-      : { at: [], cause: 'must have "user", "toolResult" or "model"' };
-  };
-  return fields({
-    choice: optional(fields({ vendor: optional(oneOf(Object.keys(VENDORS))), model: MAYBE_TEXT })),
-    installed: optional(listOf(fields({ name: TEXT, fingerprint: TEXT }))),
-    conversations: listOf(listOf(step)),
-    routes: optional(listOf(ROUTE)),
-  })(file);
+  return 'has another text or other calls than its answer. Change both, or delete "wire"';
 }

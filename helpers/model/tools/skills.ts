@@ -1,5 +1,6 @@
 // A skill is loaded when its body has reached the model: through the CLI's own tool, a command, or a read of its file.
 import path from 'node:path';
+import { parseDocument } from '../../files/front-matter.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { isSameName, skillsIn } from '../../providers/offered.js';
 import type { OfferedSkill, ProviderTools } from '../../providers/tools.js';
@@ -9,8 +10,8 @@ import { identify } from './kind.js';
 /** A SKILL.md with something after its front matter. A tool may have put a number before each line. */
 function namesInFile(text: string): string[] {
   const plain = text.replace(/^\s*\d+(?:[\t→]|[.:] ?)/gm, '').replaceAll('\r', '');
-  const [, frontMatter = '', body = ''] = /^\uFEFF?---\n([^]*?)\n---[ \t]*\n([^]*)/m.exec(plain) ?? [];
-  const name = /^name:[ \t]*["']?([^"'\n]+?)["']?[ \t]*$/m.exec(frontMatter)?.[1];
+  const { fields, body } = parseDocument(plain.slice(/(?<=^\W?)---$/m.exec(plain)?.index));
+  const name = asString(fields['name']);
   const hasBody = body.replace(/^(<\/?\w.*>|[[(].*(lines|offset).*[\])]|Process Group.*)$/gm, '').trim();
   return name && hasBody ? [name] : [];
 }

@@ -1,9 +1,9 @@
 // Keeps Claude Code from what lies above the workspace. Its other searches end at the workspace's .git file.
 import fs from 'node:fs';
 import path from 'node:path';
+import { settingsIn } from '../../files/data.js';
 import { selfAndAncestors } from '../../process/command.js';
-import { asObject, type JsonObject, parseJson } from '../../text/json.js';
-import { isRegularFile, readRegularFile } from '../../files/regular-file.js';
+import { asObject, type JsonObject } from '../../text/json.js';
 import { ancestryOf, findIn } from '../parent-folders.js';
 import type { Endpoint } from '../connection.js';
 
@@ -12,12 +12,10 @@ const DISABLED = 'disabledMcpjsonServers';
 /** Stands beside each name that we disable, to tell it from one that the test has disabled. */
 const markerOf = (name: string): string => `above-the-workspace:${name}`;
 
-function jsonIn(file: string): JsonObject {
-  return isRegularFile(file) ? asObject(parseJson(new TextDecoder().decode(readRegularFile(file)))) : {};
-}
-
 function serversIn(folders: string[]): string[] {
-  return findIn(folders, '.mcp.json').flatMap((file) => Object.keys(asObject(jsonIn(file)['mcpServers'])));
+  return findIn(folders, '.mcp.json').flatMap((file) =>
+    Object.keys(asObject(settingsIn(file)['mcpServers'])),
+  );
 }
 
 function parentInstructions(root: string): string[] {
@@ -32,7 +30,7 @@ function parentInstructions(root: string): string[] {
 
 /** Takes back what an earlier start disabled, since the test may have added a server of that name by now. */
 function enableAgain(settingsFile: string, names: string[]): void {
-  const settings = jsonIn(settingsFile);
+  const settings = settingsIn(settingsFile);
   const disabled: unknown[] = Array.isArray(settings[DISABLED]) ? settings[DISABLED] : [];
   const ours: unknown[] = names
     .filter((name) => disabled.includes(markerOf(name)))

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import * as TOML from 'smol-toml';
+import { toml } from '../../libraries/lazy.js';
 import type { Attached, Attachment } from '../cli.js';
 import { escapedMention, imagesIn, mentioned } from '../sessions.js';
 
@@ -8,5 +8,5 @@ export function attach(files: Attachment[]): Attached {
   if (imagesIn(files).length === 0) return { suffix: mentioned(files, escapedMention) };
   const prompt = `{{args}}${mentioned(files, (path) => `@{${path}}`)}`;
   const name = `attach-${createHash('sha256').update(prompt).digest('hex').slice(0, 8)}`;
-  return { prefix: `/${name} `, files: { [`.gemini/commands/${name}.toml`]: TOML.stringify({ prompt }) } };
+  return { prefix: `/${name} `, files: { [`.gemini/commands/${name}.toml`]: toml.stringify({ prompt }) } };
 }

@@ -1,8 +1,8 @@
 // Keeps Gemini CLI from a .env file above the workspace. Its other searches end at the workspace's .git file.
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import { textIn } from '../../files/text.js';
 import { isolatedEnvironment } from '../../workspace/environment.js';
-import { isRegularFile, readRegularFile } from '../../files/regular-file.js';
 import { ancestryOf, findIn } from '../parent-folders.js';
 import type { Connection, Endpoint } from '../connection.js';
 
@@ -18,7 +18,7 @@ export function shieldFromParents(endpoint: Endpoint): Connection {
   if (findIn(parents, ...ENV_FILES).length === 0) return {};
 
   const [inHome] = findIn(own, ...ENV_FILES).length > 0 ? [] : findIn([homeDir], ...ENV_FILES);
-  const given = inHome && isRegularFile(inHome) ? parseEnv(readRegularFile(inHome).toString()) : {};
+  const given = inHome ? parseEnv(textIn(inHome)) : {};
   // A file never replaces a variable that is set.
   const set = isolatedEnvironment(endpoint, {});
   const unset = Object.entries(given).filter((entry): entry is [string, string] => !(entry[0] in set));

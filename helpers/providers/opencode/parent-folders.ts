@@ -1,9 +1,9 @@
 // Keeps opencode from what lies above the workspace. In a git repository its search ends there, but for the settings
 // of its terminal. Anywhere else, as in the home, it goes on to the root of the disk.
 import path from 'node:path';
+import { settingsIn } from '../../files/data.js';
 import { withoutUndefined } from '../../text/json.js';
 import { NO_REPOSITORY } from '../../workspace/folders.js';
-import { isRegularFile, readRegularFile } from '../../files/regular-file.js';
 import { ancestryOf, findIn } from '../parent-folders.js';
 import type { Connection, Endpoint } from '../connection.js';
 
@@ -40,13 +40,14 @@ export function shieldFromParents(place: Place, configDir: string): Connection {
   };
 }
 
+const hasKey = (file: string, ...keys: string[]): boolean =>
+  Object.keys(settingsIn(file)).some((key) => keys.includes(key));
+
 function hasPlugins(folders: string[]): boolean {
-  const configs = findIn(folders, ...CONFIG.flatMap((name) => [name, `.opencode/${name}`])).filter(
-    isRegularFile,
-  );
+  const configs = findIn(folders, ...CONFIG.flatMap((name) => [name, `.opencode/${name}`]));
   return (
     findIn(folders, '.opencode/plugin', '.opencode/plugins').length > 0 ||
-    configs.some((file) => /"plugins?"/.test(readRegularFile(file).toString()))
+    configs.some((file) => hasKey(file, 'plugin', 'plugins'))
   );
 }
 
@@ -91,7 +92,5 @@ function switches(place: Place, inRepository: boolean, configDir: string): Recor
 
 /** In a terminal it moves these keys from each config above into a new tui.json, and no switch stops that. */
 export function changesParentFolders(folders: string[]): boolean {
-  return findIn(folders, ...CONFIG)
-    .filter(isRegularFile)
-    .some((file) => /"(theme|keybinds|tui)"\s*:/.test(readRegularFile(file).toString()));
+  return findIn(folders, ...CONFIG).some((file) => hasKey(file, 'theme', 'keybinds', 'tui'));
 }

@@ -1,0 +1,15 @@
+import path from 'node:path';
+
+/** Something wrong with a file that a person has written. Its stack is the line in that file, so a report shows it. */
+export class FileError extends Error {
+  constructor(
+    file: string,
+    readonly line: number,
+    readonly problem: string,
+  ) {
+    super(`${path.relative(process.cwd(), file)}:${line}: ${problem}`);
+    this.stack = `Error: ${this.message}\n    at ${file}:${line}:1`;
+  }
+}
+
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
