@@ -4,12 +4,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Scenario, tool, withScenario } from '../dist/helpers/index.js';
+import { tool, withScenario } from '../dist/helpers/index.js';
 import { internals } from './internals.js';
 import { race, show, target, timed } from './measure.js';
 import { startPlayback } from './playback.js';
 
 const {
+  Scenario,
   resolveCommand,
   MARKER,
   ProcessTree,
@@ -27,6 +28,7 @@ const {
   'providers/connection',
   'providers/locate',
   'providers/registry',
+  'scenario/scenario',
   'settings/settings',
   'workspace/environment',
   'workspace/folders',

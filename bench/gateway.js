@@ -1,7 +1,9 @@
 import http from 'node:http';
 import { LLMock } from '@copilotkit/aimock';
-import { Scenario } from '../dist/helpers/index.js';
+import { internals } from './internals.js';
 import { race, show, target } from './measure.js';
+
+const { Scenario } = await internals(['scenario/scenario']);
 
 const agent = new http.Agent({ keepAlive: true });
 const messages = [

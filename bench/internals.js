@@ -4,7 +4,12 @@ import { build } from 'esbuild';
 /** The exports of modules in `helpers/` that the built package keeps to itself. */
 export async function internals(modules) {
   // Beside the package's own chunks, so that it finds the same files.
-  const outfile = fileURLToPath(new URL('../dist/helpers/chunks/bench.js', import.meta.url));
+  const outfile = fileURLToPath(
+    new URL(
+      `../dist/helpers/chunks/bench-${modules.map((name) => name.split('/').pop()).join('-')}.js`,
+      import.meta.url,
+    ),
+  );
   await build({
     stdin: {
       contents: modules.map((name) => `export * from './helpers/${name}.js';`).join('\n'),

@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { Scenario } from '../dist/helpers/index.js';
+import { internals } from './internals.js';
 import { race, show, target, timed } from './measure.js';
 import { rawPty } from './raw-pty.js';
 import { fleetwright, PEERS } from './tools.js';
+
+const { Scenario } = await internals(['scenario/scenario']);
 
 const FLOOD = fileURLToPath(new URL('flood.js', import.meta.url));
 

@@ -8,6 +8,10 @@ const update = process.argv.includes('--update');
 const { exports: entries } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 const OFF = { logLevel: 'none' };
 
+const exportsOf = (file) => fs.readFileSync(path.join(root, file), 'utf8').match(/(?<=[{,]\s+)\w+/g);
+const isInAnotherEntry = (type, entry) =>
+  exportsOf(entry === 'provider' ? 'helpers/index.ts' : 'helpers/providers/index.ts').includes(type);
+
 function check(name, types) {
   const config = ExtractorConfig.prepare({
     packageJsonFullPath: path.join(root, 'package.json'),
@@ -43,7 +47,10 @@ function check(name, types) {
   const { succeeded, apiReportChanged } = Extractor.invoke(config, {
     localBuild: update,
     messageCallback: (message) => {
-      message.handled = !/^(ae-|TS)/.test(message.messageId);
+      // `Provider` is made of types that its author imports from their own entry.
+      const named = /^The symbol "([A-Za-z]+)\w*" needs to be exported/.exec(message.text)?.[1];
+      if (named && isInAnotherEntry(named, name)) message.logLevel = 'none';
+      message.handled = message.logLevel === 'none' || !/^(ae-|TS)/.test(message.messageId);
     },
   });
   const report = fs.readFileSync(path.join(config.reportTempFolder, `${name}.api.md`), 'utf8');

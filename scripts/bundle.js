@@ -29,6 +29,7 @@ export async function bundle(outdir) {
         'fixtures/child-run/reporter.ts',
         'fixtures/child-run/eval.ts',
         'helpers/index.ts',
+        'helpers/providers/index.ts',
         'helpers/bin/main.ts',
       ],
       // The entries share one copy of each module, and so of its state.

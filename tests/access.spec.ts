@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, providers, readSettings } from 'fleetwright';
+import { expect, providers } from 'fleetwright';
 import { findLogin } from '../helpers/providers/login.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { config, spec, test } from './support/inline-project.js';
 
 const GH_TOKEN = 'gho_fake0123456789abcdef';
@@ -12,7 +13,7 @@ const PROJECT = {
     projects: providerProjects(['claude', 'copilot']), use: { sandbox: false, program: { command: 'subject.cjs' } }`),
   'subject.cjs': `
     const { env } = process;
-    require('fs').writeFileSync(env.AGENTS_FLEET_USAGE_FILE, '{"inputTokens":7,"outputTokens":0}');
+    require('fs').writeFileSync(env.E2E_USAGE_FILE, '{"inputTokens":7,"outputTokens":0}');
     const names = Object.keys(env).filter((name) => /URL|KEY|TOKEN|OFFLINE|MODEL/.test(name));
     console.log(names.map((name) => name + '=' + env[name]).join(' '));`,
   'tags.spec.ts': spec(`
@@ -168,7 +169,7 @@ for (const [version, script] of Object.entries({
   test(`a gh ${version} gives its login`, async ({ workspace }) => {
     await workspace.write({ 'bin/gh': `#!/bin/sh\n[ "$2" = token ] && echo the-token && exit\n${script}` });
     fs.chmodSync(workspace.file('bin/gh').path, 0o755);
-    const settings = readSettings({ PATH: workspace.file('bin').path });
+    const settings = readRunSettings({ PATH: workspace.file('bin').path });
 
     const login = await findLogin(`gh-${test.info().testId}`, providers.copilot.auth, [], settings);
 

@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'fleetwright';
-import { Scenario } from 'fleetwright/core';
 import { clean } from '../helpers/bin/clean.js';
 import { describeChecks, doctor } from '../helpers/doctor/doctor.js';
 import { init } from '../helpers/init/init.js';
 import { resolveCommand } from '../helpers/process/command.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
 import { readOwner } from '../helpers/workspace/owner.js';
 import { isAlive, node, STAY } from './support/programs.js';
 

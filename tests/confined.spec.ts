@@ -1,9 +1,11 @@
 // A real model's programs are in the sandbox with no option set. Each decoy lies in the test's own workspace.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, readSettings, Scenario, tool } from 'fleetwright';
+import { expect, tool } from 'fleetwright';
 import { endScenario } from '../helpers/scenario/ending.js';
 import { planScenario } from '../helpers/scenario/plan.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { sandboxLack } from '../helpers/spawn/sandbox.js';
 import { test as base } from './support/evals.js';
 import { cloud } from './support/live.js';
@@ -13,7 +15,7 @@ const test = base.extend({
   open: async ({ workspace }, use) => {
     const scenarios = [];
     await use(async (env, options = {}) => {
-      const [rootDir, settings] = [workspace.projectDir, readSettings({ PATH: process.env.PATH, ...env })];
+      const [rootDir, settings] = [workspace.projectDir, readRunSettings({ PATH: process.env.PATH, ...env })];
       const recording = () => ({ file: path.join(rootDir, 'recording.json'), command: '' });
       const plan = await planScenario({ names: [], rootDir, recording }, settings, () => {});
       scenarios.push(await Scenario.open({ name: 'inner', rootDir, settings, ...plan, ...options }));

@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'fleetwright';
-import { readSettings } from 'fleetwright/core';
 import { parseContext, renderContext } from '../helpers/evidence/context-snapshot.js';
-import { surroundingsOf } from '../helpers/evidence/placeholders.js';
+import { surroundingsOf } from '../helpers/evidence/steady-context.js';
 import { message } from '../helpers/protocols/conversation.js';
 import { SKILL_ELEMENT } from '../helpers/providers/context.js';
 import { locateCli } from '../helpers/providers/locate.js';
 import { providerOf } from '../helpers/providers/registry.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { mapStrings } from '../helpers/text/json.js';
 import { skill } from './support/decoys.js';
 import { config, repo, spec } from './support/inline-project.js';
@@ -67,7 +67,7 @@ async function contextOf(inner, { TZ, prompt, order, due }) {
 
 for (const name of ['claude', 'copilot', 'pi', 'pi@1.10.0', 'codex', 'gemini', 'opencode', 'qwen']) {
   test(`two contexts of ${name} differ only where the test's files do`, async ({ under, workspace }) => {
-    const settings = readSettings();
+    const settings = readRunSettings();
     const located = locateCli(providerOf(name), repo, settings);
     test.skip('missing' in located, located.missing);
     const contexts = [];

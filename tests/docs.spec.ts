@@ -50,8 +50,9 @@ test('every link between pages leads somewhere, and every variable is in the tab
   );
   const sources = [
     'helpers/settings/settings.ts',
-    'helpers/settings/aliases.ts',
-    'helpers/fleet/settings.ts',
+    'helpers/settings/suite-names.ts',
+    'helpers/fleet/program.ts',
+    'e2e/fleet/fleet.ts',
     'e2e/minions/minions.spec.ts',
     'e2e/engine/session.ts',
     'e2e/inbox/inbox.ts',

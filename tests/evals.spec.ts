@@ -34,7 +34,7 @@ test('under mock the files are validated, and nothing runs or scores', async ({
   ]);
   expect(broken.stdout).not.toContain('score');
   expect(unrecorded.stderr).toContain('Nothing has been recorded');
-  expect(wrong.stderr).toContain('--runs must be a whole number');
+  expect(wrong.stderr).toMatch(/--runs .* must be a whole number/);
   expect(tests.map(({ status }) => status)).toEqual(['failed', ...Array(4).fill('skipped')]);
   expect(tests[0].error).toContain('triggers.json:2: "query" must be a text');
   expect(model.requests).toEqual([]);

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect } from 'fleetwright';
-import { Scenario } from 'fleetwright/core';
 import { attachEvidence } from '../fixtures/report/attachments.js';
 import { applyConnection } from '../helpers/providers/connection.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
 import { diffSince } from '../helpers/workspace/diff.js';
 import { FIRST_COMMIT } from '../helpers/workspace/git.js';
 import { readOwner, writeOwner } from '../helpers/workspace/owner.js';

@@ -2,9 +2,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { expect, readSettings } from 'fleetwright';
+import { expect } from 'fleetwright';
 import fs from 'fs-extra';
 import { withScratch } from '../helpers/child-run/scratch.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { test as base } from './support/evals.js';
 import { builtPackage } from './support/inline-project.js';
 import { cloud } from './support/live.js';
@@ -24,7 +25,7 @@ const test = base.extend({
       PATH: process.env.PATH,
       HOME: workspace.homeDir,
       TMPDIR: temp,
-      E2E_AGENTS_DIR: readSettings().agentsDir,
+      E2E_AGENTS_DIR: readRunSettings().agentsDir,
     };
     const children = [];
     await use((args, env) => {

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { expect, test } from 'fleetwright';
-import { readSettings } from 'fleetwright/core';
 import fs from 'fs-extra';
 import { parse } from 'yaml';
 import { init } from '../helpers/init/init.js';
 import { unlistedAdvice } from '../helpers/init/projects.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { readOwner } from '../helpers/workspace/owner.js';
 import { repo } from './support/inline-project.js';
 
@@ -12,7 +12,7 @@ import { repo } from './support/inline-project.js';
 function initWith(workspace, named, env = {}, own = { 'package.json': '{}' }, program) {
   const dir = fs.mkdtempSync(`${readOwner(workspace.root).tempDir}/init-`);
   for (const [name, text] of Object.entries(own)) fs.outputFileSync(`${dir}/${name}`, text);
-  const said = init(dir, named, readSettings({ PATH: dir, E2E_AGENTS_DIR: dir, ...env }), program);
+  const said = init(dir, named, readRunSettings({ PATH: dir, E2E_AGENTS_DIR: dir, ...env }), program);
   const files = ['playwright.config.ts', '.github/workflows/e2e.yml', '.gitignore'];
   const [config, workflow, ignored] = files.map((name) => fs.readFileSync(`${dir}/${name}`, 'utf8'));
   return { dir, said: said.join('\n'), config, workflow, ignored };

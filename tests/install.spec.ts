@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { test as base, expect, providers } from 'fleetwright';
-import { readSettings } from 'fleetwright/core';
 import fs from 'fs-extra';
 import { install } from '../helpers/bin/install.js';
 import { atVersion } from '../helpers/providers/installed.js';
 import { locateCli } from '../helpers/providers/locate.js';
 import { providerOf } from '../helpers/providers/registry.js';
-import { nodeInOwnShell } from '../helpers/providers/shell-hook.js';
+import { nodeInOwnShell } from '../helpers/providers/node-command.js';
 import { versionOf } from '../helpers/scenario/version.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { config, repo, spec, test as withInner } from './support/inline-project.js';
 import { startRegistry, writePackage } from './support/registry.js';
 
@@ -51,12 +51,14 @@ const test = base.extend({
       registry,
       async install(...words) {
         const said = [];
-        const whole = await install(words, readSettings({ ...env, PATH: tools }), (line) => said.push(line));
+        const whole = await install(words, readRunSettings({ ...env, PATH: tools }), (line) =>
+          said.push(line),
+        );
         return { whole, said: said.join('\n') };
       },
       // The folder above every workspace holds this repository's own CLIs.
       locate: (name, more, rootDir = path.parse(agentsDir).root) =>
-        locateCli(providerOf(name), rootDir, readSettings({ ...env, ...more })),
+        locateCli(providerOf(name), rootDir, readRunSettings({ ...env, ...more })),
     });
     registry.close();
   },
@@ -164,7 +166,7 @@ test("pnpm's script in .bin has the version of its package, and a CLI in no pack
 
   expect(machine.locate('codex', {}, workspace.projectDir).version).toBe('3.0.0');
   expect(
-    await versionOf(providers.codex, machine.locate('codex', { E2E_CODEX_BIN: bare }), readSettings()),
+    await versionOf(providers.codex, machine.locate('codex', { E2E_CODEX_BIN: bare }), readRunSettings()),
   ).toBe('7.1.0');
 });
 

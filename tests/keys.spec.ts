@@ -1,7 +1,8 @@
 // Where a key is sent. These only plan a run, but for the last, whose upstream is its own.
 import { once } from 'node:events';
 import http from 'node:http';
-import { expect, readSettings } from 'fleetwright';
+import { expect } from 'fleetwright';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { accessUnder, REAL_KEY as KEY, test } from './support/live.js';
 import { post } from './support/recordings.js';
 
@@ -31,7 +32,7 @@ test('a key goes only to the host that it belongs to', async () => {
   await expect(
     destination('pi', { ...vendor, OPENAI_BASE_URL: PROXY, E2E_BASE_URL: 'https://other.example' }),
   ).rejects.toThrow('The key beside OPENAI_BASE_URL belongs to that host');
-  expect(() => readSettings({ E2E_LLM: 'cloud', E2E_API_KEY: OWN })).toThrow(
+  expect(() => readRunSettings({ E2E_LLM: 'cloud', E2E_API_KEY: OWN })).toThrow(
     'E2E_API_KEY is set without E2E_BASE_URL',
   );
 });

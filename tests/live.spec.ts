@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { LLMock } from '@copilotkit/aimock';
-import { expect, readSettings, tool } from 'fleetwright';
+import { expect, tool } from 'fleetwright';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { config, spec } from './support/inline-project.js';
 import { accessUnder, cloud, REAL_KEY, test as base } from './support/live.js';
 import { ASK, chat, node } from './support/programs.js';
@@ -145,7 +146,7 @@ test('a test says why it cannot go live', async ({ serve }) => {
   expect(await reason({ E2E_LLM: 'ollama', OLLAMA_HOST: '127.0.0.1:1' }, 'pi')).toContain(
     'not reachable at http://127.0.0.1:1',
   );
-  expect(() => readSettings({ E2E_LLM: 'cloud', E2E_PROVIDER: 'opnai' })).toThrow(
+  expect(() => readRunSettings({ E2E_LLM: 'cloud', E2E_PROVIDER: 'opnai' })).toThrow(
     'one of anthropic, openai, google',
   );
   expect(

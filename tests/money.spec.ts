@@ -1,5 +1,6 @@
-import { expect, readSettings } from 'fleetwright';
+import { expect } from 'fleetwright';
 import { planSpending } from '../helpers/evals/spending.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { priceOf } from '../helpers/tokens/prices.js';
 import { config, spec } from './support/inline-project.js';
 import { accessUnder, cloud, test } from './support/live.js';
@@ -55,7 +56,7 @@ test('eval says what it spends on and has a cap, and a local model is free', asy
   const plan = async (more) => {
     const env = { E2E_LLM: 'cloud', ANTHROPIC_API_KEY: 'a-dummy-key', ...more };
     const [target] = (await accessUnder(env, 'claude')).targets;
-    const { lines, variables } = planSpending([{ agent: 'claude', runs: 6, target }], readSettings(env));
+    const { lines, variables } = planSpending([{ agent: 'claude', runs: 6, target }], readRunSettings(env));
     return [lines.join(), Number(variables.E2E_RUN_MAX_USD)];
   };
 
@@ -86,7 +87,7 @@ test('a local model costs nothing, and runs under any cap in dollars', async ({ 
 });
 
 test('a cap in dollars is read as people type it', () => {
-  const read = (value) => readSettings({ E2E_RUN_MAX_USD: value }).runCapUsd;
+  const read = (value) => readRunSettings({ E2E_RUN_MAX_USD: value }).runCapUsd;
 
   expect(['5', ' 0.50 ', '$2.5', '.25', '0', ''].map(read)).toEqual([5, 0.5, 2.5, 0.25, 0, undefined]);
   for (const value of ['0,50', '-1', 'five', '1e3'])

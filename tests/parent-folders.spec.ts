@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, tool } from 'fleetwright';
-import { readSettings } from 'fleetwright/core';
 import { applyConnection } from '../helpers/providers/connection.js';
 import { locateCli } from '../helpers/providers/locate.js';
 import { providerOf } from '../helpers/providers/registry.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { decoys, skill } from './support/decoys.js';
 import { repo } from './support/inline-project.js';
 import { test } from './support/live.js';
@@ -57,7 +57,7 @@ const OWN = {
 
 for (const [name, ownOf] of Object.entries(OWN)) {
   test(`the repository around the workspace stays out of ${name}`, async ({ under, workspace }) => {
-    const located = locateCli(providerOf(name), repo, readSettings());
+    const located = locateCli(providerOf(name), repo, readRunSettings());
     test.skip('missing' in located, located.missing);
     const marksDir = workspace.artifactsDir;
     const own = ownOf((mark) => path.join(marksDir, mark));

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { expect } from 'fleetwright';
-import { Scenario } from 'fleetwright/core';
 import { signalIfSame } from '../helpers/process/sweep.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
 import { config, spec, test } from './support/inline-project.js';
 import { errorOf, isAlive, node, STAY } from './support/programs.js';
 

@@ -1,9 +1,10 @@
 // Which model a CLI is told, and what a live run says about it. The real CLIs are in recordings.spec.ts.
 import fs from 'node:fs';
-import { defineProvider, expect, providers, readSettings } from 'fleetwright';
+import { defineProvider, expect, providers } from 'fleetwright';
 import { locateCli } from '../helpers/providers/locate.js';
 import { planScenario } from '../helpers/scenario/plan.js';
 import { SharedService } from '../helpers/scenario/shared-service.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { repo } from './support/inline-project.js';
 import { cloud, REAL_KEY } from './support/live.js';
 import { post, said, test } from './support/recordings.js';
@@ -85,7 +86,7 @@ for (const [provider, E2E_MODEL] of [
   ['pi', 'llama3.2'],
 ]) {
   test(`${provider} takes input in a terminal when it is told ${E2E_MODEL}`, async ({ under }) => {
-    const located = locateCli(providers[provider], repo, readSettings());
+    const located = locateCli(providers[provider], repo, readRunSettings());
     test.skip('missing' in located, located.missing);
     const scenario = await under({ ...cloud('openai', 'http://127.0.0.1:1'), E2E_MODEL }, provider);
 
@@ -96,7 +97,7 @@ for (const [provider, E2E_MODEL] of [
 test('only a plan that spends says on what', async () => {
   const notices = async (env, request) => {
     const lines = [];
-    await planScenario({ names: ['a'], rootDir: '.', ...request }, readSettings(env), (line) =>
+    await planScenario({ names: ['a'], rootDir: '.', ...request }, readRunSettings(env), (line) =>
       lines.push(line),
     );
     return lines.join('\n');

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import { expect, readSettings, tool } from 'fleetwright';
-import { Scenario } from 'fleetwright/core';
+import { expect, tool } from 'fleetwright';
 import { locateCli } from '../helpers/providers/locate.js';
 import { BUILT_IN_PROVIDERS, labelOf, providerOf } from '../helpers/providers/registry.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { VENDORS } from '../helpers/settings/vendors.js';
 import { repo, spec } from './support/inline-project.js';
 import { cloud, REAL_KEY, test } from './support/live.js';
@@ -57,7 +58,7 @@ for (const { provider, protocol } of ROUTES) {
     `a recording made through ${labelOf(provider)} for ${SDKS[protocol].vendor} replays in a new workspace with the upstream stopped`,
     { tag: '@slow' },
     async ({ under, workspace }) => {
-      const located = locateCli(provider, repo, readSettings());
+      const located = locateCli(provider, repo, readRunSettings());
       test.skip('missing' in located, located.missing);
       const upstream = await Scenario.open({ name: 'upstream', provider, rootDir: workspace.projectDir });
       const vendor = await strictVendor(upstream.model.url);

@@ -1,8 +1,9 @@
 // What a CLI or a vendor has refused is not the work of the code under test.
-import { expect, providers, readSettings, tool } from 'fleetwright';
+import { expect, providers, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import { locateCli } from '../helpers/providers/locate.js';
 import { endScenario } from '../helpers/scenario/ending.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { repo } from './support/inline-project.js';
 import { cloud, test } from './support/live.js';
 import { ASK, errorOf, node } from './support/programs.js';
@@ -16,7 +17,7 @@ for (const [provider, call, said] of [
   ['qwen', tool.shell('sleep 60'), 'standalone sleep'],
 ]) {
   test(`a call that ${provider} refuses by itself is a doubt`, async () => {
-    const located = locateCli(providers[provider], repo, readSettings());
+    const located = locateCli(providers[provider], repo, readRunSettings());
     test.skip('missing' in located, located.missing);
 
     const { message } = await errorOf(

@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { expect, readSettings, Scenario } from 'fleetwright';
+import { expect } from 'fleetwright';
 import { endScenario } from '../helpers/scenario/ending.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { sandboxLack } from '../helpers/spawn/sandbox.js';
 import { config, spec, test as base } from './support/inline-project.js';
 import { ASK, isAlive, node } from './support/programs.js';
@@ -243,7 +245,7 @@ test('where there is no sandbox, nothing starts and the error has the fix', asyn
     await workspace.write({ [`${name}/bwrap`]: `#!/bin/sh\n${script}\n` });
     fs.chmodSync(workspace.file(`${name}/bwrap`).path, 0o755);
   }
-  const open = (dir) => sealed({ settings: readSettings({ PATH: workspace.file(dir).path }) });
+  const open = (dir) => sealed({ settings: readRunSettings({ PATH: workspace.file(dir).path }) });
 
   await expect(open('none')).rejects.toThrow(/bwrap is not on PATH.*apt-get install bubblewrap/);
   await expect(open('refusing')).rejects.toThrow(

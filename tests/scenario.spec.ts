@@ -4,12 +4,12 @@ import {
   defineProvider,
   runAgentsFleet,
   runAgentsFleetProviderMatrix,
-  Scenario,
   tool,
   withScenario,
   withTempProject,
 } from 'fleetwright/core';
 import { endScenario } from '../helpers/scenario/ending.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
 import { cloud } from './support/live.js';
 import { ASK, errorOf, isAlive, node, printing, STAY } from './support/programs.js';
 

@@ -1,9 +1,11 @@
-import { defineProvider, expect, readSettings, test } from 'fleetwright';
+import { defineProvider, expect, test } from 'fleetwright';
+import { providerKeys } from '../helpers/providers/keys.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { resolveBudget } from '../helpers/tokens/budget.js';
 
-const capUnder = (env) => resolveBudget({ names: ['no-hang'] }, readSettings(env))[0];
+const capUnder = (env) => resolveBudget({ names: ['no-hang'] }, readRunSettings(env))[0];
 
-test('a cap works by either name, the current one wins, and its origin is the one that was set', () => {
+test('a cap works by either name, the general one wins, and its origin is the one that was set', () => {
   expect([
     capUnder({ E2E_MAX_TOTAL_TOKENS: '1' }),
     capUnder({ AGENTS_FLEET_E2E_MAX_TOTAL_TOKENS: '2' }),
@@ -20,7 +22,7 @@ test('a cap works by either name, the current one wins, and its origin is the on
 });
 
 test('the vendor works by either name, and a bad one is refused by the name that was set', () => {
-  const vendorUnder = (env) => readSettings({ E2E_LLM: 'cloud', ...env }).cloud.vendor;
+  const vendorUnder = (env) => readRunSettings({ E2E_LLM: 'cloud', ...env }).cloud.vendor;
 
   expect(vendorUnder({ E2E_PROVIDER: 'google' })).toBe('google');
   expect(vendorUnder({ E2E_PROVIDER: 'google', E2E_VENDOR: 'openai' })).toBe('openai');
@@ -28,15 +30,15 @@ test('the vendor works by either name, and a bad one is refused by the name that
   expect(() => vendorUnder({ E2E_VENDOR: 'x' })).toThrow('E2E_VENDOR is "x"');
 });
 
-test('the earlier opt-ins keep to Copilot, and either list narrows any of them', () => {
+test("the fleet suite's opt-ins keep to Copilot, and a list narrows any of them", () => {
   expect(
     [
       { E2E_RUN_WORKFLOWS: '1' },
       { AGENTS_FLEET_E2E_RUN_WORKFLOWS: '1' },
       { AGENTS_FLEET_E2E_RUN_FEATURE: '1', E2E_PROVIDERS: 'Pi, claude' },
-      { E2E_RUN_WORKFLOWS: '1', AGENTS_FLEET_E2E_PROVIDERS: 'pi' },
+      { E2E_RUN_WORKFLOWS: '1', E2E_PROVIDERS: 'pi' },
       { E2E_RUN_WORKFLOWS: '0', AGENTS_FLEET_E2E_RUN_WORKFLOWS: '1' },
-    ].map((env) => readSettings(env).workflows),
+    ].map((env) => readRunSettings(env).workflows),
   ).toEqual([
     { optIn: 'E2E_RUN_WORKFLOWS', providers: undefined },
     { optIn: 'AGENTS_FLEET_E2E_RUN_WORKFLOWS', providers: ['copilot'] },
@@ -44,13 +46,6 @@ test('the earlier opt-ins keep to Copilot, and either list narrows any of them',
     { optIn: 'E2E_RUN_WORKFLOWS', providers: ['pi'] },
     { optIn: undefined, providers: ['copilot'] },
   ]);
-  expect(
-    readSettings({ AGENTS_FLEET_E2E_RUN_FEATURE: '1', AGENTS_FLEET_E2E_FEATURE_TIMEOUT_MS: '9' }),
-  ).toMatchObject({
-    workflowGate: 'AGENTS_FLEET_E2E_RUN_FEATURE',
-    workflowProviders: ['copilot'],
-    featureTimeoutMs: 9,
-  });
 });
 
 test("the keys of every vendor and provider are secrets, a user's own too", () => {
@@ -66,7 +61,9 @@ test("the keys of every vendor and provider are secrets, a user's own too", () =
     GITHUB_TOKEN OWN_KEY OWN_TOKEN OWN_API_KEY`.split(/\s+/);
   const env = Object.fromEntries(names.map((name) => [name, `value of ${name}`]));
 
-  const { secrets } = readSettings({ ...env, EDITOR: 'no secret at all' });
+  const all = { ...env, EDITOR: 'no secret at all' };
 
-  expect(secrets.toSorted()).toEqual(Object.values(env).sort());
+  const secrets = new Set([...readRunSettings(all).secrets, ...providerKeys(all)]);
+
+  expect([...secrets].sort()).toEqual(Object.values(env).sort());
 });

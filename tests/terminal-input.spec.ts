@@ -1,7 +1,9 @@
 import fs from 'node:fs';
-import { defineProvider, expect, readSettings, Scenario, test } from 'fleetwright';
+import { defineProvider, expect, test } from 'fleetwright';
 import { endScenario } from '../helpers/scenario/ending.js';
+import { Scenario } from '../helpers/scenario/scenario.js';
 import { encodeKey } from '../helpers/screen/keys.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { Keyboard } from '../helpers/terminal/keyboard.js';
 import { Signal } from '../helpers/wait/wait.js';
 import { listening, node, takeDoubts } from './support/programs.js';
@@ -256,7 +258,7 @@ test("an agent's submit presses no Enter on a text that was not echoed", async (
     quit: '/exit',
   };
   const provider = defineProvider({ name: 'pop-up', protocol: 'openai-chat', connect: () => ({}), cli });
-  const settings = readSettings({ PATH: process.env.PATH, E2E_POP_UP_BIN: workspace.file('pop-up').path });
+  const settings = readRunSettings({ PATH: process.env.PATH, E2E_POP_UP_BIN: workspace.file('pop-up').path });
   const scenario = await Scenario.open({ name: 'pop-up', rootDir: workspace.projectDir, provider, settings });
   const terminal = await scenario.agent().launch();
   scenario.timeline.patience = () => 100;

@@ -1,11 +1,11 @@
-import { expect, readSettings, test } from 'fleetwright';
+import { expect, test } from 'fleetwright';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { resolveBudget } from '../helpers/tokens/budget.js';
 import { config, spec, test as inline } from './support/inline-project.js';
 import { ASK, errorOf, node } from './support/programs.js';
 
 const counts = (input, output) => ({ inputTokens: input, outputTokens: output });
-const writeResult = (text) =>
-  `fs.writeFileSync(process.env.AGENTS_FLEET_USAGE_FILE, ${JSON.stringify(text)});`;
+const writeResult = (text) => `fs.writeFileSync(process.env.E2E_USAGE_FILE, ${JSON.stringify(text)});`;
 const writeSession = (id, usage) => `
   fs.mkdirSync(process.env.FLEET_HOME + '/sessions', { recursive: true });
   fs.writeFileSync(process.env.FLEET_HOME + '/sessions/${id}.json', '${JSON.stringify({ id, usage })}');`;
@@ -128,7 +128,7 @@ test('the most specific cap wins, and the lower of the global one and the option
       cap,
     ]);
     const request = { names: ['no-hang'], provider: 'copilot', tokenBudget: { total } };
-    return resolveBudget(request, readSettings(Object.fromEntries(env)))[0]?.tokens;
+    return resolveBudget(request, readRunSettings(Object.fromEntries(env)))[0]?.tokens;
   };
   expect(capWith({ NO_HANG_COPILOT_: '50,000', NO_HANG_: '2', '': '1' }, 1)).toBe(50_000);
   expect(capWith({ NO_HANG_CLAUDE_: '3', NO_HANG_: '50_000', '': '1' }, 1)).toBe(50_000);
@@ -139,10 +139,10 @@ test('the most specific cap wins, and the lower of the global one and the option
 
 test('a bad number or mode is refused by the name of its variable', () => {
   for (const value of ['50k', '-1', '1.5', '1e3', '5,0']) {
-    expect(() => readSettings({ AGENTS_FLEET_E2E_MAX_INPUT_TOKENS: value })).toThrow(
+    expect(() => readRunSettings({ AGENTS_FLEET_E2E_MAX_INPUT_TOKENS: value })).toThrow(
       `AGENTS_FLEET_E2E_MAX_INPUT_TOKENS is "${value}"`,
     );
   }
-  expect(readSettings({ E2E_LLM: ' Cloud ' }).mode).toBe('cloud');
-  expect(() => readSettings({ E2E_LLM: 'clod' })).toThrow('mock, ollama, cloud, record, replay');
+  expect(readRunSettings({ E2E_LLM: ' Cloud ' }).mode).toBe('cloud');
+  expect(() => readRunSettings({ E2E_LLM: 'clod' })).toThrow('mock, ollama, cloud, record, replay');
 });

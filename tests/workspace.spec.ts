@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'fleetwright';
-import { readSettings, Scenario } from 'fleetwright/core';
+import { Scenario } from '../helpers/scenario/scenario.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { removeFolder } from '../helpers/workspace/cleanup.js';
 import { errorOf, node } from './support/programs.js';
 
@@ -35,7 +36,7 @@ test('a child gets an environment built from nothing', async ({ workspace }) => 
     ANTHROPIC_API_KEY: 'real-key-0123456789',
     OTHER: 'x',
   };
-  const settings = readSettings({ PATH: process.env.PATH, HOME: '/real/home', ...planted });
+  const settings = readRunSettings({ PATH: process.env.PATH, HOME: '/real/home', ...planted });
   const scenario = await Scenario.open({ name: 'env', rootDir: workspace.projectDir, settings });
   const result = await scenario.workspace.run(...node('console.log(JSON.stringify(process.env))'));
   await scenario.stop();

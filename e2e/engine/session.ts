@@ -1,13 +1,5 @@
-import path from 'node:path';
-import {
-  test as base,
-  type EventClient,
-  exampleSubject,
-  expect,
-  readSettings,
-  type RunResult,
-  type ServiceEvent,
-} from 'fleetwright';
+import { test as base, type EventClient, expect, type RunResult, type ServiceEvent } from 'fleetwright';
+import { exampleSubject, pathIn } from '../subject.js';
 import { commandLine, event, files, type Mode, ready, routes, send } from './contract.js';
 
 export interface Session {
@@ -30,15 +22,14 @@ interface Fixtures {
   pathOf: (name: string) => string;
 }
 
-const engineFile = (configFile = ''): string =>
-  readSettings().pathIn('E2E_ENGINE_BIN') ?? exampleSubject('engine', path.dirname(configFile));
+const engineFile = (): string => pathIn('E2E_ENGINE_BIN') ?? exampleSubject('engine');
 
 export const test = base.extend<Fixtures>({
   sharedService: [
-    async ({}, use, { config }) => {
+    async ({}, use) => {
       await use({
         name: 'engine',
-        command: engineFile(config.configFile),
+        command: engineFile(),
         args: commandLine.serve,
         files,
         ready,
@@ -68,8 +59,7 @@ export const test = base.extend<Fixtures>({
       };
     }),
 
-  runEngine: ({ service }, use, { config }) =>
-    use((args) => service.workspace.run(engineFile(config.configFile), args)),
+  runEngine: ({ service }, use) => use((args) => service.workspace.run(engineFile(), args)),
 
   pathOf: ({ service }, use) => use((name) => service.workspace.file(name).path),
 

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import {
   agentsFleetProgram,
   test as base,
@@ -7,11 +6,11 @@ import {
   type Model,
   type ModelRequest,
   normalizeOutputForAssertions,
-  readSettings,
   type RunOptions,
   type RunResult,
   type Workspace,
 } from 'fleetwright';
+import { exampleSubject, pathIn } from '../subject.js';
 import { type Diagnosis, paths, plan, prompts } from './contract.js';
 
 interface CommandOptions extends RunOptions {
@@ -31,12 +30,25 @@ interface Fleet {
 const LIVE_WORKFLOW_MS = 900_000;
 const SCRIPTED_WORKFLOW_MS = 45_000;
 
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** How long a `/feature` run may take. It is read as the suite loads, so a bad value stops the run. */
+const timeoutMs = ((): number => {
+  const { E2E_LLM: mode = '', AGENTS_FLEET_E2E_FEATURE_TIMEOUT_MS: given = '' } = process.env;
+  if (!given.trim()) return /^\s*(mock)?\s*$/i.test(mode) ? SCRIPTED_WORKFLOW_MS : LIVE_WORKFLOW_MS;
+  const value = Number(given.replace(/[_,](?=\d{3})/g, ''));
+  if (Number.isInteger(value) && value > 0 && value <= LONGEST_TIMER_MS) return value;
+  throw new Error(
+    `AGENTS_FLEET_E2E_FEATURE_TIMEOUT_MS is "${given}". Set it to milliseconds, such as 60000, or leave it empty.`,
+  );
+})();
+
 export const test = base.extend<{ fleet: Fleet }>({
-  program: async ({}, use, { config }) => use(agentsFleetProgram(path.dirname(config.configFile ?? ''))),
+  program: async ({}, use) =>
+    use({ ...agentsFleetProgram(), command: pathIn('AGENTS_FLEET_BIN') ?? exampleSubject('fleet') }),
 
   fleet: async ({ cli, workspace }, use, testInfo) => {
-    const { mode, featureTimeoutMs } = readSettings();
-    const timeoutMs = featureTimeoutMs ?? (mode === 'mock' ? SCRIPTED_WORKFLOW_MS : LIVE_WORKFLOW_MS);
     // feature-resume plans twice.
     if (testInfo.tags.includes('@workflow')) testInfo.setTimeout(2 * timeoutMs + 10_000);
 

@@ -1,15 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {
-  test as base,
-  exampleSubject,
-  expect,
-  type Gate,
-  type Member,
-  type ModelRequest,
-  readSettings,
-  tool,
-} from 'fleetwright';
+import { test as base, expect, type Gate, type Member, type ModelRequest, tool } from 'fleetwright';
+import { exampleSubject, pathIn } from '../subject.js';
 import { args, CLI, THREAD_ID } from './contract.js';
 
 /** A turn's command, from the thread's id and all tool output so far. */
@@ -31,10 +23,8 @@ const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 export const test = base.extend<{ inbox: Inbox }>({
   keepOnFailure: true,
 
-  inbox: async ({ team, workspace }, use, { config }) => {
-    const rootDir = path.dirname(config.configFile ?? '');
-    const source =
-      readSettings().pathIn('E2E_INBOX_SKILL') ?? path.join(exampleSubject('inbox', rootDir), '../..');
+  inbox: async ({ team, workspace }, use) => {
+    const source = pathIn('E2E_INBOX_SKILL') ?? path.join(exampleSubject('inbox'), '../..');
     // Git may ignore what was built.
     const include = [CLI, 'dist'].filter((name) => fs.existsSync(path.join(source, name)));
     const skill = team.addSkill(source, { include });

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { exampleSubject, markdownCases, readSettings, test } from 'fleetwright';
+import { markdownCases, test } from 'fleetwright';
+import { exampleSubject, pathIn } from '../subject.js';
 import { logVariables, VALUES } from './contract.js';
 
 const here = fileURLToPath(new URL('.', import.meta.url));
@@ -11,12 +12,10 @@ test.beforeEach(({ workspace }) => {
 });
 
 const cases = markdownCases(here, (workspace) => {
-  const settings = readSettings();
-  const extension =
-    settings.pathIn('E2E_MINIONS_EXTENSION') ?? exampleSubject('minions', path.join(here, '../..'));
+  const extension = pathIn('E2E_MINIONS_EXTENSION') ?? exampleSubject('minions');
   if (!fs.existsSync(extension))
     throw new Error(`E2E_MINIONS_EXTENSION is ${extension}, and there is no such file.`);
-  const logs = settings.pathIn('E2E_MINIONS_LOG_DIR') ?? path.join(workspace.artifactsDir, 'logs');
+  const logs = pathIn('E2E_MINIONS_LOG_DIR') ?? path.join(workspace.artifactsDir, 'logs');
   return {
     args: ['-e', extension, '--no-session'],
     env: logVariables(logs),

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Launcher, Startable } from '../launch/launcher.js';
@@ -58,6 +57,9 @@ export interface AgentParts {
   skip: (reason: string) => void;
 }
 
+/** A start whose prompts all come from the test, and those that it starts with. */
+type Conversing = AgentStart & { prompts: string[] };
+
 /** A provider's own CLI, unmodified. */
 export class Agent {
   readonly provider: Provider;
@@ -71,7 +73,7 @@ export class Agent {
   readonly #parts: AgentParts;
   readonly #cli: ProviderCli;
   readonly #features: Features;
-  #extensions: Extensions = {};
+  #mcpServers: Extensions['mcpServers'];
   #started = false;
 
   /** @internal */
@@ -101,24 +103,17 @@ export class Agent {
   configure(extensions: Extensions): void {
     check('The argument of agent.configure()', extensions, is.object);
     this.#parts.launcher.checkOptions('agent.configure', extensions, EXTENSIONS);
-    const { shellHook, mcpServers } = extensions;
+    const { mcpServers } = extensions;
     for (const [name, server] of Object.entries(mcpServers ?? {})) {
       check(`The command of the MCP server ${name}`, server.command, is.text);
       check(`The args of the MCP server ${name}`, server.args, is.optional(ARGUMENTS));
     }
     if (this.#started)
       throw new Error('agent.configure() came after the CLI had read its config. Call it first.');
-    const hook = shellHook && path.resolve(this.#parts.folders.projectDir, shellHook);
-    if (hook && !fs.existsSync(hook))
-      throw new Error(`The shellHook ${hook} does not exist. Write it first.`);
-    if (hook) this.requires('hooks');
-    if (mcpServers) this.requires('mcp');
     this.hooks.configure(extensions);
+    if (mcpServers) this.requires('mcp');
     for (const name of Object.keys(mcpServers ?? {})) this.#parts.timeline.mcpServers.add(name);
-    this.#extensions = {
-      shellHook: hook ?? this.#extensions.shellHook,
-      mcpServers: { ...this.#extensions.mcpServers, ...mcpServers },
-    };
+    if (mcpServers) this.#mcpServers = { ...this.#mcpServers, ...mcpServers };
   }
 
   /**
@@ -180,7 +175,10 @@ export class Agent {
         ? [text, options.input].filter(Boolean).join('\n')
         : options.input;
       const call = { method: 'agent.ask', args: [prompt, options] };
-      const startable = this.#startable(call, args, `${this.name} ${quote(prompt)}`, start);
+      const startable = this.#startable(call, args, `${this.name} ${quote(prompt)}`, {
+        ...start,
+        prompts: [text, options.input ?? ''],
+      });
       return this.#parts.launcher.run(startable, {
         ...options,
         env: { ...start.attached.env, ...options.env },
@@ -210,7 +208,7 @@ export class Agent {
     const args = start.args((extra) => [...(cli.interactive ?? []), ...extra]);
     const env = { ...start.attached.env, ...options.env };
     const terminal = await this.#parts.launcher.launch(
-      this.#startable(call, args, this.name, start),
+      this.#startable(call, args, this.name, { ...start, prompts: [] }),
       { enterDelayMs: cli.enterDelayMs, keysBeforeEnter: cli.keysBeforeEnter, ...options, env, echoes: true },
       (started) => waitUntilStarted(started, cli, start.modeCue),
     );
@@ -242,13 +240,13 @@ export class Agent {
     return this.#startable({ method, args: [args, options] }, args, commandLine(this.name, args));
   }
 
-  #startable(call: Call, args: string[], label: string, start?: AgentStart): Startable {
+  #startable(call: Call, args: string[], label: string, start?: Conversing): Startable {
     this.#started = true;
     return this.#command(call, args, label, start);
   }
 
   /** By itself, it is a start that reads no hooks and no servers. */
-  #command(call: Call, args: string[], label: string, start?: AgentStart): Startable {
+  #command(call: Call, args: string[], label: string, start?: Conversing): Startable {
     return {
       call,
       name: this.name,
@@ -256,12 +254,15 @@ export class Agent {
       label,
       command: () => ({ file: this.#parts.file, args }),
       connect: (endpoint) => {
-        const { env, files } = this.provider.connect({ ...endpoint, extensions: this.#extensions });
+        const extensions = { mcpServers: this.#mcpServers, shellHook: this.hooks.unrelayed };
+        const { env, files } = this.provider.connect({ ...endpoint, extensions });
         return { env, files: { ...files, ...start?.attached.files } };
       },
       lastVariables: (env, cwd) => this.hooks.prepare(args, cwd, env),
       onStart: (record, cwd) => {
         record.allowsTools = start?.allowsTools;
+        const prompts = this.#parts.timeline.secrets.maskAll(start?.prompts);
+        record.prompts = prompts?.map((text) => ({ text, time: record.startedAt }));
         this.sessions.add(record, cwd, !!start?.resumes);
       },
     };

@@ -93,9 +93,9 @@ export class Dialogs {
   async #give(timeout: number, { method, keys, pressAgainMs, isTaken, note }: Answer): Promise<void> {
     const { terminal } = this;
     const title = `${method}()`;
-    for (const key of keys) await terminal.sendKey(title, key);
+    for (const key of keys) await terminal.input.press(title, key);
     const left = await pressUntil(terminal, isTaken, { timeout, pressAgainMs }, async () => {
-      for (const key of keys.slice(-1)) await terminal.sendKey(title, key, isTaken);
+      for (const key of keys.slice(-1)) await terminal.input.press(title, key, isTaken);
     });
     await need(terminal, `${title}, waiting for the answer to be taken,`, isTaken, left, () => note);
   }

@@ -1,5 +1,5 @@
 import type { ModelCall } from '../protocols/conversation.js';
-import type { ProgramRecord } from '../timeline/program-record.js';
+import { isInstaller, type ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 
 /** The starts of one agent's CLI. Told to resume what is not there, most CLIs begin afresh and say nothing. */
@@ -14,7 +14,7 @@ export class Sessions {
 
   /** Whether the CLI has been started, other than to install a plugin. */
   get hasStarted(): boolean {
-    return this.#starts.some(({ record }) => record.method !== 'agent.install');
+    return this.#starts.some(({ record }) => !isInstaller(record));
   }
 
   /** Whether some start has come as far as a session. One that the CLI refused has not, nor has a subcommand. */

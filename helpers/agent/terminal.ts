@@ -1,6 +1,7 @@
 import type { Attached, PermissionDialog, ProviderCli } from '../providers/cli.js';
 import type { Provider } from '../providers/provider.js';
 import type { TerminalLocator } from '../terminal/locator.js';
+import { submitLine } from '../terminal/submit.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { check, checkOptions, is, rejecting, WAIT_OPTIONS } from '../text/check.js';
 import { quote } from '../text/pattern.js';
@@ -76,10 +77,10 @@ export function withAgentControls(
 
   const submitWithAttached = (text: string): Promise<void> => {
     mustAttach = false;
-    const title = terminal.submitTitle(text);
+    const title = terminal.titleOf('submit', text);
     return terminal.act({ title, method: 'submit', args: [text] }, async () => {
       for (const cue of attached.cues ?? []) await giveCue(terminal, title, cue);
-      await terminal.sendLine(title, withAttached(text, attached));
+      await submitLine(terminal, title, withAttached(text, attached));
     });
   };
 
@@ -115,7 +116,7 @@ export function withAgentControls(
           // A CLI that is still at work would queue the command, or refuse it.
           await waitUntilIdle(terminal, cli, progress, timeout);
           progress.beginCompaction(done);
-          await terminal.sendLine('Compact', command);
+          await submitLine(terminal, 'Compact', command);
           await waitUntilCompacted(terminal, cli, progress, timeout);
           progress.drop();
         });
@@ -127,7 +128,7 @@ export function withAgentControls(
         const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
         for (const [index, key] of cli.interrupt.entries()) {
           const before = hint();
-          await terminal.sendKey('Interrupt', key);
+          await terminal.input.press('Interrupt', key);
           if (index === cli.interrupt.length - 1) break;
           await terminal.until({ holds: () => hint() !== before, timeout: NEXT_KEY_TIMEOUT_MS });
         }
@@ -138,11 +139,11 @@ export function withAgentControls(
       step('Quit', 'quit', options, async (timeout) => {
         const { quit } = cli;
         const hasExited = (): boolean => !!terminal.record.exit;
-        if (typeof quit === 'string') await terminal.sendLine('Quit', quit);
+        if (typeof quit === 'string') await submitLine(terminal, 'Quit', quit);
         else {
           for (const [index, key] of quit.entries()) {
             // The CLI may not need them all.
-            if (index === 0 || !hasExited()) await terminal.sendKey('Quit', key);
+            if (index === 0 || !hasExited()) await terminal.input.press('Quit', key);
           }
         }
         const note = (): string =>

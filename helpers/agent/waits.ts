@@ -116,8 +116,8 @@ export function waitUntilCompacted(
 export async function giveCue(terminal: Terminal, what: string, { key, paste, shows }: Cue): Promise<void> {
   const effect = terminal.getByText(shows);
   const before = effect.count();
-  if (paste) await terminal.sendPaste(what, paste);
-  if (key) await terminal.sendKey(what, key);
+  if (paste) await terminal.input.paste(what, paste);
+  if (key) await terminal.input.press(what, key);
   const note = (): string => `The provider expects ${String(shows)} after ${paste ?? key}.`;
   await need(
     terminal,
@@ -142,13 +142,13 @@ async function waitUntilLoaded(terminal: Terminal, cli: ProviderCli): Promise<vo
   const timeout = terminal.timeline.patience(cli.readyTimeoutMs ?? READY_TIMEOUT_MS);
   const { key, pressAgainMs } = cli.probe;
   const isShown = (): boolean => answer.count() > 0;
-  await terminal.send(what, key);
+  await terminal.input.type(what, key);
   const left = await pressUntil(terminal, isShown, { timeout, pressAgainMs }, async () => {
-    await terminal.sendKey(what, 'Backspace');
-    await terminal.send(what, key);
+    await terminal.input.press(what, 'Backspace');
+    await terminal.input.type(what, key);
   });
   await need(terminal, what, isShown, left);
-  await terminal.sendKey(what, 'Backspace');
+  await terminal.input.press(what, 'Backspace');
   await need(terminal, what, () => answer.count() === 0, timeout);
   await waitUntilReady(terminal, cli);
 }

@@ -17,6 +17,19 @@ export interface AgentResult {
   addedTokens?: number;
 }
 
+/** What the command asks of the Playwright run that it starts. */
+export interface CheckJob {
+  dir: string;
+  agents: string[];
+  sandbox: boolean;
+}
+
+/** What it hears back. */
+export interface CheckNews {
+  agent: string;
+  result: AgentResult;
+}
+
 /** What `fleetwright check --json` prints. */
 export interface CheckReport {
   version: 1;

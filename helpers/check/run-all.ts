@@ -1,7 +1,15 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { runJob } from '../child-run/playwright.js';
 import { findPlugins } from '../plugin/find.js';
-import { type AgentResult, type CheckReport, failed, type PartStatus, skipped } from './result.js';
+import {
+  type AgentResult,
+  type CheckJob,
+  type CheckNews,
+  type CheckReport,
+  failed,
+  type PartStatus,
+  skipped,
+} from './result.js';
 import { labelOf } from '../providers/registry.js';
 import { scriptedEnvironment } from '../settings/settings.js';
 import { messageOf } from '../text/json.js';
@@ -11,9 +19,7 @@ import {
   INTERRUPTED,
   isSealed,
   type PluginRequest,
-  type Ran,
-  runPlaywright,
-} from '../child-run/run.js';
+} from '../child-run/request.js';
 import { keepReport } from '../child-run/report-folder.js';
 import { type Scratch, withScratch } from '../child-run/scratch.js';
 
@@ -42,12 +48,16 @@ export async function check(request: PluginRequest): Promise<Conclusion & { repo
   const due = [...results.keys()].filter((agent) => !results.get(agent));
   const runDue = async (scratch: Scratch): Promise<Pick<Conclusion, 'reportDir' | 'signal'>> => {
     say(`Checking ${dir} on ${due.join(', ')}`);
-    const { output, signal, resultIn } = await runTests(scratch, due, variables, request);
+    const job: CheckJob = { dir, agents: due, sandbox: isSealed(request, false) };
+    const { output, signal } = await runJob<CheckNews>('check', job, scratch, {
+      env: { ...scriptedEnvironment(request.settings), ...variables },
+      onNews({ agent, result }) {
+        results.set(agent, result);
+        say(`  ${agent} is done`);
+      },
+    });
     const unfinished = signal ? skipped(INTERRUPTED) : failed(`the check did not finish:\n${output}`);
-    for (const agent of due) {
-      const result = resultIn(path.join(scratch.resultsDir, `${agent}.json`)) as AgentResult | undefined;
-      results.set(agent, result ?? ended(unfinished));
-    }
+    for (const agent of due) results.set(agent, results.get(agent) ?? ended(unfinished));
     const hasFailure = due.some((agent) =>
       results.get(agent)?.checks.some(({ status }) => status === 'failed'),
     );
@@ -70,25 +80,4 @@ export async function check(request: PluginRequest): Promise<Conclusion & { repo
   };
   const lacking = agents.flatMap(({ provider, missing }) => (missing ? labelOf(provider) : []));
   return { report, reportDir, signal, lacking };
-}
-
-/** Runs one Playwright test for each agent. */
-function runTests(
-  scratch: Scratch,
-  agents: string[],
-  variables: Record<string, string>,
-  request: PluginRequest,
-): Promise<Ran> {
-  const { dir, settings, say } = request;
-  const text = JSON.stringify;
-  const entry = text(new URL('../../fixtures/child-run/check.js', import.meta.url).href);
-  return runPlaywright(scratch, {
-    config: `import { checkConfig } from ${entry};\nexport default checkConfig(${text(agents)}, ${text(scratch)}, ${isSealed(request, false)});\n`,
-    spec: `import { checkOf, test } from ${entry};\ntest('check', checkOf(${text(dir)}, ${text(scratch.resultsDir)}));\n`,
-    env: { ...scriptedEnvironment(settings), ...variables },
-    onLine(line) {
-      const agent = /^ +\S+ +\d+ \[(\S+)\] › .*\)$/.exec(line)?.[1];
-      if (agent && fs.existsSync(path.join(scratch.resultsDir, `${agent}.json`))) say(`  ${agent} is done`);
-    },
-  });
 }

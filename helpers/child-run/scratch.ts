@@ -9,21 +9,18 @@ export interface Scratch {
   root: string;
   /** Holds the config of the Playwright run, and its workspaces. A program in the sandbox can read it. */
   configDir: string;
-  /** Out of that program's sight, since the results of an eval quote its graders. */
-  resultsDir: string;
   /** Playwright empties these two. */
   outputDir: string;
   reportDir: string;
 }
 
-export const SCRATCH_NAME = /^fleetwright-(check|eval|doctor)-\w{6}$/;
+export const SCRATCH_NAME = /^fleetwright-(check|eval)-\w{6}$/;
 
 export function scratchAt(root: string): Scratch {
   const at = (name: string): string => path.join(root, name);
   return {
     root,
     configDir: at('run'),
-    resultsDir: at('results'),
     outputDir: at('output'),
     reportDir: at('report'),
   };
@@ -31,7 +28,7 @@ export function scratchAt(root: string): Scratch {
 
 /** Runs `work` with a new one, and removes it afterwards. */
 export async function withScratch<T>(
-  purpose: 'check' | 'eval' | 'doctor',
+  purpose: 'check' | 'eval',
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T> {
   const root = fs.mkdtempSync(path.join(fs.realpathSync(os.tmpdir()), `fleetwright-${purpose}-`));

@@ -80,7 +80,7 @@ export class Session {
   #pass(typed: Typed): void {
     if (this.terminal.record.exit) return;
     this.steps.enter(typed);
-    this.terminal.forward(typed);
+    this.terminal.input.forward(typed);
   }
 
   #choose(typed: Typed): void {

@@ -3,7 +3,7 @@ import { looksIdle } from '../agent/waits.js';
 import { type ModelCall, textOf } from '../protocols/conversation.js';
 import type { ProviderCli } from '../providers/cli.js';
 import type { Typed } from '../screen/typed.js';
-import { echoOf, STAND_IN } from '../terminal/echo.js';
+import { echoOf, STAND_IN } from '../terminal/submit.js';
 import type { Mark } from '../terminal/mark.js';
 import type { Terminal } from '../terminal/terminal.js';
 import type { Pattern } from '../text/pattern.js';

@@ -1,11 +1,10 @@
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { readSettings } from '../fleet/settings.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import { endScenario } from '../scenario/ending.js';
 import { Scenario } from '../scenario/scenario.js';
-import { defaultSettings } from '../settings/settings.js';
+import { defaultSettings, readRunSettings } from '../settings/settings.js';
 import { asObject, asString } from '../text/json.js';
 import { configChecks } from './config-checks.js';
 import { type Diagnosis, check, projectChecks } from './project-checks.js';
@@ -27,9 +26,9 @@ export async function doctor(rootDir: string, config = configIn(rootDir)): Promi
   const variables = await check(
     'environment variables',
     'Correct that variable, or unset it.',
-    () => `E2E_LLM is ${readSettings().mode}`,
+    () => `E2E_LLM is ${readRunSettings().mode}`,
   );
-  const settings = variables.status === 'ok' ? readSettings() : defaultSettings();
+  const settings = variables.status === 'ok' ? readRunSettings() : defaultSettings();
   const checks = [
     await check('Node', `Install Node ${LEAST.node} or later.`, () =>
       versionAtLeast(process.versions.node, LEAST.node),

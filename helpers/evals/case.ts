@@ -1,5 +1,5 @@
 // What every kind of eval file is read into.
-import { type Skill } from '../plugin/skills.js';
+import type { Skill } from '../plugin/skills.js';
 import { messageOf } from '../text/json.js';
 import { FileError } from '../files/file-error.js';
 

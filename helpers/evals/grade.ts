@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../files/paths.js';
 import { picomatch } from '../libraries/lazy.js';
-import { type Skill } from '../plugin/skills.js';
+import type { Skill } from '../plugin/skills.js';
 import { isSameName } from '../providers/offered.js';
 import type { Home } from '../scenario/home.js';
 import { TrialError } from '../scenario/trial-verdict.js';

@@ -1,6 +1,6 @@
 // What the command `eval` and the Playwright run that it starts tell each other.
-import { recordingFile } from '../model/recordings/place.js';
 import type { EvalOptions } from './plan.js';
+import type { EvalResult } from './result.js';
 
 export interface EvalJob {
   /** Free of links. */
@@ -11,13 +11,9 @@ export interface EvalJob {
   /** The hosts that programs may reach. */
   hosts: string[];
   sandbox: boolean;
-  resultsDir: string;
   /** The command that records again. */
   command: string;
 }
 
-/** Starts the line that is printed when a run has ended. */
-export const PROGRESS = 'fleetwright eval: ';
-
-export const resultFile = (resultsDir: string, agent: string, name: string): string =>
-  recordingFile(resultsDir, [name], agent);
+/** A line about a run that has ended, or the result of a case. */
+export type EvalNews = { progress: string } | { result: EvalResult };

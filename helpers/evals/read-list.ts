@@ -4,7 +4,7 @@ import { readData } from '../files/data.js';
 import { isWithin, pathFrom } from '../files/paths.js';
 import { fields, type Schema, typosOf } from '../files/schema.js';
 import { v } from '../libraries/lazy.js';
-import { type Skill } from '../plugin/skills.js';
+import type { Skill } from '../plugin/skills.js';
 import { isSameName } from '../providers/offered.js';
 import { asObject, asString, isObject } from '../text/json.js';
 import { shorten } from '../text/pattern.js';

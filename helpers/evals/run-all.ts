@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { runJob } from '../child-run/playwright.js';
 import type { Eval } from './case.js';
 import { findEvals } from './find.js';
-import { type EvalJob, PROGRESS, resultFile } from './job.js';
+import type { EvalJob, EvalNews } from './job.js';
 import { type EvalOptions, type EvalPlan, ON_A_LOGIN, planEval, recordingOf } from './plan.js';
 import { compare, type EvalReport, type EvalResult, headOf } from './result.js';
 import { FileError } from '../files/file-error.js';
@@ -22,8 +23,7 @@ import {
   INTERRUPTED,
   isSealed,
   type PluginRequest,
-  runPlaywright,
-} from '../child-run/run.js';
+} from '../child-run/request.js';
 import { keepReport } from '../child-run/report-folder.js';
 import { type Scratch, withScratch } from '../child-run/scratch.js';
 
@@ -121,7 +121,6 @@ async function runDue(
   request: EvalRequest,
 ): Promise<Omit<Conclusion, 'lacking'> & { cases: EvalResult[] }> {
   const { dir, options, hosts, settings, say } = request;
-  const { resultsDir } = scratch;
   const sandbox = isSealed(request, spendsTokens(settings.mode));
   const spending = planSpending(spenders, settings);
   const job: EvalJob = {
@@ -129,7 +128,6 @@ async function runDue(
     options,
     hosts,
     sandbox,
-    resultsDir,
     due: {},
     command: `E2E_LLM=record ${request.command}`,
   };
@@ -138,24 +136,20 @@ async function runDue(
   say(`Making ${runs} runs on ${Object.keys(job.due).join(', ')}, under E2E_LLM=${settings.mode}`);
   for (const line of spending.lines) say(`  ${line}`);
 
-  const text = JSON.stringify;
-  const entry = text(new URL('../../fixtures/child-run/eval.js', import.meta.url).href);
   let ended = 0;
-  const { output, signal, resultIn } = await runPlaywright(scratch, {
-    config: `import { evalConfig } from ${entry};\nexport default evalConfig(${text(job)}, ${text(scratch)});\n`,
-    spec: `import { declareEvals } from ${entry};\ndeclareEvals(${text(job)}, (test, title, body) => test(title, body));\n`,
+  const finished: EvalResult[] = [];
+  const { output, signal } = await runJob<EvalNews>('eval', job, scratch, {
     env: { ...ownRunEnvironment(settings), ...variables, ...spending.variables },
-    onLine: (line) =>
-      line.startsWith(PROGRESS) && say(`  ${++ended}/${runs} ${plain(line.slice(PROGRESS.length))}`),
+    onNews: (news) =>
+      'result' in news ? finished.push(news.result) : say(`  ${++ended}/${runs} ${plain(news.progress)}`),
   });
   // The run names a recording by its path from the temp folder.
-  const pathFrom = (folder: string): string =>
-    (path.relative(fs.realpathSync(folder), dir) || '.') + path.sep;
-  const [there, here] = [pathFrom(scratch.configDir), pathFrom(request.rootDir)];
+  const wayFrom = (folder: string): string => (path.relative(fs.realpathSync(folder), dir) || '.') + path.sep;
+  const [there, here] = [wayFrom(scratch.configDir), wayFrom(request.rootDir)];
   const rebased = (message: string): string => message.split(there).join(here);
   const cases = results.map((result): EvalResult => {
     if (!result.agent || result.status !== 'valid') return result;
-    const done = resultIn(resultFile(resultsDir, result.agent, result.name)) as EvalResult | undefined;
+    const done = finished.find(({ agent, name }) => agent === result.agent && name === result.name);
     if (done) return mapStrings(done, rebased);
     return signal
       ? { ...result, status: 'skipped', reason: INTERRUPTED }

@@ -3,7 +3,7 @@ import type { Message, ModelRequest } from '../protocols/conversation.js';
 import { typedText } from '../protocols/request.js';
 import { isObject, mapStrings } from '../text/json.js';
 import type { Pattern } from '../text/pattern.js';
-import { steadier, type Surroundings } from './placeholders.js';
+import { steadier, type Surroundings } from './steady-context.js';
 
 const VERSION = 1;
 const HEADER = /^# fleetwright context v(\d+)$/m;

@@ -57,7 +57,7 @@ export async function runAgentsFleet(options: FleetRunOptions = {}): Promise<Run
   const hasOwnPlan = options.provider ?? options.tokenBudget ?? options.tags;
   const lane = hasOwnPlan ? scenario.addLane(await plan(options)) : scenario.home.lane;
   if (lane.access.kind === 'skip') skip(lane.access.reason);
-  return scenario.home.cli(program(), lane).run(options.args, runOptionsIn(options));
+  return scenario.home.cli(program, lane).run(options.args, runOptionsIn(options));
 }
 
 /**
@@ -100,7 +100,7 @@ async function runOn(
   const earlier = timeline.problems.length;
   let result: RunResult | undefined;
   try {
-    result = await scenario.home.cli(program(), lane).run(options.args, runOptionsIn(options));
+    result = await scenario.home.cli(program, lane).run(options.args, runOptionsIn(options));
     const problems = timeline.problems.slice(earlier).map(({ message }) => message);
     if (problems.length > 0) throw new Error(problems.join('\n\n'));
     await check(result, provider);

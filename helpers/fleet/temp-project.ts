@@ -6,12 +6,12 @@ import type { Provider } from '../providers/provider.js';
 import { type Plan, planScenario } from '../scenario/plan.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { checkRunnerOptions, RUNNER_OPTIONS, runScenario, skipWith } from '../scenario/with-scenario.js';
+import { readRunSettings } from '../settings/settings.js';
 import type { LimitOptions } from '../spawn/limits.js';
 import type { Shape } from '../text/check.js';
 import { pick } from '../text/json.js';
 import type { TokenBudget } from '../tokens/budget.js';
 import { agentsFleetProgram } from './program.js';
-import { readSettings } from './settings.js';
 
 /** What decides how runs of agents-fleet reach the model, and what they may spend. */
 export interface PlanOptions {
@@ -47,7 +47,7 @@ export type TempProject = Workspace & { model: Model };
 export interface OpenProject {
   name: string;
   scenario: Scenario;
-  program: () => Program;
+  program: Program;
   /** The project's own plan, with these options in place of the project's. */
   plan: (options: PlanOptions) => Promise<Plan>;
   skip: (reason: string) => never;
@@ -76,16 +76,15 @@ export async function withTempProject<T>(
   }
   const doubts = checkRunnerOptions('withTempProject()', options, TEMP_PROJECT_OPTIONS);
   const { rootDir = process.cwd(), strict, network, sandbox } = options;
-  const settings = readSettings();
-  const program = (): Program => options.program ?? agentsFleetProgram(rootDir);
+  const settings = readRunSettings();
+  const { program = agentsFleetProgram(rootDir) } = options;
 
   const skip = skipWith(options.skip);
 
   const plan = (own: PlanOptions): Promise<Plan> => {
     const { provider = options.provider, tokenBudget = options.tokenBudget } = own;
     const tags = [...(options.tags ?? []), ...(own.tags ?? [])];
-    // Finding the program may build it, and only a provider's login needs it now.
-    const request = { provider, program: provider ? program() : undefined, tokenBudget, tags };
+    const request = { provider, program, tokenBudget, tags };
     return planScenario({ ...request, names: [name], rootDir }, settings);
   };
 

@@ -4,7 +4,7 @@ import { plainText } from '../evidence/transcript-text.js';
 import { textOf } from '../protocols/conversation.js';
 import type { Home } from '../scenario/home.js';
 import { messageOf } from '../text/json.js';
-import type { ProgramRecord } from '../timeline/program-record.js';
+import { isInstaller, type ProgramRecord } from '../timeline/program-record.js';
 
 /** One part of the evidence. */
 export interface Exhibit {
@@ -33,7 +33,7 @@ export async function evidenceOf(
   only?: ProgramRecord,
 ): Promise<Exhibit[]> {
   const { calls, programs, secrets } = model.timeline;
-  const shown = only ? [only] : programs.filter(({ method }) => method !== 'agent.install');
+  const shown = only ? [only] : programs.filter((program) => !isInstaller(program));
   const answers = calls.filter(({ side, agent }) => !side && (!member || agent === member));
   const { files } = collectFiles({ artifacts: workspace.artifactsDir }, secrets);
   const diff = await workspace.diffAsKept().catch((error: unknown) => `unknown: ${messageOf(error)}`);

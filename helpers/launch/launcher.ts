@@ -20,9 +20,10 @@ import type { Action, Call } from '../timeline/action.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Account, Meter } from '../tokens/meter.js';
-import { type UsageFiles, usageVariables } from '../tokens/usage-files.js';
+import type { UsageFiles } from '../tokens/usage-files.js';
 import { agentHomes, isolatedEnvironment } from '../workspace/environment.js';
-import { type Folders, placesOf } from '../workspace/folders.js';
+import type { Folders } from '../workspace/folders.js';
+import { placesOf } from '../workspace/placeholders.js';
 import { coverageVariables } from './coverage.js';
 import type { LaunchOptions, RunOptions, SpawnOptions, StartOptions } from './options.js';
 import { resultOrError, type RunResult } from './result.js';
@@ -238,7 +239,7 @@ export class Launcher {
         own,
         confinement.network?.variablesFor(() => account.program ?? '', login?.hosts),
       ),
-      ...usageVariables(usageFile),
+      E2E_USAGE_FILE: usageFile,
       ...modelVariables(applyConnection(connection, folders.homeDir), login),
       NODE_V8_COVERAGE: coverageDir,
       ...own,

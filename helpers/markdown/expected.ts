@@ -2,7 +2,7 @@
 import type { List, ListItem, RootContent } from 'mdast';
 import { quote, shorten } from '../text/pattern.js';
 import { checkFor } from './checks.js';
-import { type Findings, type Located } from './findings.js';
+import type { Findings, Located } from './findings.js';
 import { descendants, isFence, lineOf, NOTHING, sourceOf } from './syntax.js';
 import { looksChecked } from './near-miss.js';
 import { wordingOf } from './wording.js';

@@ -1,7 +1,7 @@
 import type { Heading, RootContent } from 'mdast';
 import { levenshtein } from '../libraries/lazy.js';
 import { checkedLineIn, shown } from './expected.js';
-import { type Findings } from './findings.js';
+import type { Findings } from './findings.js';
 import { isFence, lineOf, toText } from './syntax.js';
 
 export type SectionName = 'Setup' | 'Action' | 'Expected' | 'Cleanup';

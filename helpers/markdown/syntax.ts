@@ -1,7 +1,7 @@
 import type { Code, RootContent } from 'mdast';
 import { parseYaml } from '../files/data.js';
 import { mdast, mdastText } from '../libraries/lazy.js';
-import { type Located } from './findings.js';
+import type { Located } from './findings.js';
 
 /** What a section or a bullet says to be empty. */
 export const NOTHING = /^[*_]*none\.?[*_]*\.?$/i;

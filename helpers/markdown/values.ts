@@ -1,7 +1,7 @@
 import { FileError } from '../files/file-error.js';
 import { isObject, mapStrings, messageOf } from '../text/json.js';
 import type { Pattern } from '../text/pattern.js';
-import { type Located } from './findings.js';
+import type { Located } from './findings.js';
 import { parseBlock } from './syntax.js';
 
 /** What `{{name}}` stands for: a text, or the first group of a RegExp in the first tool result that has it. */

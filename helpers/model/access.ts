@@ -2,7 +2,6 @@ import type { RealModel } from '../providers/connection.js';
 import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
-import { Variables } from '../settings/variables.js';
 import { vendorOf, VENDORS } from '../settings/vendors.js';
 import { cloudTargets, ollamaTargets, type Target } from './live/targets.js';
 import type { RecordingPlace } from './recordings/format.js';
@@ -11,7 +10,7 @@ import type { RecordingPlace } from './recordings/format.js';
 export type Access =
   | {
       kind: 'script';
-      /** For a program that is started here and later lent to tests on a real model. @internal */
+      /** For a program that is started here and later lent to tests on a real model. */
       realModel?: RealModel;
     }
   | LiveAccess
@@ -94,14 +93,13 @@ export async function decideAccess(request: AccessRequest, settings: RunSettings
 }
 
 function exclusionByTag({ provider, tags }: AccessRequest, settings: RunSettings): string | undefined {
-  const { mode, workflows, runnerEnv } = settings;
+  const { mode, workflows } = settings;
   if (tags.includes('@scripted')) return `it is @scripted, and E2E_LLM is ${mode}. Run it with E2E_LLM=mock.`;
   if (!tags.includes('@workflow') || !spendsTokens(mode)) return undefined;
   if (!workflows.optIn) return 'a @workflow spends real tokens. Set E2E_RUN_WORKFLOWS=1 to run it.';
   if (!provider || !workflows.providers || workflows.providers.includes(provider.name.toLowerCase()))
     return undefined;
-  const list = new Variables(runnerEnv).spelling('E2E_PROVIDERS');
-  return `on real tokens a @workflow runs only on ${workflows.providers.join(', ')}. Add ${provider.name} to ${list}.`;
+  return `on real tokens a @workflow runs only on ${workflows.providers.join(', ')}. Add ${provider.name} to E2E_PROVIDERS.`;
 }
 
 /** What to tell someone who has opted in to workflows, and may think that the run is live. */

@@ -1,4 +1,3 @@
-import os from 'node:os';
 import { fingerprint, type Shape, type Tree } from '../plugin/fingerprint.js';
 import type { RealModel } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
@@ -9,7 +8,7 @@ import { Upstream } from './live/upstream.js';
 import { NoModel } from './gateway/no-model.js';
 import type { RecordingPlace } from './recordings/format.js';
 import { type Install, SHIPPED } from './recordings/installs.js';
-import { Placeholders, type Places } from './recordings/placeholders.js';
+import { machinePlaces, Placeholders, type Places } from '../workspace/placeholders.js';
 import { Player } from './recordings/player.js';
 import { Recorder, type RecordingContext } from './recordings/recorder.js';
 import type { Script } from './script/script.js';
@@ -82,20 +81,11 @@ export class Backends {
     make: (context: RecordingContext) => Backend,
   ): Backend {
     const { timeline } = this;
-    const places = (): Places => this.#places;
+    const places = (): Places => ({ machine: machinePlaces(this.rootDir), own: this.places });
     const backend =
       this.#byRecording.get(place.file) ??
       make({ ...place, injected: provider?.injected, places, installed: this.#installed, timeline });
     this.#byRecording.set(place.file, backend);
     return backend;
-  }
-
-  get #places(): Places {
-    const machine: Places['machine'] = [
-      [os.homedir(), '<runner-home>'],
-      [this.rootDir, '<config-dir>'],
-      [process.execPath, '<node>'],
-    ];
-    return { machine, own: this.places };
   }
 }

@@ -13,7 +13,9 @@ const SCRIPT_SECONDS = 60;
 /** What the CLI is told, so that the script's own limit comes first. */
 export const ADAPTER_SECONDS = SCRIPT_SECONDS + 10;
 /** Matches a generated command, which notes its script's run by itself. */
-export const ADAPTER_COMMAND = /fleetwright-hook(-\w+)?\.mjs'/;
+export const ADAPTER_COMMAND = /fleetwright-hook-\w+\.mjs'/;
+/** The name of the script of `shellRelaySource`. Each script that it runs has a limit, so it has none itself. */
+export const SHELL_RELAY = 'fleetwright-shell-relay.mjs';
 /** Starts the message in which a generated extension hands on a stop hook's reason. */
 export const STOP_FEEDBACK = 'Stop hook feedback:\n';
 /** That message, for a provider's `notices`. */
@@ -39,7 +41,8 @@ function runScript(event, script, payload) {
   const run = mkdtempSync(runs + '/' + process.pid + '.');
   writeFileSync(run + '/stdin', input);
   writeFileSync(run + '/script', JSON.stringify({ event, script }));
-  const options = { input, encoding: 'utf8', timeout: ${SCRIPT_SECONDS * 1000}, killSignal: 'SIGKILL', maxBuffer: 2 ** 28 };
+  const timeout = script.endsWith('${SHELL_RELAY}') ? 0 : ${SCRIPT_SECONDS * 1000};
+  const options = { input, encoding: 'utf8', timeout, killSignal: 'SIGKILL', maxBuffer: 2 ** 28 };
   const result = spawnSync(${JSON.stringify(process.execPath)}, [script], options);
   const { status, signal, error } = result;
   const [stdout, stderr] = [result.stdout ?? '', result.stderr ?? String(error)];
@@ -49,6 +52,26 @@ function runScript(event, script, payload) {
   writeFileSync(run + '/end', JSON.stringify({ exitCode, signal, timedOut: error?.code === 'ETIMEDOUT' }));
   return { exitCode, stdout, stderr, reason: exitCode === 2 ? stderr.trim() || 'A hook blocked the command.' : undefined };
 }
+`;
+}
+
+/** A `beforeTool` script that runs `shellHook` for the calls of these tools, and the test's `other` script for all. */
+export function shellRelaySource(
+  shellHook: string,
+  tools: string[],
+  other: string | undefined,
+  place: HookPlace,
+): string {
+  return `import { readFileSync } from 'node:fs';
+${runnerSource(place)}
+const [shellHook, tools, other] = ${JSON.stringify([shellHook, tools, other])};
+const payload = readFileSync(0, 'utf8');
+const isShell = Object.values(JSON.parse(payload)).some((value) => tools.includes(value));
+const runs = [isShell && shellHook, other].filter(Boolean).map((script) => runScript('beforeTool', script, payload));
+const decisive = runs.find((run) => run.reason) ?? runs.find((run) => run.stdout || run.exitCode !== 0);
+process.stdout.write(decisive?.stdout ?? '');
+process.stderr.write(decisive?.stderr ?? '');
+process.exitCode = decisive ? (decisive.exitCode ?? 1) : 0;
 `;
 }
 

@@ -42,6 +42,8 @@ export interface ProviderHooks {
   events: Partial<Record<HookEvent, string[]>>;
   /** Its names for the events that have no portable one. */
   otherEvents?: string[];
+  /** What the payload of `beforeTool` calls its shell. With this, a `shellHook` runs from that event. */
+  shellTools?: string[];
   /** The files in the home that make it run these scripts, as in a `Connection`. */
   files(scripts: HookScripts, folders: Folders): Record<string, string | JsonObject>;
   /** Left out for a CLI whose plugins have no command hooks. */

@@ -1,6 +1,5 @@
 import type { ModelRequest, Protocol } from '../protocols/conversation.js';
 import type { ProviderTools } from './tools.js';
-import { CODECS } from '../protocols/codecs.js';
 import type { Connection, Endpoint } from './connection.js';
 import type { VaryingContext } from './context.js';
 import type { ProviderHooks } from './hooks.js';
@@ -87,37 +86,9 @@ export type CliProvider = Provider & { cli: ProviderCli };
 
 export const EXACT_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
 
-/** Checks a provider of your own. Pass the result to `providerProjects`, or as the `provider` option. */
-export function defineProvider(provider: CliProvider): CliProvider;
-/** Checks a provider that has no CLI of its own. */
-export function defineProvider(provider: Provider): Provider;
-export function defineProvider(provider: Provider): Provider {
-  const { name, protocol, otherProtocols = [] } = provider;
-  if (typeof name !== 'string' || !/^[\w-]+$/.test(name)) {
-    throw new Error(
-      `A provider needs a name of letters, digits and dashes, but it is ${JSON.stringify(name)}.`,
-    );
-  }
-  for (const spoken of [protocol, ...otherProtocols]) {
-    if (Object.hasOwn(CODECS, spoken)) continue;
-    throw new Error(
-      `The provider ${name} has the protocol "${spoken}". Use one of: ${Object.keys(CODECS).join(', ')}.`,
-    );
-  }
-  if (typeof provider.connect !== 'function') {
-    throw new Error(
-      `The provider ${name} needs connect({ url, key }), returning the { env, files } that point it at the gateway.`,
-    );
-  }
-  const { keyVariables = [], auth, version } = provider;
-  if (version !== undefined && !EXACT_VERSION.test(version)) {
-    throw new Error(
-      `The version of ${name} is "${version}". Give an exact one, such as 1.2.3, so that every run tests the same CLI.`,
-    );
-  }
-  if (!Array.isArray(keyVariables)) {
-    throw new TypeError(`keyVariables of the provider ${name} must be a list, such as ['MY_API_KEY'].`);
-  }
+/** Makes a provider known, unchecked. The built-in ones are checked by their types, so that the import stays cheap. */
+export function register<Given extends Provider>(provider: Given): Given {
+  const { keyVariables = [], auth } = provider;
   noteKeyVariables([...keyVariables, ...(auth?.variables ?? []), ...(auth?.apiKey ? [auth.apiKey] : [])]);
   return provider;
 }

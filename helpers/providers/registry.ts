@@ -1,10 +1,11 @@
 import { claude } from './claude/index.js';
 import { codex } from './codex/index.js';
 import { copilot } from './copilot/index.js';
+import { defineProvider } from './define.js';
 import { gemini } from './gemini/index.js';
 import { opencode } from './opencode/index.js';
 import { pi } from './pi/index.js';
-import { type CliProvider, defineProvider, type Provider } from './provider.js';
+import type { CliProvider, Provider } from './provider.js';
 import { qwen } from './qwen/index.js';
 
 /** The names of the built-in providers. */

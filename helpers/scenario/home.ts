@@ -1,5 +1,5 @@
 import { Agent } from '../agent/agent.js';
-import { setSurroundings } from '../evidence/placeholders.js';
+import { setSurroundings } from '../evidence/steady-context.js';
 import { Cli } from '../launch/cli.js';
 import { Launcher } from '../launch/launcher.js';
 import { Workspace } from '../launch/workspace.js';
@@ -28,7 +28,8 @@ import type { Confinement } from '../spawn/confinement.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Meter } from '../tokens/meter.js';
 import { UsageFiles } from '../tokens/usage-files.js';
-import { type Folders, placesOf } from '../workspace/folders.js';
+import type { Folders } from '../workspace/folders.js';
+import { placesOf } from '../workspace/placeholders.js';
 import type { Plan } from './plan.js';
 
 export interface HomeParts {

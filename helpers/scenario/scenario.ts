@@ -52,7 +52,7 @@ export interface ScenarioOptions extends LimitOptions {
   expectTimeout?: number;
   /** Ends the test as skipped. By default it throws. */
   skip?: (reason: string) => void;
-  /** In place of `network` and `sandbox`. @internal */
+  /** In place of `network` and `sandbox`. */
   limits?: Limits;
 }
 
@@ -75,15 +75,12 @@ function meterFor(budget: Budget, { runCap, runCapUsd }: RunSettings): Meter {
   });
 }
 
-/**
- * Everything that one test owns. `withScenario` opens and ends one for you, in the mode that `E2E_LLM` asks for.
- * One that you open yourself is ended with `stop`, then `remove`.
- */
+/** Everything that one test owns. `endScenario` ends it. */
 export class Scenario {
   readonly workspace: Workspace;
   readonly model: Model;
   readonly provider: Provider | undefined;
-  /** The test's own home, as against those of a team's members. @internal */
+  /** The test's own home, as against those of a team's members. */
   readonly home: Home;
 
   readonly #parts: HomeParts;
@@ -153,27 +150,25 @@ export class Scenario {
     return this.#parts.timeline;
   }
 
-  /** @internal */
   get plan(): Plan {
     return this.#parts.plan;
   }
 
-  /** @internal */
   get confinement(): Confinement {
     return this.#parts.confinement;
   }
 
-  /** What the test has spent under its own budget. @internal */
+  /** What the test has spent under its own budget. */
   get spent(): Tokens {
     return this.#parts.meter.spent;
   }
 
-  /** Why the test may spend no more. @internal */
+  /** Why the test may spend no more. */
   get overrun(): string | undefined {
     return this.#parts.meter.overrun;
   }
 
-  /** Whether a real model has answered, so that `model.cost` was really spent. @internal */
+  /** Whether a real model has answered, so that `model.cost` was really spent. */
   get isPaid(): boolean {
     return this.#parts.meter.isPaid;
   }
@@ -188,7 +183,7 @@ export class Scenario {
     return this.#agent('throw');
   }
 
-  /** Skips the test when the CLI is not installed, with the command that installs it. @internal */
+  /** Skips the test when the CLI is not installed, with the command that installs it. */
   agentOrSkip(): Agent {
     return this.#agent('skip');
   }
@@ -200,7 +195,7 @@ export class Scenario {
     return new Service(process, process.record, this.timeline, this.workspace, onDeath);
   }
 
-  /** Another plan in the same workspace and on the same script, with a budget of its own. @internal */
+  /** Another plan in the same workspace and on the same script, with a budget of its own. */
   addLane(plan: Plan): Lane {
     checkConfined(plan.access, this.confinement.limits);
     const meter = meterFor(plan.budget, this.#parts.settings);
@@ -208,7 +203,7 @@ export class Scenario {
     return this.home.addLane(plan, meter);
   }
 
-  /** For an agent of a team: its own home, script and processes, in the same project and budget. @internal */
+  /** For an agent of a team: its own home, script and processes, in the same project and budget. */
   async addHome(member: string, plan: Plan): Promise<Home> {
     checkConfined(plan.access, this.confinement.limits);
     const { folders: common, tree } = this.#parts;
@@ -222,7 +217,7 @@ export class Scenario {
     return home;
   }
 
-  /** A scenario that shares nothing with this one but its provider, its budget and its secrets. @internal */
+  /** A scenario that shares nothing with this one but its provider, its budget and its secrets. */
   async openBranch(name: string, access: Access, runAction?: ActionRunner): Promise<Scenario> {
     const { timeline, meter, plan } = this.#parts;
     const branch = await Scenario.#open(name, this.confinement.limits, {

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { EARLIER_WORKFLOW_PROVIDERS, FEATURE_OPT_IN, TOKEN_CAP } from './aliases.js';
+import { FLEET_WORKFLOW_PROVIDERS, FEATURE_OPT_IN, TOKEN_CAP } from './suite-names.js';
 import { Variables } from './variables.js';
 import { type VendorName, VENDORS } from './vendors.js';
 
@@ -129,7 +129,7 @@ function readWorkflows(variables: Variables): RunSettings['workflows'] {
     .match(/[^\s,]+/g);
   return {
     optIn,
-    providers: listed ?? (optIn === 'E2E_RUN_WORKFLOWS' ? undefined : EARLIER_WORKFLOW_PROVIDERS),
+    providers: listed ?? (optIn === 'E2E_RUN_WORKFLOWS' ? undefined : FLEET_WORKFLOW_PROVIDERS),
   };
 }
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { spellingsOf } from './aliases.js';
+import { spellingsOf } from './suite-names.js';
 
 /** A shorter value is a placeholder such as `dummy`, and masking it would garble ordinary output. */
 const SHORTEST_KEY = 8;
@@ -12,11 +12,11 @@ const SWITCH_VALUES = new Map([
   ['false', false],
 ]);
 
-/** Reads environment variables by their current names. A bad value throws, under the name that it was set by. */
+/** Reads environment variables by their general names. A bad value throws, under the name that it was set by. */
 export class Variables {
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
-  /** The name by which a variable is set, or its current one when it is not. */
+  /** The name by which a variable is set, or its general one when it is not. */
   spelling(name: string): string {
     return spellingsOf(name).find((spelling) => this.env[spelling]?.trim()) ?? name;
   }

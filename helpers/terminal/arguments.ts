@@ -7,6 +7,9 @@ import { isPlainObject } from '../text/json.js';
 import type { FindOptions } from './locator.js';
 import { Mark } from './mark.js';
 
+/** For waits outside `expect`, which has a timeout of its own. */
+export const WAIT_TIMEOUT_MS = 15_000;
+
 export const FIND_OPTIONS: Shape<FindOptions> = {
   scrollback: is.boolean,
   after: is.instance(Mark, 'a mark from terminal.mark()'),

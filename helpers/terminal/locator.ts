@@ -163,3 +163,5 @@ export class TerminalLocator {
     return this.matches();
   }
 }
+
+export const LOCATOR = is.instance(TerminalLocator, 'a locator');

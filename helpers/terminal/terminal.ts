@@ -1,16 +1,13 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { describeExit, type Exit } from '../process/exit.js';
 import { boxedScreen, hintFor } from '../screen/describe.js';
 import type { Position } from '../screen/frame.js';
-import { encodeKey, encodePaste, parseChord } from '../screen/keys.js';
-import { encodeClick, encodeWheel, type MouseButton } from '../screen/mouse.js';
+import type { MouseButton } from '../screen/mouse.js';
 import { Screen, type ScreenOptions } from '../screen/screen.js';
 import type { Match } from '../screen/search.js';
-import { encodeTyped, type Typed } from '../screen/typed.js';
 import type { Start } from '../spawn/piped.js';
 import { openPty, type Pty } from '../spawn/pty.js';
 import { ptyFailureCause, startFailure } from '../spawn/start-failure.js';
-import { check, checkOptions, is, type Kind, WAIT_OPTIONS, rejecting } from '../text/check.js';
+import { check, checkOptions, is, WAIT_OPTIONS, rejecting } from '../text/check.js';
 import { type Pattern, quote, shorten } from '../text/pattern.js';
 import type { Call } from '../timeline/action.js';
 import { Capture } from '../timeline/capture.js';
@@ -18,22 +15,16 @@ import { exitForTest } from '../timeline/crash.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { type WaitEnd, type Wait, waitUntil } from '../wait/wait.js';
-import { checkOnScreen, checkSize, CLICK_OPTIONS, FIND_OPTIONS, POSITION, SIGNAL } from './arguments.js';
-import { echoOf, STAND_IN } from './echo.js';
-import { type Input, Keyboard } from './keyboard.js';
-import { type FindOptions, TerminalLocator } from './locator.js';
+import { checkSize, FIND_OPTIONS, SIGNAL, WAIT_TIMEOUT_MS } from './arguments.js';
+import { TerminalInput } from './input.js';
+import { type FindOptions, LOCATOR, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';
 import { pacedWait } from './paced-wait.js';
+import { appear, click, wheel } from './pointer.js';
+import { submitLine, type SubmitOptions } from './submit.js';
 import { viewer } from './viewer.js';
 
-export interface TerminalOptions extends ScreenOptions {
-  /** How long `submit` waits between the text's echo and Enter. */
-  enterDelayMs: number;
-  /** Pressed after that wait, each followed by a wait for the screen to change. */
-  keysBeforeEnter: string[];
-  /** The program shows all text that it takes, as an agent does. `submit` then presses no Enter on a text that is not shown. */
-  echoes: boolean;
-}
+export type TerminalOptions = ScreenOptions & SubmitOptions;
 
 /** A call of one of the terminal's methods, and the title of its step. */
 type TitledCall = Call & { title: string };
@@ -41,34 +32,29 @@ type TitledCall = Call & { title: string };
 /** Characters kept from each end of a terminal's output, and of its input. */
 export const TRANSCRIPT_LIMIT = 1_000_000;
 
-/** For waits outside `expect`, which has a timeout of its own. */
-const WAIT_TIMEOUT_MS = 15_000;
-/** A prompt for a password echoes nothing, so `submit` goes on after this long. */
-const ECHO_TIMEOUT_MS = 1000;
-const REDRAW_TIMEOUT_MS = 3000;
-
-const LOCATOR = is.instance(TerminalLocator, 'a locator');
+const VERBS = { type: 'Type', press: 'Press', paste: 'Paste', submit: 'Submit' };
 
 /** A program running in a real terminal. */
 export class Terminal {
+  // Private, so that a terminal which is printed shows no secret.
   readonly #start: Start;
+  readonly #options: TerminalOptions;
   readonly #timeline: Timeline;
   readonly #pty: Pty;
   readonly #screen: Screen;
-  readonly #keyboard: Keyboard;
-  readonly #options: TerminalOptions;
+  readonly #input: TerminalInput;
   #exit: Exit | undefined;
 
   private constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
     const { record } = start;
     const size = checkSize(options);
     this.#start = start;
-    this.#timeline = timeline;
     this.#options = options;
+    this.#timeline = timeline;
     this.#pty = openPty(start, size, {
       onOutput: (text) => {
         record.stdout.append(text);
-        this.#keyboard.noteOutput();
+        this.#input.keyboard.noteOutput();
         this.#screen.write(text);
       },
       onExit: (exit) => {
@@ -79,16 +65,8 @@ export class Terminal {
     });
     // Made second, so that the program is starting meanwhile.
     this.#screen = new Screen(options, timeline.secrets, (reply) => this.#pty.write(reply));
-    this.#keyboard = new Keyboard({
-      write: (input) => {
-        record.terminal?.input.append(input);
-        this.#pty.write(input);
-      },
-      isInLineMode: () => this.#pty.isInLineMode(),
-      hasEnded: () => !!record.exit || timeline.ended,
-      ending: timeline.changed,
-      addDoubt: (message) => timeline.addDoubt(message),
-    });
+    const checkAlive = (title: string): void => this.#checkAlive(title);
+    this.#input = new TerminalInput({ pty: this.#pty, screen: this.#screen, record, timeline, checkAlive });
     record.terminal = {
       input: new Capture(TRANSCRIPT_LIMIT, timeline.secrets),
       sizes: [{ time: record.startedAt, ...size }],
@@ -146,65 +124,28 @@ export class Terminal {
 
   /** Sends text as it is, as if typed quickly. */
   type(text: string): Promise<void> {
-    return rejecting(() => {
-      this.#checkOnly('type', arguments.length, text, is.string);
-      const call = { title: `Type ${this.#quote(text)}`, method: 'type', args: [text] };
-      return this.act(call, () => this.send(call.title, text));
-    });
+    return this.#enter('type', text, arguments.length, (title) => this.#input.type(title, text));
   }
 
   /** Presses a key or a chord, by Playwright's names: `Enter`, `ArrowUp`, `Control+C`. */
   press(key: string): Promise<void> {
-    return rejecting(() => {
-      this.#checkOnly('press', arguments.length, key, is.text);
-      const call = { title: `Press ${key}`, method: 'press', args: [key] };
-      return this.act(call, () => this.sendKey(call.title, key));
-    });
+    return this.#enter('press', key, arguments.length, (title) => this.#input.press(title, key));
   }
 
   /** Pastes text, in brackets if the program has asked for them. */
   paste(text: string): Promise<void> {
-    return rejecting(() => {
-      this.#checkOnly('paste', arguments.length, text, is.string);
-      const call = { title: `Paste ${this.#quote(text)}`, method: 'paste', args: [text] };
-      return this.act(call, () => this.sendPaste(call.title, text));
-    });
+    return this.#enter('paste', text, arguments.length, (title) => this.#input.paste(title, text));
   }
 
   /** Enters text and presses Enter, late enough that the program does not take Enter as part of a paste. */
   submit(text: string): Promise<void> {
-    return rejecting(() => {
-      this.#checkOnly('submit', arguments.length, text, is.string);
-      const call = { title: this.submitTitle(text), method: 'submit', args: [text] };
-      return this.act(call, () => this.sendLine(call.title, text));
-    });
-  }
-
-  /** The title of the step that submits this text. @internal */
-  submitTitle(text: string): string {
-    return `Submit ${this.#quote(text)}`;
-  }
-
-  /** Submits text as part of the action `title`. @internal */
-  async sendLine(title: string, text: string): Promise<void> {
-    const { enterDelayMs, keysBeforeEnter } = this.#options;
-    if (text) {
-      keysBeforeEnter.forEach(parseChord);
-      const after = this.mark();
-      await this.sendPaste(title, text);
-      if (text.trim()) await this.#seeEcho(title, text, after);
-      if (enterDelayMs > 0) await delay(enterDelayMs);
-      for (const key of keysBeforeEnter) await this.#pressAndSee(title, key);
-      // A program that acts on single keys may be done already.
-      if (this.record.exit) return;
-    }
-    await this.sendKey(title, 'Enter');
+    return this.#enter('submit', text, arguments.length, (title) => submitLine(this, title, text));
   }
 
   /** Ends the input, as Control+D does. */
   endInput(): Promise<void> {
     const call = { title: 'End input', method: 'endInput', args: [] };
-    return this.act(call, () => this.sendKey(call.title, 'Control+D'));
+    return this.act(call, () => this.#input.press(call.title, 'Control+D'));
   }
 
   /** Clicks a cell, or the start of located text once there is exactly one match. */
@@ -212,36 +153,12 @@ export class Terminal {
     target: Position | TerminalLocator,
     options: { button?: MouseButton; timeout?: number } = {},
   ): Promise<void> {
-    return rejecting(() => {
-      check('The target of click()', target, is.either(LOCATOR, POSITION));
-      checkOptions('click()', options, CLICK_OPTIONS, this.#timeline);
-      const located = target instanceof TerminalLocator;
-      if (located) target.checkUsableOn(this);
-      const title = `Click ${located ? String(target) : `row ${target.row}, column ${target.col}`}`;
-      const click = async (): Promise<void> => {
-        const at = located ? await this.#onlyPlace(title, target, options.timeout) : target;
-        checkOnScreen(at, this.#screen.size);
-        const encode = (): string => encodeClick(at, options.button ?? 'left', this.#screen.modes);
-        await this.#input(title, { isKey: true, encode });
-      };
-      return this.act(
-        { title, method: 'click', args: [target, options] },
-        click,
-        located ? target : undefined,
-      );
-    });
+    return rejecting(() => click(this, target, options));
   }
 
   /** Turns the mouse wheel: down by positive `lines`, up by negative ones. */
   wheel(lines: number, at: Position = { row: 0, col: 0 }): Promise<void> {
-    return rejecting(() => {
-      check('The lines of wheel()', lines, is.integer);
-      check('The place of wheel()', at, POSITION);
-      checkOnScreen(at, this.#screen.size);
-      const call = { title: `Wheel ${lines}`, method: 'wheel', args: [lines, at] };
-      const encode = (): string => encodeWheel(lines, at, this.#screen.modes);
-      return this.act(call, () => this.#input(call.title, { isKey: true, encode }));
-    });
+    return rejecting(() => wheel(this, lines, at));
   }
 
   resize(cols: number, rows: number): Promise<void> {
@@ -280,7 +197,7 @@ export class Terminal {
       const title = `Wait for ${String(locator)}`;
       return this.act(
         { title, method: 'waitFor', args: [target, options] },
-        () => this.#appear(title, locator, options.timeout),
+        () => appear(this, title, locator, options.timeout),
         locator,
       );
     });
@@ -304,14 +221,6 @@ export class Terminal {
     return this.act({ title: 'Pause', method: 'pause', args: [] }, () => viewer.pause('Paused', this));
   }
 
-  /** Passes on a person's input at once, since it has their pace already. @internal */
-  forward(typed: Typed): void {
-    if (this.record.exit) return;
-    const input = encodeTyped(typed, this.#screen.modes);
-    this.record.terminal?.input.append(input);
-    this.#pty.write(input);
-  }
-
   /** Kills the program and all that it started. The end of the test does this too. */
   async close(): Promise<void> {
     const hasEnded = (): boolean => !!this.record.exit;
@@ -333,6 +242,16 @@ export class Terminal {
   /** @internal */
   get screen(): Screen {
     return this.#screen;
+  }
+
+  /** @internal */
+  get input(): TerminalInput {
+    return this.#input;
+  }
+
+  /** @internal */
+  get options(): TerminalOptions {
+    return this.#options;
   }
 
   /** @internal */
@@ -396,78 +315,27 @@ export class Terminal {
     );
   }
 
-  /** Writes text as part of the action `title`. @internal */
-  send(title: string, text: string): Promise<void> {
-    return this.#input(title, { isKey: false, encode: () => text });
+  /** The title of a step that sends this text. It is masked before it is cut, so that no piece of a secret is left. @internal */
+  titleOf(method: keyof typeof VERBS, text: string): string {
+    return `${VERBS[method]} ${method === 'press' ? text : quote(shorten(this.#timeline.secrets.mask(text), 80))}`;
   }
 
-  /** `isNeedless` is asked at the last moment, since a key may have to wait for the one before. @internal */
-  sendKey(title: string, key: string, isNeedless?: () => boolean): Promise<void> {
-    parseChord(key);
-    const encode = (): string => (isNeedless?.() ? '' : encodeKey(key, this.#screen.modes));
-    return this.#input(title, { isKey: true, encode });
-  }
-
-  /** Pastes text as part of the action `title`. @internal */
-  sendPaste(title: string, text: string): Promise<void> {
-    return this.#input(title, { isKey: false, encode: () => encodePaste(text, this.#screen.modes) });
-  }
-
-  async #input(title: string, input: Input): Promise<void> {
-    this.#checkAlive(title);
-    return this.#keyboard.send(input);
+  /** The step of a method that takes one text, and was called with `count` arguments. */
+  #enter(
+    method: keyof typeof VERBS,
+    text: string,
+    count: number,
+    send: (title: string) => Promise<void>,
+  ): Promise<void> {
+    return rejecting(() => {
+      check(`The argument of ${method}()`, text, method === 'press' ? is.text : is.string);
+      if (count > 1) this.#timeline.addDoubt(`${method}() takes one argument, and ignores the others.`);
+      const title = this.titleOf(method, text);
+      return this.act({ title, method, args: [text] }, () => send(title));
+    });
   }
 
   #checkAlive(title: string): void {
     if (this.record.exit) throw new Error(this.failure(title, this.reason('over', 0)));
-  }
-
-  /** For a method of one argument, which was called with `count`. */
-  #checkOnly(method: string, count: number, value: unknown, wanted: Kind): void {
-    check(`The argument of ${method}()`, value, wanted);
-    if (count > 1) this.#timeline.addDoubt(`${method}() takes one argument, and ignores the others.`);
-  }
-
-  async #appear(title: string, locator: TerminalLocator, given: number | undefined): Promise<void> {
-    const timeout = given ?? this.#timeline.patience(WAIT_TIMEOUT_MS);
-    const outcome = await this.until({ holds: () => locator.count() > 0, timeout }, locator);
-    if (outcome !== 'held')
-      throw new Error(this.failure(title, this.reason(outcome, timeout), this.hint(locator)));
-  }
-
-  async #onlyPlace(title: string, locator: TerminalLocator, timeout: number | undefined): Promise<Position> {
-    await this.#appear(title, locator, timeout);
-    const [first, ...others] = locator.matches();
-    if (first && others.length === 0) return first.position();
-    const reason = `it matches ${locator.count()} times. Choose one with first(), last() or nth()`;
-    throw new Error(this.failure(title, reason));
-  }
-
-  async #seeEcho(title: string, text: string, after: Mark): Promise<void> {
-    const { echoes } = this.#options;
-    const signs = [echoOf(text), ...(echoes ? [STAND_IN] : [])].map((sign) => this.locate(sign, { after }));
-    const timeout = echoes ? this.#timeline.patience(WAIT_TIMEOUT_MS) : ECHO_TIMEOUT_MS;
-    const outcome = await this.until({ holds: () => signs.some((sign) => sign.count() > 0), timeout });
-    if (outcome === 'held' || !echoes || this.record.exit) return;
-    const note =
-      'The text was not echoed, so Enter was not pressed. A pop-up may have the keyboard: answer that with press().';
-    throw new Error(this.failure(title, this.reason(outcome, timeout), note));
-  }
-
-  async #pressAndSee(title: string, key: string): Promise<void> {
-    await this.sendKey(title, key);
-    const before = this.#screen.frame();
-    // Something else may redraw meanwhile, such as a list of suggestions.
-    const caret = /^Arrow(Left|Right)$/.test(key) ? before.caretColumns() : undefined;
-    const holds = (): boolean =>
-      caret === undefined
-        ? !this.#screen.frame().looksLike(before)
-        : this.#screen.frame().caretColumns() !== caret;
-    await this.until({ holds, timeout: REDRAW_TIMEOUT_MS });
-  }
-
-  /** Masked before it is shortened, so that the cut leaves no piece of a secret. */
-  #quote(text: string): string {
-    return quote(shorten(this.#timeline.secrets.mask(text), 80));
   }
 }

@@ -92,7 +92,7 @@ class Viewer {
       stopListening = tty.listen((typed) => {
         resumed ||= typed.kind === 'key' && typed.value === OWN_KEY;
         if (resumed) this.#changed.emit();
-        else terminal?.forward(typed);
+        else terminal?.input.forward(typed);
       });
       tty.draw();
       const wakeOn = [this.#changed, tty.hungUp, ...(terminal ? [terminal.timeline.changed] : [])];

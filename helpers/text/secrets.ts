@@ -69,7 +69,7 @@ export class Secrets {
     return this.#anyBlock ? mapStrings(value, (text) => this.mask(text)) : value;
   }
 
-  /** Masks an error in place, with its causes, and returns it. @internal */
+  /** Masks an error in place, with its causes, and returns it. */
   maskError(error: unknown): unknown {
     if (!(error instanceof Error) || !this.#anyBlock) return error;
     for (const field of ['message', 'stack'] as const) {

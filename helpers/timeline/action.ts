@@ -18,13 +18,13 @@ export interface Action extends Call {
   program?: ProgramRecord;
   /** It starts its program, so there is nothing to show before it. */
   starts?: boolean;
-  /** It lasts as long as its program, so the test need not wait for it. @internal */
+  /** It lasts as long as its program, so the test need not wait for it. */
   staysOpen?: boolean;
   /** The test's line, for an action that starts a program. */
   site?: CallSite;
   /** It is the work of a matcher, which the runner shows as a step by itself. */
   isAssertion?: boolean;
-  /** The text on the screen that it is about. @internal */
+  /** The text on the screen that it is about. */
   find?: () => Match[];
 }
 

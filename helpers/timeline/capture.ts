@@ -13,7 +13,7 @@ const JOIN_LENGTH = 1024;
 
 /** A stream of text that keeps its first and its last `limit` characters and counts what lay between. */
 export class Capture {
-  /** Gets all that is appended from now on, too. @internal */
+  /** Gets all that is appended from now on, too. */
   copy: Capture | undefined;
   readonly #head: Chunk[] = [];
   readonly #tail: Chunk[] = [];
@@ -21,13 +21,11 @@ export class Capture {
   #tailLength = 0;
   #dropped = 0;
 
-  /** @internal */
   constructor(
     private readonly limit: number,
     private readonly secrets: Secrets,
   ) {}
 
-  /** @internal */
   append(text: string): void {
     if (!text) return;
     this.copy?.append(text);
@@ -48,12 +46,12 @@ export class Capture {
     }
   }
 
-  /** Whether anything was dropped. @internal */
+  /** Whether anything was dropped. */
   get hasGap(): boolean {
     return this.#dropped > 0;
   }
 
-  /** What was kept, not masked. It is for matching, and must not be shown. @internal */
+  /** What was kept, not masked. It is for matching, and must not be shown. */
   realText(): string {
     return this.#kept()
       .map((chunk) => chunk.text)

@@ -17,13 +17,15 @@ export interface ProgramRecord {
   exit?: Exit;
   /** It was still running when the test ended, so its exit is our doing. */
   cutShort?: boolean;
-  /** The test's call that started it, such as `agent.ask`. @internal */
+  /** The test's call that started it, such as `agent.ask`. */
   method?: string;
-  /** It is an agent that was told to ask no permission. @internal */
+  /** It is an agent that was told to ask no permission. */
   allowsTools?: boolean;
+  /** What an agent has been given by `ask` or in its terminal. Any other user message is its CLI's own. */
+  prompts?: { text: string; time: number }[];
   /** The test's line that started it. */
   site?: CallSite;
-  /** It ended on a signal that we did not send; `noticed` once the test has asked for the signal. @internal */
+  /** It ended on a signal that we did not send; `noticed` once the test has asked for the signal. */
   crash?: 'unnoticed' | 'noticed';
   /** A slice of a server that other tests use too. */
   shared?: boolean;
@@ -31,7 +33,9 @@ export interface ProgramRecord {
     input: Capture;
     /** The size at launch, then each resize. */
     sizes: { time: number; cols: number; rows: number }[];
-    /** @internal */
     frame(): Frame;
   };
 }
+
+/** Whether it is a CLI that was started only to install a plugin. */
+export const isInstaller = ({ method }: ProgramRecord): boolean => method === 'agent.install';

@@ -42,20 +42,20 @@ export class Timeline {
   readonly startedAt = performance.now();
   readonly programs: ProgramRecord[] = [];
   readonly calls: ModelCall[] = [];
-  /** Complete once the scenario has stopped. @internal */
+  /** Complete once the scenario has stopped. */
   readonly hookRuns: HookRun[] = [];
-  /** What went to the proxy of the `network` option. @internal */
+  /** What went to the proxy of the `network` option. */
   readonly connections: TimedAttempt[] = [];
-  /** Each adds what one agent's hooks have noted since it was last called to `hookRuns`. @internal */
+  /** Each adds what one agent's hooks have noted since it was last called to `hookRuns`. */
   readonly hookReaders: (() => unknown)[] = [];
-  /** The names of the MCP servers that the test has set up or scripted a call of. @internal */
+  /** The names of the MCP servers that the test has set up or scripted a call of. */
   readonly mcpServers = new Set<string>();
   readonly problems: Problem[] = [];
   /** Complete once the scenario has stopped. */
   readonly doubts: Doubt[] = [];
-  /** Fires on a model call, an exit, a problem and the end of the test. @internal */
+  /** Fires on a model call, an exit, a problem and the end of the test. */
   readonly changed = new Signal();
-  /** What was started and must be wound down in good order, before the rest is killed. The last comes first. @internal */
+  /** What was started and must be wound down in good order, before the rest is killed. The last comes first. */
   readonly beforeEnd: (() => unknown)[] = [];
   ended = false;
 
@@ -63,7 +63,6 @@ export class Timeline {
   readonly #nameCounts = new Map<string, number>();
   readonly #knownDoubts = new Set<string>();
 
-  /** @internal */
   constructor(
     secrets: Secrets,
     private readonly runAction: ActionRunner = (_action, body) => body(),
@@ -72,7 +71,7 @@ export class Timeline {
     this.secrets = secrets;
   }
 
-  /** An empty timeline with the same secrets and patience, as for a trial. @internal */
+  /** An empty timeline with the same secrets and patience, as for a trial. */
   branch(runAction?: ActionRunner): Timeline {
     return new Timeline(this.secrets, runAction, this.expectTimeout);
   }
@@ -94,7 +93,7 @@ export class Timeline {
 
   /**
    * Runs `body` as an action, and masks what it throws. Hand the promise to the test as it is, so that a missing
-   * await shows. `failureOf` is for an action that fails without throwing, as a matcher does. @internal
+   * await shows. `failureOf` is for an action that fails without throwing, as a matcher does.
    */
   act<T>(action: Action, body: () => Promise<T>, failureOf?: (result: T) => string | undefined): Promise<T> {
     action.title = this.secrets.mask(action.title);
@@ -115,13 +114,13 @@ export class Timeline {
     return (entry.promise = new WatchedPromise<T>((resolve, reject) => void done.then(resolve, reject)));
   }
 
-  /** The default timeout of a wait outside `expect`: its own, or the runner's `expect.timeout` if longer. @internal */
+  /** The default timeout of a wait outside `expect`: its own, or the runner's `expect.timeout` if longer. */
   patience(ownMs: number): number {
     const { expectTimeout = ownMs } = this;
     return isLimit(expectTimeout) ? Math.max(ownMs, expectTimeout) : 0;
   }
 
-  /** A wait of the test. It is also over when the test has ended, and soon after a problem. @internal */
+  /** A wait of the test. It is also over when the test has ended, and soon after a problem. */
   async wait(wait: Wait): Promise<WaitEnd> {
     const giveUp = new Signal();
     let timer: NodeJS.Timeout | undefined;
@@ -142,13 +141,12 @@ export class Timeline {
     }
   }
 
-  /** Why a `wait` ended without its condition, when its own `isOver` was not the cause. @internal */
+  /** Why a `wait` ended without its condition, when its own `isOver` was not the cause. */
   reason(outcome: WaitEnd, timeout: number): string {
     if (outcome === 'timeout') return `timed out after ${timeout} ms`;
     return this.ended ? 'the test ended' : 'it stopped waiting, since the test has failed already';
   }
 
-  /** @internal */
   addProgram(record: ProgramRecord): ProgramRecord {
     const count = (this.#nameCounts.get(record.name) ?? 0) + 1;
     this.#nameCounts.set(record.name, count);
@@ -167,13 +165,13 @@ export class Timeline {
     return problem;
   }
 
-  /** For a problem that the test has come to await after all. It no longer cuts waits short. @internal */
+  /** For a problem that the test has come to await after all. It no longer cuts waits short. */
   withdrawProblem(problem: Problem): void {
     const index = this.problems.indexOf(problem);
     if (index >= 0) this.problems.splice(index, 1);
   }
 
-  /** Without `at`, the doubt is about the test's line that is calling. @internal */
+  /** Without `at`, the doubt is about the test's line that is calling. */
   addDoubt(message: string, at: { site?: CallSite } = { site: callSite() }): void {
     const doubt = { message: this.secrets.mask(message), site: at.site };
     const key = JSON.stringify(doubt);
@@ -181,7 +179,7 @@ export class Timeline {
     this.#knownDoubts.add(key);
   }
 
-  /** The payloads of the prompts that a hook has kept from the model. @internal */
+  /** The payloads of the prompts that a hook has kept from the model. */
   blockedPrompts(): HookRun['input'][] {
     for (const read of this.hookReaders) read();
     return this.hookRuns.filter((run) => run.event === 'prompt' && hasBlocked(run)).map(({ input }) => input);
@@ -197,7 +195,7 @@ export class Timeline {
     return this.secrets.mask([...paragraphs, ...this.openProblems()].filter(Boolean).join('\n\n'));
   }
 
-  /** Call it when the test's body is over, before anything is stopped. @internal */
+  /** Call it when the test's body is over, before anything is stopped. */
   doubtOpenActions(): void {
     for (const { action, site, promise, endedAt } of this.#actions) {
       if (action.staysOpen || (promise?.awaited && endedAt !== undefined)) continue;
@@ -206,7 +204,7 @@ export class Timeline {
     }
   }
 
-  /** Call it when all programs have ended. @internal */
+  /** Call it when all programs have ended. */
   doubtCrashes(): void {
     for (const program of this.programs) {
       const crash = describeCrash(program);
@@ -214,7 +212,6 @@ export class Timeline {
     }
   }
 
-  /** @internal */
   end(): void {
     this.ended = true;
     for (const program of this.programs) program.cutShort ??= !program.exit;

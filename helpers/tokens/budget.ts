@@ -1,4 +1,4 @@
-import { spellingsOf } from '../settings/aliases.js';
+import { spellingsOf } from '../settings/suite-names.js';
 import type { RunSettings } from '../settings/settings.js';
 import { variablePart } from '../settings/variables.js';
 import type { Tokens } from './meter.js';

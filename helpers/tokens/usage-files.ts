@@ -2,17 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readText } from '../files/text.js';
 import { entriesIn } from '../files/walk.js';
-import { spellingsOf } from '../settings/aliases.js';
 import { isObject, messageOf, parseJson } from '../text/json.js';
 import type { Usage } from '../protocols/conversation.js';
 import { shorten } from '../text/pattern.js';
 import type { Folders } from '../workspace/folders.js';
 import { addUsage, type Report } from './meter.js';
-
-/** The variables that tell a program where to write its result file. */
-export function usageVariables(resultFile: string): Record<string, string> {
-  return Object.fromEntries(spellingsOf('E2E_USAGE_FILE').map((name) => [name, resultFile]));
-}
 
 const SESSIONS_FOLDER = 'sessions';
 const COUNTS = '{"inputTokens":n,"outputTokens":n}';

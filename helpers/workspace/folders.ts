@@ -64,18 +64,6 @@ function fillRoot(root: string, tempDir: string): Folders {
   return { root, projectDir, artifactsDir, tempDir, ...createHome(path.join(root, 'home')) };
 }
 
-/** What differs from one test to the next, each with the placeholder that stands for it in a stored file. */
-export function placesOf({ root, tempDir }: Folders, gatewayUrl: string): Record<string, string> {
-  return {
-    [root]: '<workspace>',
-    [path.basename(root)]: '<workspace-name>',
-    // Some CLIs name a folder after the project's path.
-    [root.replace(/[^A-Za-z0-9]/g, '-')]: '<workspace-dashed>',
-    [tempDir]: '<temp>',
-    [gatewayUrl]: '<gateway>',
-  };
-}
-
 export function createHome(homeDir: string): Pick<Folders, 'homeDir' | 'fleetHome'> {
   const fleetHome = path.join(homeDir, '.fleet');
   fs.mkdirSync(fleetHome, { recursive: true });

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { readSettings, Scenario } from 'fleetwright/core';
 import { endScenario } from '../../helpers/scenario/ending.js';
 import { planScenario } from '../../helpers/scenario/plan.js';
+import { Scenario } from '../../helpers/scenario/scenario.js';
+import { readRunSettings } from '../../helpers/settings/settings.js';
 import { test as base } from './inline-project.js';
 
 export const REAL_KEY = 'real-key-5f1d9c0b7a3e';
@@ -21,16 +22,16 @@ const planUnder = (settings, provider, file = '') =>
     () => {},
   );
 
-export const accessUnder = async (env, provider) => (await planUnder(readSettings(env), provider)).access;
+export const accessUnder = async (env, provider) => (await planUnder(readRunSettings(env), provider)).access;
 
 /** `under(env, provider)` opens a second scenario as if the runner had those variables. The test's own gateway can be its upstream. */
 export const test = base.extend({
   under: async ({ workspace }, use) => {
     const scenarios = [];
     await use(async (env, provider) => {
-      const settings = readSettings({
+      const settings = readRunSettings({
         PATH: process.env.PATH,
-        E2E_AGENTS_DIR: readSettings().agentsDir,
+        E2E_AGENTS_DIR: readRunSettings().agentsDir,
         E2E_RUNS_DIR: path.join(workspace.root, 'inner'),
         ...env,
       });

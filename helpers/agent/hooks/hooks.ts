@@ -1,16 +1,17 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { fs } from '../../libraries/lazy.js';
 import { applyConnection, type Extensions } from '../../providers/connection.js';
-import { ADAPTER_COMMAND, hookLogDir } from '../../providers/hook-scripts.js';
+import { ADAPTER_COMMAND, hookLogDir, SHELL_RELAY, shellRelaySource } from '../../providers/hook-scripts.js';
 import {
   type DeclaredHook,
   HOOK_EVENTS,
   type HookEvent,
   type HookScripts,
   portableEvent,
+  type ProviderHooks,
 } from '../../providers/hooks.js';
 import type { Provider } from '../../providers/provider.js';
-import { nodeCommand } from '../../providers/shell-hook.js';
+import { nodeCommand } from '../../providers/node-command.js';
 import { checkFields, is, type Shape } from '../../text/check.js';
 import { asString } from '../../text/json.js';
 import { matches, shorten } from '../../text/pattern.js';
@@ -49,7 +50,8 @@ export class Hooks {
   readonly #places = new Set<string>();
   readonly #runs = new Map<string, HookRun>();
   readonly #expected = new Set<HookRun>();
-  #hasShellHook = false;
+  /** Absolute. */
+  #shellHook: string | undefined;
   #isPrepared = false;
 
   constructor(parts: HooksParts) {
@@ -60,27 +62,26 @@ export class Hooks {
     return this.#parts.timeline;
   }
 
+  /** The `shellHook`, for a provider that sets it up in `connect`. */
+  get unrelayed(): string | undefined {
+    return this.#parts.provider.hooks?.shellTools ? undefined : this.#shellHook;
+  }
+
   /** Takes the scripts of `agent.configure`. An event that the CLI does not have skips the test. */
   configure({ hooks = {}, shellHook }: Extensions): void {
-    const { provider, folders, features } = this.#parts;
-    const events = checkFields('agent.configure({ hooks })', hooks, SCRIPTS, { mayBeEmpty: true });
-    const scripts = events.map((event) => {
-      const given = hooks[event] ?? '';
+    const { folders, features } = this.#parts;
+    const found = (what: string, given = ''): string => {
       const script = path.resolve(folders.projectDir, given);
-      if (!fs.existsSync(script))
-        throw new Error(`The ${event} hook ${script} does not exist. Write it first.`);
-      this.#names.set(script, given);
-      return [event, script] as const;
-    });
-    for (const [event, script] of scripts) {
-      const lack = this.#lack(event);
-      if (lack) features.skip(lack);
-      this.#scripts[event] = script;
-    }
-    if (!shellHook) return;
-    const script = path.resolve(folders.projectDir, shellHook);
-    this.#names.set(script, shellHook).set(nodeCommand(script), shellHook);
-    this.#hasShellHook = provider.hooks !== undefined;
+      if (!fs.existsSync(script)) throw new Error(`The ${what} ${script} does not exist. Write it first.`);
+      this.#names.set(script, given).set(nodeCommand(script), given);
+      return script;
+    };
+    const events = checkFields('agent.configure({ hooks })', hooks, SCRIPTS, { mayBeEmpty: true });
+    for (const event of events) this.#scripts[event] = found(`${event} hook`, hooks[event]);
+    if (shellHook) this.#shellHook = found('shellHook', shellHook);
+    const lack =
+      (shellHook && features.lack('hooks')) || events.map((event) => this.#lack(event)).find(Boolean);
+    if (lack) features.skip(lack);
   }
 
   /** Call it just before each start. It gives the variables to add, which are none unless a command hook is declared. */
@@ -92,8 +93,7 @@ export class Hooks {
     }
     this.#isPrepared = true;
     const { hooks } = provider;
-    if (hooks && Object.keys(this.#scripts).length > 0)
-      applyConnection({ files: hooks.files(this.#scripts, folders) }, folders.homeDir);
+    if (hooks) this.#writeScripts(hooks);
     if (!hooks?.commands) return {};
 
     const places = [...hooks.commands.declaredIn, INSTALLED].flatMap((place) =>
@@ -160,7 +160,10 @@ export class Hooks {
     const reason =
       features.lack('commandHooks') ?? (commands ? undefined : features.noField('hooks.commands'));
     if (reason || !commands) {
-      const scripted = [...Object.keys(this.#scripts), ...(this.#hasShellHook ? ['beforeTool'] : [])];
+      const scripted = [
+        ...Object.keys(this.#scripts),
+        ...(this.#shellHook && provider.hooks ? ['beforeTool'] : []),
+      ];
       return scripted.some((one) => one === (event ?? one)) ? undefined : reason;
     }
     const declared = this.#declared.filter((hook) => !event || (hook.event ?? hook.ownEvent) === event);
@@ -194,6 +197,18 @@ export class Hooks {
     for (const run of runs) this.#expected.add(run);
   }
 
+  #writeScripts(hooks: ProviderHooks): void {
+    const { folders } = this.#parts;
+    const scripts = { ...this.#scripts };
+    if (this.#shellHook && hooks.shellTools) {
+      const source = shellRelaySource(this.#shellHook, hooks.shellTools, scripts.beforeTool, folders);
+      scripts.beforeTool = path.join(folders.homeDir, '.fleetwright', SHELL_RELAY);
+      fs.outputFileSync(scripts.beforeTool, source);
+    }
+    if (Object.keys(scripts).length > 0)
+      applyConnection({ files: hooks.files(scripts, folders) }, folders.homeDir);
+  }
+
   #find(): DeclaredHook[] {
     const all = findHooks([...this.#places], this.#parts.provider);
     return all.filter(({ command = '' }) => !ADAPTER_COMMAND.test(command));
@@ -210,6 +225,7 @@ export class Hooks {
     const { ran, input = {}, stdout, stderr, exitCode, signal, startedAt, durationMs, state } = noted;
     // A hook always gets a payload. This was another command with a hook's text.
     if (!noted.input && state === 'ended') return undefined;
+    if (ran.endsWith(SHELL_RELAY)) return undefined;
     const commands = provider.hooks?.commands;
     const named = asString(input['hook_event_name']);
     const told = named || commands?.eventOf?.(input);

@@ -12,7 +12,7 @@ import { best, compare, showStep } from './compare.js';
 import { readRecording } from './file.js';
 import { type Answer, answerIn, HUNG_UP, type Recording, type Step, stepsOf, toReply } from './format.js';
 import { staleness } from './installs.js';
-import { Placeholders } from './placeholders.js';
+import { Placeholders } from '../../workspace/placeholders.js';
 import type { RecordingContext } from './recorder.js';
 import { rewrite } from './rewrite.js';
 import { PlayedRoutes, routeRequestOf, showRoute } from './routes.js';

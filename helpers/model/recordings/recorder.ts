@@ -29,7 +29,7 @@ import { shortHash } from './hash.js';
 import type { Install } from './installs.js';
 import { joinPieces } from './join.js';
 import { maskStep } from './mask.js';
-import { Placeholders, type Places } from './placeholders.js';
+import { Placeholders, type Places } from '../../workspace/placeholders.js';
 import { rewrite } from './rewrite.js';
 import { routeRequestOf, type StoredRoute, toStoredRoute } from './routes.js';
 import { CurrentRules } from './rules.js';

@@ -1,7 +1,7 @@
 // How the texts of a recording are held against those of a run, and turned into those of the run.
 import type { Answer, Step } from './format.js';
 import { areIds, ASIDES, IDS, TIMES, WORD } from './noise.js';
-import { Placeholders, type Places } from './placeholders.js';
+import { Placeholders, type Places } from '../../workspace/placeholders.js';
 import { rewrite } from './rewrite.js';
 
 /** Each recorded id with the one that stands in its place now. */

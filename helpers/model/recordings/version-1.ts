@@ -1,7 +1,7 @@
 // The rules by which version 1 was written and played. They forgive more, and its files rely on that.
 import { mapStrings } from '../../text/json.js';
 import { escapeRegExp } from '../../text/pattern.js';
-import type { Places } from './placeholders.js';
+import type { Places } from '../../workspace/placeholders.js';
 import { everywhere, type Rules } from './rules.js';
 
 /** Ids that a tool makes up. A model may repeat one in a later call, so replay carries the new one over. */

@@ -2,7 +2,6 @@
 import { type Message, type ModelRequest, textOf } from '../../protocols/conversation.js';
 import { type Reading, toRequest, typedText } from '../../protocols/request.js';
 import type { Provider } from '../../providers/provider.js';
-import { stringsIn } from '../../text/json.js';
 import type { Timeline } from '../../timeline/timeline.js';
 
 const senders = new WeakMap<ModelRequest, Provider>();
@@ -72,19 +71,15 @@ export class Prompts {
 
   /** The test has given the CLI no such text, and has entered nothing since the model's last answer. */
   #cameByItself(text: string, program: string | undefined): boolean {
-    const { actions, calls, programs } = this.timeline;
-    const start = actions.find((action) => action.program === program);
-    // Any other program may have a source of prompts that the test does not see.
-    if (start?.method !== 'agent.ask' && start?.method !== 'agent.launch') return false;
+    const { calls, programs, secrets } = this.timeline;
+    // Any other program than an agent may have a source of prompts that the test does not see.
+    const prompts = programs.find(({ name }) => name === program)?.prompts;
     const answer = calls.findLast(
       (call) => call.program === program && !call.side && call.reply?.stop !== 'tool-calls' && call.reply,
     );
-    if (!answer) return false;
-    const keys = [...(programs.find(({ name }) => name === program)?.terminal?.input.chunks() ?? [])];
-    // eslint-disable-next-line no-control-regex
-    if (keys.some((chunk) => chunk.time > answer.startedAt && /\r|\x1b\[13[;u]/.test(chunk.text)))
-      return false;
-    const given = [keys.map((chunk) => chunk.text).join(''), ...stringsIn(start.args.slice(1), 'input')];
-    return !given.some((one) => words(one).includes(words(text)));
+    if (!prompts || !answer) return false;
+    return !prompts.some(
+      (prompt) => prompt.time > answer.startedAt || words(secrets.mask(prompt.text)).includes(words(text)),
+    );
   }
 }

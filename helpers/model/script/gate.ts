@@ -39,7 +39,7 @@ export class Gate {
     this.#changed.emit();
   }
 
-  /** Resolves when the gate is open or the client has gone. The gateway calls it. */
+  /** Resolves when the gate is open or the client has gone. The gateway calls it. @internal */
   async pass(hungUp: AbortSignal): Promise<void> {
     const onAbort = (): void => {
       this.#abandoned = true;

@@ -1,6 +1,6 @@
 import { ADAPTER_SECONDS, adaptersFor, COMMON_EVENTS, groupedHooks } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
-import { nodeCommand } from '../shell-hook.js';
+import { nodeCommand } from '../node-command.js';
 
 /** Claude Code's hooks. */
 export const hooks: ProviderHooks = {
@@ -9,6 +9,7 @@ export const hooks: ProviderHooks = {
     ...['PostToolUseFailure', 'PermissionRequest', 'PermissionDenied', 'Notification', 'StopFailure'],
     ...['SubagentStart', 'SubagentStop', 'PostCompact', 'InstructionsLoaded', 'ConfigChange', 'Setup'],
   ],
+  shellTools: ['Bash'],
   files(scripts, folders) {
     const { adapters, files } = adaptersFor(scripts, folders, COMMON_EVENTS);
     const settings = groupedHooks(adapters, ({ file }) => ({

@@ -3,9 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { asNumber, asObject, asString, parseJson } from '../../text/json.js';
 import { shieldingSettings } from './parent-folders.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
-import { nodeCommand } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { plugins } from './plugins.js';
@@ -43,20 +42,11 @@ function storedToken(runnerEnv: NodeJS.ProcessEnv): string | undefined {
 }
 
 /** Claude Code, and programs on the Claude Agent SDK. */
-export const claude = defineProvider({
+export const claude = register<CliProvider>({
   name: 'claude',
   protocol: 'anthropic',
 
-  connect: ({
-    url,
-    key,
-    model,
-    root,
-    homeDir,
-    projectDir,
-    cwd,
-    extensions: { shellHook, mcpServers = {} } = {},
-  }) => ({
+  connect: ({ url, key, model, root, homeDir, projectDir, cwd, extensions: { mcpServers = {} } = {} }) => ({
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: key,
@@ -77,11 +67,6 @@ export const claude = defineProvider({
       [SETTINGS]: {
         ...shieldingSettings({ root, cwd }, path.join(homeDir, SETTINGS)),
         permissions: { allow: Object.keys(mcpServers).map((name) => `mcp__${name}`) },
-        ...(shellHook && {
-          hooks: {
-            PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: nodeCommand(shellHook) }] }],
-          },
-        }),
       },
     },
   }),

@@ -1,6 +1,6 @@
 import { ADAPTER_SECONDS, adaptersFor, COMMON_EVENTS, groupedHooks } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
-import { nodeCommand } from '../shell-hook.js';
+import { nodeCommand } from '../node-command.js';
 
 /** It grants no more to a hook at the end of a session. */
 const SESSION_END_SECONDS = 3;
@@ -9,6 +9,7 @@ const SESSION_END_SECONDS = 3;
 export const hooks: ProviderHooks = {
   events: COMMON_EVENTS,
   otherEvents: ['PermissionRequest', 'PostCompact', 'SubagentStart', 'SubagentStop'],
+  shellTools: ['Bash'],
   files(scripts, folders) {
     const { adapters, files } = adaptersFor(scripts, folders, COMMON_EVENTS);
     const declared = groupedHooks(adapters, ({ event, file }) => ({

@@ -1,8 +1,7 @@
 import type { JsonObject } from '../../text/json.js';
 import type { Endpoint } from '../connection.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
-import { nodeCommand } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { enableIfInstalled, plugins } from './plugins.js';
@@ -55,13 +54,8 @@ function config({ url, projectDir, model = MODEL, extensions }: Endpoint): JsonO
   };
 }
 
-function shellHooks(script: string): JsonObject {
-  const command = nodeCommand(script);
-  return { hooks: { PreToolUse: [{ matcher: '^Bash$', hooks: [{ type: 'command', command }] }] } };
-}
-
 /** OpenAI's Codex CLI. */
-export const codex = defineProvider({
+export const codex = register<CliProvider>({
   name: 'codex',
   protocol: 'openai-responses',
   model: MODEL,
@@ -69,13 +63,9 @@ export const codex = defineProvider({
 
   connect: (endpoint) => {
     enableIfInstalled(endpoint.homeDir);
-    const hook = endpoint.extensions?.shellHook;
     return {
       env: { [KEY_VARIABLE]: endpoint.key },
-      files: {
-        '.codex/config.toml': config(endpoint),
-        ...(hook && { '.codex/hooks.json': shellHooks(hook) }),
-      },
+      files: { '.codex/config.toml': config(endpoint) },
     };
   },
 

@@ -1,6 +1,6 @@
 import { ADAPTER_SECONDS, adaptersFor, type Dialect } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
-import { nodeCommand, nodeInPowerShell } from '../shell-hook.js';
+import { nodeCommand, nodeInPowerShell } from '../node-command.js';
 
 /** It takes Claude Code's names too. */
 const EVENTS = {
@@ -43,6 +43,7 @@ export const hooks: ProviderHooks = {
     ...['postToolUseFailure', 'permissionRequest', 'notification', 'errorOccurred'],
     ...['subagentStart', 'subagentStop', 'preMcpToolCall', 'userPromptTransformed'],
   ],
+  shellTools: ['bash', 'powershell'],
   files(scripts, folders) {
     const { adapters, files } = adaptersFor(scripts, folders, EVENTS, DIALECT);
     const entries = adapters.map(({ ownEvent, file }) => {

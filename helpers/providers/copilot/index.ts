@@ -1,11 +1,8 @@
 import path from 'node:path';
-import type { Connection } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
-import type { HookPlace } from '../hook-scripts.js';
 import { isOpenAiReasoner } from '../openai-models.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
-import { nodeCommand, nodeInPowerShell, refusalSource } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { plugins } from './plugins.js';
@@ -13,28 +10,8 @@ import { tools } from './tools.js';
 
 const MODEL = 'mock-model';
 
-/** Copilot takes a hook's reason only as JSON on standard output, so a script stands in between. */
-function hookFiles(shellHook: string, place: HookPlace): Connection['files'] {
-  const script = '.copilot/fleetwright-hook.mjs';
-  const file = path.join(place.homeDir, script);
-  const hook = {
-    type: 'command',
-    matcher: 'bash|powershell',
-    bash: nodeCommand(file),
-    powershell: nodeInPowerShell(file),
-  };
-  return {
-    '.copilot/hooks/fleetwright.json': { version: 1, hooks: { preToolUse: [hook] } },
-    [script]: `import fs from 'node:fs';
-${refusalSource(shellHook, place)}
-const reason = refusal(JSON.parse(fs.readFileSync(0, 'utf8')));
-if (reason) console.log(JSON.stringify({ permissionDecision: 'deny', permissionDecisionReason: reason }));
-`,
-  };
-}
-
 /** GitHub Copilot CLI, and programs on the Copilot SDK. */
-export const copilot = defineProvider({
+export const copilot = register<CliProvider>({
   name: 'copilot',
   protocol: 'openai-chat',
   otherProtocols: ['anthropic'],
@@ -45,12 +22,10 @@ export const copilot = defineProvider({
     url,
     key,
     projectDir,
-    homeDir,
-    tempDir,
     cacheDir,
     vendor,
     model = MODEL,
-    extensions: { shellHook, mcpServers = {} } = {},
+    extensions: { mcpServers = {} } = {},
   }) => ({
     env: {
       COPILOT_OFFLINE: 'true',
@@ -73,7 +48,6 @@ export const copilot = defineProvider({
           ]),
         ),
       },
-      ...(shellHook && hookFiles(shellHook, { homeDir, tempDir })),
     },
   }),
 

@@ -1,6 +1,6 @@
 import { ADAPTER_SECONDS, adaptersFor, type Dialect, groupedHooks } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
-import { nodeInOwnShell } from '../shell-hook.js';
+import { nodeInOwnShell } from '../node-command.js';
 
 const EVENTS = {
   sessionStart: ['SessionStart'],
@@ -24,6 +24,7 @@ export function unexpanded(text: string): string {
 export const hooks: ProviderHooks = {
   events: EVENTS,
   otherEvents: ['BeforeModel', 'AfterModel', 'BeforeToolSelection', 'Notification'],
+  shellTools: ['run_shell_command'],
   files(scripts, folders) {
     const { adapters, files } = adaptersFor(scripts, folders, EVENTS, DIALECT);
     const settings = groupedHooks(adapters, ({ file }) => ({

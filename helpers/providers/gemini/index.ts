@@ -1,10 +1,8 @@
-import { type JsonObject, mapStrings } from '../../text/json.js';
-import type { Extensions } from '../connection.js';
+import { mapStrings, mapValues } from '../../text/json.js';
 import { shieldFromParents } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
-import { nodeInOwnShell } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { hooks, unexpanded } from './hooks.js';
 import { plugins } from './plugins.js';
@@ -21,26 +19,15 @@ const SETTINGS = {
   ui: { hideTips: true, showCompatibilityWarnings: false },
 };
 
-function extensionSettings({ mcpServers = {}, shellHook }: Extensions = {}): JsonObject {
-  const servers = Object.entries(mcpServers).map(
-    ([name, server]) => [name, { ...server, trust: true }] as const,
-  );
-  const hook = shellHook && { type: 'command', command: nodeInOwnShell(shellHook) };
-  const settings = {
-    mcpServers: Object.fromEntries(servers),
-    ...(hook && { hooks: { BeforeTool: [{ matcher: '^run_shell_command$', hooks: [hook] }] } }),
-  };
-  return mapStrings(settings, unexpanded);
-}
-
 /** Google's Gemini CLI. */
-export const gemini = defineProvider({
+export const gemini = register<CliProvider>({
   name: 'gemini',
   protocol: 'gemini',
   model: MODEL,
 
   connect: (endpoint) => {
     const { url, key, model = MODEL, extensions } = endpoint;
+    const servers = mapValues(extensions?.mcpServers ?? {}, (server) => ({ ...server, trust: true }));
     const { env, files } = shieldFromParents(endpoint);
     return {
       env: { ...env, GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },
@@ -49,7 +36,7 @@ export const gemini = defineProvider({
         '.gemini/settings.json': {
           model: { name: model, skipNextSpeakerCheck: true },
           ...SETTINGS,
-          ...extensionSettings(extensions),
+          mcpServers: mapStrings(servers, unexpanded),
         },
       },
     };

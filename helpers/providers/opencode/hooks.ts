@@ -63,6 +63,7 @@ export const hooks: ProviderHooks = {
     beforeCompact: ['experimental.session.compacting'],
     sessionEnd: ['dispose'],
   },
+  shellTools: ['bash'],
   files: (scripts, folders) => ({
     '.config/opencode/plugins/fleetwright-scripts.js': `${runnerSource(folders)}
 const scripts = ${JSON.stringify(scripts)};

@@ -3,10 +3,9 @@ import { shieldFromParents } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { isOpenAiReasoner } from '../openai-models.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { type HookPlace, STOP_NOTICE } from '../hook-scripts.js';
-import { refusalSource } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { plugins } from './plugins.js';
@@ -34,17 +33,6 @@ const CLIENTS = {
 /** Its plan agent's own rule, said again, since the `permission` of the config would override it. */
 const PLAN_PERMISSION = { edit: { '*': 'deny', '*opencode/plans/*.md': 'allow' } };
 
-function hookPlugin(shellHook: string, place: HookPlace): string {
-  return `${refusalSource(shellHook, place)}
-export const ShellHook = async () => ({
-  'tool.execute.before': async (call, { args }) => {
-    const reason = call.tool === 'bash' && refusal({ ...call, args });
-    if (reason) throw new Error(reason);
-  },
-});
-`;
-}
-
 function notesPlugin(place: HookPlace): string {
   return `${noterSource(place)}
 const plain = (name) => name.replace(/\\W/g, '_');
@@ -64,7 +52,7 @@ export const Notes = async () => ({
 }
 
 /** The opencode CLI. */
-export const opencode = defineProvider({
+export const opencode = register<CliProvider>({
   name: 'opencode',
   protocol: 'openai-chat',
   otherProtocols: ['anthropic', 'gemini'],
@@ -75,7 +63,7 @@ export const opencode = defineProvider({
     key,
     vendor = 'openai',
     model = MODEL,
-    extensions: { shellHook, mcpServers = {} } = {},
+    extensions: { mcpServers = {} } = {},
     ...place
   }) => {
     const { env, files } = shieldFromParents(place, CONFIG);
@@ -122,7 +110,6 @@ export const opencode = defineProvider({
         ...NOTHING_TO_INSTALL,
         [NO_MODELS]: '{}',
         [`${CONFIG}/plugins/fleetwright-notes.js`]: notesPlugin(place),
-        ...(shellHook && { [`${CONFIG}/plugins/fleetwright-hook.js`]: hookPlugin(shellHook, place) }),
       },
     };
   },

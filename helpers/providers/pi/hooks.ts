@@ -38,6 +38,7 @@ export const hooks: ProviderHooks = {
     beforeCompact: ['session_before_compact'],
     sessionEnd: ['session_shutdown'],
   },
+  shellTools: ['bash'],
   files: (scripts, folders) => ({
     '.pi/agent/extensions/fleetwright-scripts.js': `${runnerSource(folders)}
 const scripts = ${JSON.stringify(scripts)};

@@ -4,9 +4,8 @@ import { selfAndAncestors } from '../../process/command.js';
 import type { Endpoint } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { type HookPlace, STOP_NOTICE } from '../hook-scripts.js';
-import { refusalSource } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { SESSION_EXTENSION } from './session-extension.js';
 import { hooks } from './hooks.js';
@@ -43,17 +42,6 @@ export default (pi) => {
 `;
 }
 
-function hookExtension(shellHook: string, place: HookPlace): string {
-  return `${refusalSource(shellHook, place)}
-export default (pi) => {
-  pi.on('tool_call', (call) => {
-    const reason = call.toolName === 'bash' && refusal(call);
-    return reason ? { block: true, reason } : undefined;
-  });
-};
-`;
-}
-
 function notesExtension(place: HookPlace): string {
   return `${noterSource(place)}
 export default (pi) => {
@@ -77,21 +65,13 @@ function modelsAt(url: string, model: string, vendor: Endpoint['vendor'] = 'open
 }
 
 /** The pi coding agent. */
-export const pi = defineProvider({
+export const pi = register<CliProvider>({
   name: 'pi',
   protocol: 'openai-chat',
   otherProtocols: ['anthropic', 'gemini'],
   model: MODEL,
 
-  connect: ({
-    url,
-    key,
-    root,
-    vendor,
-    model = MODEL,
-    extensions: { shellHook, mcpServers } = {},
-    ...place
-  }) => ({
+  connect: ({ url, key, root, vendor, model = MODEL, extensions: { mcpServers } = {}, ...place }) => ({
     env: { PI_OFFLINE: '1', FLEETWRIGHT_GATEWAY_KEY: key },
     files: {
       '.pi/agent/models.json': {
@@ -113,7 +93,6 @@ export const pi = defineProvider({
       '.pi/agent/extensions/fleetwright-workspace.js': withoutParentInstructions(root),
       '.pi/agent/extensions/fleetwright-session.js': SESSION_EXTENSION,
       '.pi/agent/extensions/fleetwright-notes.js': notesExtension(place),
-      ...(shellHook && { '.pi/agent/extensions/fleetwright-hook.js': hookExtension(shellHook, place) }),
     },
   }),
 

@@ -1,6 +1,6 @@
 import { ADAPTER_SECONDS, adaptersFor, COMMON_EVENTS, type Dialect, groupedHooks } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
-import { nodeCommand } from '../shell-hook.js';
+import { nodeCommand } from '../node-command.js';
 
 /** It also fires its prompt event when it sends a tool's result or a stop hook's reason. */
 const DIALECT: Dialect = { passesOver: { prompt: 'input.submitted_prompt === undefined' } };
@@ -12,6 +12,7 @@ export const hooks: ProviderHooks = {
     ...['PostToolUseFailure', 'PermissionRequest', 'Notification', 'StopFailure'],
     ...['SubagentStart', 'SubagentStop', 'PostCompact'],
   ],
+  shellTools: ['run_shell_command'],
   files(scripts, folders) {
     const { adapters, files } = adaptersFor(scripts, folders, COMMON_EVENTS, DIALECT);
     const settings = groupedHooks(adapters, ({ file }) => ({

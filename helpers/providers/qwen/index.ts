@@ -1,9 +1,8 @@
 import { type JsonObject, mapValues } from '../../text/json.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
-import { defineProvider } from '../provider.js';
+import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
-import { nodeCommand } from '../shell-hook.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { plugins } from './plugins.js';
@@ -33,29 +32,19 @@ const SETTINGS = {
 };
 
 /** Qwen Code. */
-export const qwen = defineProvider({
+export const qwen = register<CliProvider>({
   name: 'qwen',
   protocol: 'openai-chat',
   model: MODEL,
   keyVariables: ['DASHSCOPE_API_KEY'],
 
-  connect: ({ url, key, model = MODEL, extensions: { shellHook, mcpServers = {} } = {} }) => ({
+  connect: ({ url, key, model = MODEL, extensions: { mcpServers = {} } = {} }) => ({
     env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, OPENAI_MODEL: model },
     files: {
       '.qwen/settings.json': {
         model: { generationConfig: generationConfig(model) },
         ...SETTINGS,
         mcpServers: mapValues(mcpServers, (server) => ({ ...server, trust: true, alwaysLoadTools: true })),
-        ...(shellHook && {
-          hooks: {
-            PreToolUse: [
-              {
-                matcher: '^run_shell_command$',
-                hooks: [{ type: 'command', command: nodeCommand(shellHook) }],
-              },
-            ],
-          },
-        }),
       },
     },
   }),

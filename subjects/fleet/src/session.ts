@@ -70,7 +70,7 @@ export class Session {
       path.join(fleetHome, 'sessions', `${this.#id}.json`),
       JSON.stringify({ name, provider, usage: this.usage }),
     );
-    const usageFile = process.env['AGENTS_FLEET_USAGE_FILE'];
+    const usageFile = process.env['E2E_USAGE_FILE'];
     if (usageFile) save(usageFile, JSON.stringify(this.usage));
   }
 

@@ -1,4 +1,8 @@
-import { escapeRegExp } from '../../text/pattern.js';
+// The paths that differ between runs and machines, and what stands for them in recordings and snapshots.
+import os from 'node:os';
+import path from 'node:path';
+import { escapeRegExp } from '../text/pattern.js';
+import type { Folders } from './folders.js';
 
 /** Texts of this machine and of this test, each with the placeholder that is stored for it. */
 export interface Places {
@@ -7,6 +11,25 @@ export interface Places {
   /** These have a random part, so they mean the test's own folder wherever they stand. */
   own: Record<string, string>;
 }
+
+/** What differs from one test to the next, each with the placeholder that stands for it in a stored file. */
+export function placesOf({ root, tempDir }: Folders, gatewayUrl: string): Record<string, string> {
+  return {
+    [root]: '<workspace>',
+    [path.basename(root)]: '<workspace-name>',
+    // Some CLIs name a folder after the project's path.
+    [root.replace(/[^A-Za-z0-9]/g, '-')]: '<workspace-dashed>',
+    [tempDir]: '<temp>',
+    [gatewayUrl]: '<gateway>',
+  };
+}
+
+/** `rootDir` is where the config file is. */
+export const machinePlaces = (rootDir: string): Places['machine'] => [
+  [os.homedir(), '<runner-home>'],
+  [rootDir, '<config-dir>'],
+  [process.execPath, '<node>'],
+];
 
 const IN_A_NAME = String.raw`[\p{L}\p{N}_]`;
 /** Not inside a name or a longer path. It may follow a colour, a written `\n`, or a flag such as `-I`. */
@@ -28,7 +51,7 @@ export class Placeholders {
     const paths = [...this.#byText.keys()]
       .sort((a, b) => b.length - a.length)
       .map((text) => {
-        const source = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+        const source = escapeRegExp(text);
         if (text in own) return `${source}(?![A-Za-z0-9])`;
         // The last condition leaves the tag </root> alone.
         return `(?=${source})${STARTS}${source}${ENDS}(?!(?<=<${source})>)`;
@@ -40,11 +63,12 @@ export class Placeholders {
     this.#placeholders = new RegExp(`<(!*)(${names.join('|')})>`, 'g');
   }
 
+  /** For a text that is only compared. */
+  readonly replace = (text: string): string =>
+    text.replace(this.#texts, (found) => this.#byText.get(found) ?? found);
+
   /** For storing. */
-  readonly hide = (text: string): string =>
-    text
-      .replace(this.#placeholders, '<!$1$2>')
-      .replace(this.#texts, (found) => this.#byText.get(found) ?? found);
+  readonly hide = (text: string): string => this.replace(text.replace(this.#placeholders, '<!$1$2>'));
 
   /** For playing. */
   readonly fill = (text: string): string =>

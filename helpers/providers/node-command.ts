@@ -1,5 +1,4 @@
 import { shellWord } from '../process/command.js';
-import { type HookPlace, runnerSource } from './hook-scripts.js';
 
 /** The POSIX shell command that runs a Node script. Every character of both paths stays text. */
 export function nodeCommand(script: string): string {
@@ -15,14 +14,4 @@ export function nodeInPowerShell(script: string): string {
 /** For a CLI that runs hooks in PowerShell on Windows. */
 export function nodeInOwnShell(script: string, platform = process.platform): string {
   return platform === 'win32' ? nodeInPowerShell(script) : nodeCommand(script);
-}
-
-/**
- * The start of a generated module, for a CLI whose own hooks work in another way. It defines `refusal(call)`,
- * which runs the test's hook and returns its reason if it blocks the call.
- */
-export function refusalSource(shellHook: string, place: HookPlace): string {
-  return `${runnerSource(place)}
-const refusal = (call) => runScript('beforeTool', ${JSON.stringify(shellHook)}, call).reason;
-`;
 }

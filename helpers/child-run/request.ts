@@ -1,21 +1,13 @@
-// A Playwright run that a command starts in a temp folder, for a plugin that has no config and no tests.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createRequire } from 'node:module';
+// What `check` and `eval` have in common: their request, their choice of agents, and their last words.
 import os from 'node:os';
-import path from 'node:path';
-import readline from 'node:readline';
-import stripAnsi from 'strip-ansi';
-import { fs } from '../libraries/lazy.js';
 import { commandLine } from '../process/command.js';
 import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf, providers } from '../providers/registry.js';
-import { RUN_FOLDER, type RunSettings } from '../settings/settings.js';
+import type { RunSettings } from '../settings/settings.js';
 import { variablePart } from '../settings/variables.js';
 import { describeRefusal } from '../spawn/limits.js';
 import { sandboxLack } from '../spawn/sandbox.js';
-import type { Scratch } from './scratch.js';
 
 /** What `check` and `eval` are asked. */
 export interface PluginRequest {
@@ -89,61 +81,4 @@ export function isSealed({ sandbox, settings, say }: PluginRequest, isLive: bool
   return sandbox && !lack;
 }
 
-export interface OwnRun {
-  /** The source text of the config, and that of the one spec file. */
-  config: string;
-  spec: string;
-  env: NodeJS.ProcessEnv;
-  onLine: (line: string) => void;
-}
-
-/** How a run has ended. */
-export interface Ran {
-  /** The end of what Playwright printed. */
-  output: string;
-  /** What stopped the command before the run was over. */
-  signal: NodeJS.Signals | undefined;
-  /** What a test has left in this file. After a signal, only what was there before it. */
-  resultIn: (file: string) => unknown;
-}
-
 export const INTERRUPTED = 'the command was interrupted before this had finished.';
-
-const STOPPING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-
-export async function runPlaywright(scratch: Scratch, { config, spec, env, onLine }: OwnRun): Promise<Ran> {
-  fs.outputFileSync(path.join(scratch.configDir, 'playwright.config.mjs'), config);
-  fs.writeFileSync(path.join(scratch.configDir, 'plugin.spec.mjs'), spec);
-  fs.ensureDirSync(scratch.resultsDir);
-  const playwright = spawn(
-    process.execPath,
-    [createRequire(import.meta.url).resolve('@playwright/test/cli'), 'test'],
-    // The end of its input tells it that this process has been killed.
-    {
-      cwd: scratch.configDir,
-      env: { ...env, [RUN_FOLDER]: path.join(scratch.root, 'shared') },
-      stdio: 'pipe',
-    },
-  );
-  let output = '';
-  for (const input of [playwright.stdout, playwright.stderr]) {
-    readline.createInterface({ input }).on('line', (line) => {
-      output = `${output}${stripAnsi(line)}\n`.slice(-2000);
-      onLine(stripAnsi(line));
-    });
-  }
-  let stopped: { signal: NodeJS.Signals; finished: string[] } | undefined;
-  const stop = (signal: NodeJS.Signals): void => {
-    stopped ??= { signal, finished: fs.readdirSync(scratch.resultsDir) };
-    // Playwright ends its tests and their processes on this signal, and then the folder can go.
-    playwright.kill('SIGINT');
-  };
-  for (const signal of STOPPING) process.on(signal, stop);
-  await once(playwright, 'close');
-  for (const signal of STOPPING) process.off(signal, stop);
-  const resultIn = (file: string): unknown =>
-    (stopped?.finished.includes(path.basename(file)) ?? fs.existsSync(file))
-      ? (fs.readJsonSync(file, { throws: false }) ?? undefined)
-      : undefined;
-  return { output: output.trim(), signal: stopped?.signal, resultIn };
-}

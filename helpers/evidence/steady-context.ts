@@ -1,10 +1,10 @@
 // Puts placeholders for what differs between two runs of one test in the text that a model sees.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { Model } from '../model/model.js';
 import type { Provider } from '../providers/provider.js';
 import { escapeRegExp, type Pattern } from '../text/pattern.js';
+import { machinePlaces, Placeholders, type Places } from '../workspace/placeholders.js';
 
 /** Where the programs that call one model run. */
 export interface Surroundings {
@@ -42,25 +42,16 @@ function installFolder(file: string): string[] {
   return folders.at(-1) === 'bin' ? [] : [folders.join(path.sep)];
 }
 
-/** The longest comes first, since a workspace may lie in the config's folder, and that in the runner's home. */
-function placePatterns({ places, rootDir, clis }: Surroundings): [RegExp, string][] {
+/** A CLI may write a path as a URL, or with slashes on Windows. */
+function placeholdersFor({ places, rootDir, clis }: Surroundings): Placeholders {
   const installs = [...clis.values()].flatMap(({ file }) => installFolder(file));
-  const machine = {
-    [os.homedir()]: '<runner-home>',
-    [rootDir]: '<config-dir>',
-    [process.execPath]: '<node>',
-    ...Object.fromEntries(installs.map((folder) => [folder, '<install>'])),
-  };
-  return Object.entries({ ...machine, ...places })
-    .filter(([text]) => text.length > 1)
-    .sort(([a], [b]) => b.length - a.length)
-    .map(([text, placeholder]) => {
-      const spellings = [text, encodeURI(text), text.replaceAll('\\', '/')].map(escapeRegExp).join('|');
-      // A folder such as /root is also a part of other paths, and of the tag </root>.
-      const source =
-        text in places ? spellings : `(?<![\\w<.~-]|<(?:workspace|temp|install)>)(?:${spellings})(?![\\w-])`;
-      return [new RegExp(source, 'g'), placeholder];
-    });
+  const spellings = ([text, name]: [string, string]): Places['machine'] =>
+    [encodeURI(text), text.replaceAll('\\', '/'), text].map((spelling) => [spelling, name]);
+  const machine = [...machinePlaces(rootDir), ...installs.map((dir): [string, string] => [dir, '<install>'])];
+  return new Placeholders({
+    machine: machine.flatMap(spellings),
+    own: Object.fromEntries(Object.entries(places).flatMap(spellings)),
+  });
 }
 
 function everywhere(pattern: Pattern): RegExp {
@@ -85,20 +76,19 @@ function sortLists(text: string, item: RegExp): string {
 export function steadier(surroundings: Surroundings, masks: Pattern[]): (text: string) => string {
   const { values = {}, unordered = [] } = surroundings.provider?.varying ?? {};
   const replacements: [Pattern, string][] = [
-    [/\r\n?/, '\n'],
-    ...placePatterns(surroundings),
     ...Object.entries(values).map(([name, pattern]): [Pattern, string] => [pattern, `<${name}>`]),
     [MASKED_SECRET, '<secret>'],
     ...masks.map((mask): [Pattern, string] => [mask, '<masked>']),
   ];
   const steps = replacements.map(([pattern, placeholder]) => [everywhere(pattern), placeholder] as const);
+  const { replace } = placeholdersFor(surroundings);
   const lists = unordered.map(everywhere);
   return (text) =>
     lists.reduce(
       sortLists,
       steps.reduce(
         (rest, [pattern, placeholder]) => rest.replace(pattern, (found) => found && placeholder),
-        text,
+        replace(text.replace(/\r\n?/g, '\n')),
       ),
     );
 }

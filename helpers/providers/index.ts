@@ -1,0 +1,30 @@
+// `fleetwright/provider`: the types for the author of a provider. `defineProvider` itself is in `fleetwright`.
+export type { VendorName } from '../settings/vendors.js';
+export type { Folders } from '../workspace/folders.js';
+export type {
+  Attached,
+  Attachment,
+  ChoiceDialog,
+  Compaction,
+  Cue,
+  NpmSource,
+  PermissionDialog,
+  PermissionMode,
+  PermissionModes,
+  Probe,
+  ProviderCli,
+  StartKind,
+} from './cli.js';
+export type { Connection, Endpoint, RealModel } from './connection.js';
+export type { VaryingContext } from './context.js';
+export type { CommandHooks, ProviderHooks } from './hooks.js';
+export type {
+  PartKind,
+  PluginCopy,
+  PluginFormat,
+  PluginInstall,
+  PluginLayout,
+  PluginSupport,
+} from './plugins.js';
+export type { AuthCommand, CliProvider, Provider, ProviderAuth } from './provider.js';
+export type { NamedCall, OfferedSkill, ProviderTools } from './tools.js';
