@@ -67,7 +67,7 @@ export default defineConfig(
     extends: [playwright.configs['flat/recommended']],
     settings: {
       playwright: {
-        globalAliases: { test: ['onProvider', 'onClaude', 'onCodex', 'onCopilot', 'onOpencode'] },
+        globalAliases: { test: ['onProvider', 'onClaude', 'onCodex', 'onCopilot', 'onOpencode', 'onPi'] },
       },
     },
     rules: {

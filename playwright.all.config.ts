@@ -1,11 +1,24 @@
+import os from 'node:os';
+import path from 'node:path';
 import { defineConfig } from '@playwright/test';
 import scenarios from './playwright.config.js';
+
+// Workers are started with these arguments.
+process.execArgv.push('--require', path.join(import.meta.dirname, 'tests/support/code-cache.cjs'));
 
 /** Everything: the harness's own tests, and the scenarios of the main config. */
 export default defineConfig({
   ...scenarios,
+  // Many tests wait for a time limit to pass, so one worker more keeps the cores busy.
+  workers: os.availableParallelism() + 1,
   projects: [
-    { name: 'harness', testDir: 'tests', testMatch: '*.spec.ts', testIgnore: 'stress/*' },
+    {
+      name: 'harness',
+      testDir: 'tests',
+      testMatch: '*.spec.ts',
+      testIgnore: 'stress/*',
+      use: { trace: 'off' },
+    },
     ...scenarios.projects,
   ],
   reporter: [

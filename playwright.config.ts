@@ -5,11 +5,11 @@ import { locateCli } from './helpers/providers/locate.js';
 import { providerOf } from './helpers/providers/registry.js';
 import { readRunSettings } from './helpers/settings/settings.js';
 
-/** A CLI that is not installed keeps one test, whose skip says how to install it. */
+/** A CLI that cannot run keeps one skipped test, which starts no worker. */
 function optional(names: string[], testMatch: string): ProviderProject[] {
   return names.flatMap((name) => {
     const isThere = 'file' in locateCli(providerOf(name), import.meta.dirname, readRunSettings());
-    return providerProjects([name], { testMatch, ...(!isThere && { grep: /answers a prompt headless/ }) });
+    return providerProjects([name], { testMatch: isThere ? testMatch : 'not-installed.spec.ts' });
   });
 }
 
@@ -35,6 +35,6 @@ export default defineConfig<FleetwrightOptions>({
     ...optional(['codex', 'qwen', 'pi@1.10.0'], '{agents,plugins}/*.spec.ts'),
     ...optional(['claude@2.1.300'], 'agents/scenarios.spec.ts'),
     ...optional(['opencode'], 'e2e/{agents,opencode,plugins}/*.spec.ts'),
-    ...providerProjects([engine], { testMatch: 'engine/*.spec.ts' }),
+    ...providerProjects([engine], { testMatch: 'engine/*.spec.ts', fullyParallel: false }),
   ],
 });

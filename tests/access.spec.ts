@@ -9,14 +9,14 @@ const GH_TOKEN = 'gho_fake0123456789abcdef';
 const CLAUDE_TOKEN = 'fake-oauth-fedcba9876543210';
 
 const PROJECT = {
-  'playwright.config.ts': config(`workers: 2, fullyParallel: true,
+  'playwright.config.js': config(`workers: 2, fullyParallel: true,
     projects: providerProjects(['claude', 'copilot']), use: { sandbox: false, program: { command: 'subject.cjs' } }`),
   'subject.cjs': `
     const { env } = process;
     require('fs').writeFileSync(env.E2E_USAGE_FILE, '{"inputTokens":7,"outputTokens":0}');
     const names = Object.keys(env).filter((name) => /URL|KEY|TOKEN|OFFLINE|MODEL/.test(name));
     console.log(names.map((name) => name + '=' + env[name]).join(' '));`,
-  'tags.spec.ts': spec(`
+  'tags.spec.js': spec(`
     for (const tag of ['@plain', '@workflow', '@scripted', '@no-model']) {
       test(tag.slice(1), { tag }, async ({ cli }) => {
         test.info().annotations.push({ type: 'env', description: (await cli.run()).stdout.trim() });
@@ -145,9 +145,9 @@ test('a shared service has the login of the test that uses it, or none', async (
     .listen(0, '127.0.0.1', function () { console.log('port ' + this.address().port + '.'); })`;
   const { tests } = await inner.run(
     {
-      'playwright.config.ts': config(`projects: providerProjects(['claude']),
+      'playwright.config.js': config(`projects: providerProjects(['claude']),
         use: { sharedService: { command: 'node', args: ['-e', ${JSON.stringify(server)}], ready: { port: /port (\\d+)/ } } }`),
-      'a.spec.ts': spec(`
+      'a.spec.js': spec(`
         for (const [index, tag] of ['@plain', '@plain', '@no-model', '@plain'].entries()) {
           test('test ' + index, { tag }, async ({ service }, { annotations }) => {
             annotations.push({ type: 'login', description: await (await service.request.get('/')).text() });

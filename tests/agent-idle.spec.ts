@@ -172,3 +172,22 @@ test("an agent's terminal refuses a wrong argument, and expects nothing of it", 
 
   await terminal.idle(AT_ONCE);
 });
+
+test('an agent knows each prompt, however it was entered', async ({ agent, model, workspace }) => {
+  model.when({}).say('Done.').forever();
+  const terminal = await agent.launch();
+
+  await terminal.submit(`first ${workspace.secret('hunter2-hunter2')}`);
+  await terminal.type('sec');
+  await terminal.paste('ond');
+  await terminal.press('Enter');
+  await terminal.type('third\r');
+  await terminal.type('unsent');
+
+  await expect(terminal).toShow('answered third');
+  expect(terminal.record.prompts.map(({ text }) => text.trim())).toEqual([
+    'first ***************',
+    'second',
+    'third',
+  ]);
+});

@@ -191,10 +191,10 @@ test('timeout is timeoutMs, and Infinity is no limit', async ({ workspace, servi
 
 test('no wait gives up before expect.timeout', async ({ inner }) => {
   const { tests } = await inner.run({
-    'playwright.config.ts': config(
+    'playwright.config.js': config(
       `projects: [1, 99_000, 0].map((timeout) => ({ name: 'p' + timeout, expect: { timeout } }))`,
     ),
-    'a.spec.ts': spec(`test('a', ({ _scenario }, { annotations }) => {
+    'a.spec.js': spec(`test('a', ({ _scenario }, { annotations }) => {
       annotations.push({ type: 'ms', description: String(_scenario.timeline.patience(15_000)) });
     });`),
   });

@@ -148,8 +148,8 @@ const caseOf = (name, expected, rest = '') => ({
   [`cases/${name}.md`]: `# Test: ${name}\n\n## Action\n\nMake a file.\n\n## Expected\n\n${expected}\n\n${rest}`,
 });
 const PROJECT = {
-  'playwright.config.ts': config(`workers: 2, fullyParallel: true, projects: providerProjects(['claude'])`),
-  'a.spec.ts': spec(
+  'playwright.config.js': config(`workers: 2, fullyParallel: true, projects: providerProjects(['claude'])`),
+  'a.spec.js': spec(
     `import { markdownCases } from 'fleetwright';\nfor (const c of markdownCases('cases')) test(c.name, c.run);`,
   ),
 };
@@ -198,7 +198,7 @@ test(
 
     const { byTitle, output } = await inner.run(
       {
-        'a.spec.ts': spec(`import { defineProvider, markdownCases } from 'fleetwright';
+        'a.spec.js': spec(`import { defineProvider, markdownCases } from 'fleetwright';
         const provider = defineProvider({
           name: 'mini',
           protocol: 'openai-chat',

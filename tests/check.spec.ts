@@ -4,7 +4,7 @@ import fs from 'fs-extra';
 import { init } from '../helpers/init/init.js';
 import { readDocument } from '../helpers/check/document.js';
 import { describeReport } from '../helpers/check/table.js';
-import { test as base, builtPackage, repo } from './support/inline-project.js';
+import { builtPackage, CODE_CACHE, repo, test as base } from './support/inline-project.js';
 
 const test = base.extend({
   /** The project is a copy of the example plugin. */
@@ -13,7 +13,9 @@ const test = base.extend({
     const main = path.join(await builtPackage(), 'helpers/bin/main.js');
     // A check spends nothing, whatever the mode.
     await use((...args) =>
-      workspace.run(main, ['check', ...args], { env: { E2E_LLM: 'cloud', E2E_MAX_TOTAL_TOKENS: '1' } }),
+      workspace.run(main, ['check', ...args], {
+        env: { ...CODE_CACHE, E2E_LLM: 'cloud', E2E_MAX_TOTAL_TOKENS: '1' },
+      }),
     );
   },
 });

@@ -8,6 +8,7 @@ import { init } from '../helpers/init/init.js';
 import { resolveCommand } from '../helpers/process/command.js';
 import { Scenario } from '../helpers/scenario/scenario.js';
 import { readOwner } from '../helpers/workspace/owner.js';
+import { builtPackage } from './support/inline-project.js';
 import { isAlive, node, STAY } from './support/programs.js';
 
 test('init overwrites nothing, and leaves another Playwright config in charge of its own tests', async ({
@@ -111,4 +112,17 @@ test("npm's Windows shim is stepped over, so that no shell sees the arguments", 
   });
   expect(resolve('native.cmd')).toEqual({ file: workspace.file('native/a.exe').path, args: ['a & b'] });
   expect(() => resolve('other.bat')).toThrow('only a shell runs a batch file');
+});
+
+test('each command has its own help, and a wrong word is refused with the nearest', async ({ workspace }) => {
+  const main = path.join(await builtPackage(), 'helpers/bin/main.js');
+  const [help, option, command] = await Promise.all(
+    [['clean', '--help'], ['check', '--agent=pi'], ['chek']].map((args) => workspace.run(main, args)),
+  );
+
+  expect([help, option, command].map(({ exitCode }) => exitCode)).toEqual([0, 2, 2]);
+  expect(help.stdout).toMatch(/^Usage: fleetwright clean[^]*--kept/);
+  expect(help.stdout).not.toContain('--agents');
+  expect(option.stderr).toContain('Did you mean --agents?');
+  expect(command.stderr).toContain('Did you mean check?');
 });

@@ -19,7 +19,7 @@ test(
     );
 
     const { tests } = await inner.run({
-      'playwright.config.ts': `import { providerProjects, providers } from 'fleetwright';
+      'playwright.config.js': `import { providerProjects, providers } from 'fleetwright';
       const { claude } = providers;
       const { cli } = claude;
       export default {
@@ -28,7 +28,7 @@ test(
         reporter: [['json', { outputFile: 'report.json' }]],
         projects: [${projects.join()}],
       };`,
-      'a.spec.ts': `import { providerScenarios, test } from 'fleetwright';
+      'a.spec.js': `import { providerScenarios, test } from 'fleetwright';
       for (const { name, run } of providerScenarios()) test(name, run);`,
     });
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect } from 'fleetwright';
 import { parseContext, renderContext } from '../helpers/evidence/context-snapshot.js';
 import { surroundingsOf } from '../helpers/evidence/steady-context.js';
+import { decode } from '../helpers/files/text.js';
 import { message } from '../helpers/protocols/conversation.js';
 import { SKILL_ELEMENT } from '../helpers/providers/context.js';
 import { locateCli } from '../helpers/providers/locate.js';
@@ -114,7 +115,9 @@ test('a context of format 1 opens, also with CRLF and a BOM, and a newer one is 
   const text = renderContext(REQUEST, SURROUNDINGS);
 
   expect(parseContext(SAMPLE, 'a.txt')).toEqual({ text, version: 1 });
-  expect(parseContext(`\uFEFF${SAMPLE.replace(/\r?\n/g, '\r\n')}`, 'a.txt').text).toBe(text);
+  expect(parseContext(decode(Buffer.from(`\uFEFF${SAMPLE.replace(/\r?\n/g, '\r\n')}`)), 'a.txt').text).toBe(
+    text,
+  );
   expect(() => parseContext(SAMPLE.replace('v1', 'v2'), 'a.txt')).toThrow(
     'a.txt is a context snapshot of version 2, and this fleetwright reads up to 1.',
   );
@@ -144,10 +147,10 @@ test(
   'a missing context is written and fails, a changed one shows a diff, and the flag stores it',
   { tag: '@slow' },
   async ({ inner, workspace }) => {
-    const file = workspace.file('a.spec.ts-snapshots/main.txt');
+    const file = workspace.file('a.spec.js-snapshots/main.txt');
     const files = (rule) => ({
-      'playwright.config.ts': config(`snapshotPathTemplate: '{testFileName}-snapshots/{arg}{ext}'`),
-      'a.spec.ts': spec(`test.use({ secrets: ['hunter2-hunter2'] });
+      'playwright.config.js': config(`snapshotPathTemplate: '{testFileName}-snapshots/{arg}{ext}'`),
+      'a.spec.js': spec(`test.use({ secrets: ['hunter2-hunter2'] });
       test('a', async ({ model, workspace }) => {
         model.when({}).say('ok');
         const main = ['${rule}', workspace.projectDir, model.url, 'hunter2-hunter2', 'pid ' + process.pid];

@@ -78,7 +78,7 @@ test('with strict off, a doubt is a warning that names its line, and the matrix 
   workspace,
 }) => {
   const { byTitle, tests, output } = await inner.run(
-    { 'playwright.config.ts': config('use: { strict: false }'), 'a.spec.ts': FILE },
+    { 'playwright.config.js': config('use: { strict: false }'), 'a.spec.js': FILE },
     {
       args: [`--reporter=json,${inner.reporter}`],
       env: { PLAYWRIGHT_JSON_OUTPUT_FILE: 'report.json' },
@@ -87,7 +87,7 @@ test('with strict off, a doubt is a warning that names its line, and the matrix 
 
   expect(tests.filter(({ status }) => status !== 'passed')).toEqual([]);
   for (const [index, [title, [, message]]] of Object.entries(DOUBTS).entries()) {
-    expect(byTitle[title].annotations.warning, title).toContain(`a.spec.ts:${FIRST_LINE + index}: `);
+    expect(byTitle[title].annotations.warning, title).toContain(`a.spec.js:${FIRST_LINE + index}: `);
     expect(byTitle[title].annotations.warning, title).toContain(message);
   }
   expect(Object.keys(SOUND).flatMap((title) => byTitle[title].annotations.warning ?? [])).toEqual([]);
@@ -99,7 +99,7 @@ test('with strict off, a doubt is a warning that names its line, and the matrix 
 test('a doubt fails its test, with evidence', { tag: '@slow' }, async ({ inner }) => {
   test.slow();
   const { tests, byTitle } = await inner.run({
-    'a.spec.ts': FILE,
+    'a.spec.js': FILE,
   });
 
   expect(tests.filter(({ status }) => status === 'passed').map(({ title }) => title)).toEqual(

@@ -23,7 +23,7 @@ test('under mock the files are validated, and nothing runs or scores', async ({
   const broken = await fleetwright(['eval', 'guard', '--agents', 'pi', '--json']);
   const wrong = await fleetwright(['eval', 'guard', '--runs', 'many']);
   const unrecorded = await fleetwright(['eval', 'guard'], { E2E_LLM: 'replay' });
-  const { tests } = await inner.run({ 'a.spec.ts': SPEC });
+  const { tests } = await inner.run({ 'a.spec.js': SPEC });
 
   expect(sound.stdout).toMatch(/4 valid\nThere is no score.* 32 runs on claude, pi/);
   expect(sound.stdout).toContain('E2E_LLM=record npx fleetwright eval guard --agents');
@@ -56,7 +56,7 @@ test(
     await stop();
     const replayed = await fleetwright([...args, '--json'], { E2E_LLM: 'replay' });
     const { tests } = await inner.run(
-      { 'a.spec.ts': SPEC, 'playwright.config.ts': config(`projects: providerProjects(['pi'])`) },
+      { 'a.spec.js': SPEC, 'playwright.config.js': config(`projects: providerProjects(['pi'])`) },
       { env: { E2E_LLM: 'replay' }, args: ['-g', 'loads'] },
     );
 

@@ -110,7 +110,7 @@ test('an attachment that cannot be made or written loses no other', async ({ wor
 
 test("a deleted workspace gives notes, and the test's own error stays the only one", async ({ inner }) => {
   const { tests } = await inner.run({
-    'a.spec.ts': spec(`test.use({ keepOnFailure: true });
+    'a.spec.js': spec(`test.use({ keepOnFailure: true });
       test('deletes', async ({ workspace }) => {
         await workspace.run('sh', ['-c', 'echo last words; rm -rf "$TMPDIR" "$(dirname "$PWD")"']);
         throw new Error('the first cause');
@@ -140,7 +140,7 @@ const INTERRUPTIONS = {
 for (const [when, { body, status, error }] of Object.entries(INTERRUPTIONS)) {
   test(`Control+C ${when} keeps the evidence`, async ({ inner, workspace }) => {
     const terminal = await inner.launch({
-      'a.spec.ts': spec(`import fs from 'node:fs';
+      'a.spec.js': spec(`import fs from 'node:fs';
         import timers from 'node:timers/promises';
         let release;
         const pressed = () => new Promise((resolve) => { release = resolve; fs.writeFileSync('waiting', ''); });

@@ -7,7 +7,7 @@ import fs from 'fs-extra';
 import { withScratch } from '../helpers/child-run/scratch.js';
 import { readRunSettings } from '../helpers/settings/settings.js';
 import { test as base } from './support/evals.js';
-import { builtPackage } from './support/inline-project.js';
+import { builtPackage, CODE_CACHE } from './support/inline-project.js';
 import { cloud } from './support/live.js';
 import { isAlive } from './support/programs.js';
 
@@ -22,6 +22,7 @@ const test = base.extend({
     const main = path.join(await builtPackage(), 'helpers/bin/main.js');
     const temp = fs.mkdtempSync('/tmp/fw-');
     const common = {
+      ...CODE_CACHE,
       PATH: process.env.PATH,
       HOME: workspace.homeDir,
       TMPDIR: temp,

@@ -16,7 +16,7 @@ test('a failure shows the screen, the request and the nearest rule, and attaches
   inner,
 }) => {
   const { tests, output } = await inner.run({
-    'playwright.config.ts': config(`expect: { timeout: 15_000 }, projects: providerProjects(['claude'])`),
+    'playwright.config.js': config(`expect: { timeout: 15_000 }, projects: providerProjects(['claude'])`),
     'a.spec.ts': BROKEN,
   });
   const [{ error, attachments }] = tests;
@@ -46,7 +46,7 @@ const UNMATCHED = spec(`test('unmatched', async ({ model }) => {
 
 test('an unmatched request fails a test that passed, and a kept workspace is named', async ({ inner }) => {
   const { tests, output } = await inner.run(
-    { 'a.spec.ts': UNMATCHED },
+    { 'a.spec.js': UNMATCHED },
     { env: { KEEP_E2E_ARTIFACTS: 'True' } },
   );
 
@@ -68,7 +68,7 @@ test('a failed check of a file shows the screen, and a hint names the nearest li
 
 test('a bad switch stops the run before any test', async ({ inner }) => {
   const { exitCode, output, tests } = await inner.run(
-    { 'playwright.config.ts': config(`projects: providerProjects(['claude'])`), 'a.spec.ts': UNMATCHED },
+    { 'playwright.config.js': config(`projects: providerProjects(['claude'])`), 'a.spec.js': UNMATCHED },
     { env: { KEEP_E2E_ARTIFACTS: 'yes please' } },
   );
 
@@ -77,22 +77,24 @@ test('a bad switch stops the run before any test', async ({ inner }) => {
 });
 
 test('a CLI that is not installed skips its row, and its variable brings it back', async ({ inner }) => {
-  const files = {
-    'mine.js': 'console.log("mine got", process.argv[2])',
-    'playwright.config.ts': config(`projects: providerProjects([defineProvider({
-      name: 'mine', protocol: 'anthropic', connect: () => ({}),
-      cli: { command: 'no-such-cli', install: 'npm i mine', headless: (prompt) => [prompt] },
-    })])`),
-    'a.spec.ts': spec(
-      `test('asks', async ({ agent }) => expect((await agent.ask('hi')).stdout).toBe('mine got hi\\n'));`,
-    ),
-  };
-
-  const missing = await inner.run(files);
-  const given = await inner.run(files, { env: { E2E_MINE_BIN: 'mine.js' } });
-
-  expect(missing.tests[0].annotations.skip).toBe(
-    'no-such-cli is not installed. Run `npm i mine`, or set E2E_MINE_BIN.',
+  const { byTitle } = await inner.run(
+    {
+      'mine.js': 'console.log("mine got", process.argv[2])',
+      'a.spec.js': spec(`import { defineProvider } from 'fleetwright';
+        for (const name of ['missing', 'given']) {
+          const provider = defineProvider({
+            name, protocol: 'anthropic', connect: () => ({}),
+            cli: { command: 'no-such-cli', install: 'npm i mine', headless: (prompt) => [prompt] },
+          });
+          const own = test.extend({ provider: [provider, { scope: 'worker' }] });
+          own(name, async ({ agent }) => expect((await agent.ask('hi')).stdout).toBe('mine got hi\\n'));
+        }`),
+    },
+    { env: { E2E_GIVEN_BIN: 'mine.js' } },
   );
-  expect(given.tests[0].status).toBe('passed');
+
+  expect(byTitle.missing.annotations.skip).toBe(
+    'no-such-cli is not installed. Run `npm i mine`, or set E2E_MISSING_BIN.',
+  );
+  expect(byTitle.given.status).toBe('passed');
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect } from 'fleetwright';
 import { decodeTyped } from '../helpers/screen/typed.js';
 import { after, stopClock } from '../helpers/wait/clock.js';
-import { config, playwrightCli, spec, test } from './support/inline-project.js';
+import { config, playwrightCli, playwrightEnv, spec, test } from './support/inline-project.js';
 import { expectRestored, launchInShell, SLOW } from './support/person.js';
 
 /** Asks where the cursor is, wants the other spelling of the arrows, and prints all that it reads. */
@@ -11,8 +11,8 @@ const ECHO = `
   console.log('\\x1b[?1h\\x1b[6n\\x1b[31mready\\x1b[m hunter2-hunter2');`;
 
 const playwright = async (workspace, body, ...args) => {
-  await workspace.write({ 'a.spec.ts': spec(body) });
-  return launchInShell(workspace, [playwrightCli, 'test', ...args]);
+  await workspace.write({ 'a.spec.js': spec(body) });
+  return launchInShell(workspace, [playwrightCli, 'test', ...args], playwrightEnv(workspace));
 };
 
 test.describe.configure({ timeout: 90_000 });
@@ -85,7 +85,7 @@ test('--headed is live, passes from a killed worker to the next, and ends on Con
   inner: _,
   workspace,
 }) => {
-  await workspace.write({ 'playwright.config.ts': config('fullyParallel: true') });
+  await workspace.write({ 'playwright.config.js': config('fullyParallel: true') });
   const terminal = await playwright(
     workspace,
     `for (const name of ['one', 'two'])
@@ -111,7 +111,7 @@ test('--headed is live, passes from a killed worker to the next, and ends on Con
 test('with no terminal, --headed changes nothing and a pause is an error', async ({ inner }) => {
   const { byTitle } = await inner.run(
     {
-      'a.spec.ts': spec(`
+      'a.spec.js': spec(`
         test('watches', async ({ workspace }) => expect(await workspace.launch('echo', ['hi'])).toShow('hi'));
         test('pauses', async ({ workspace }) => (await workspace.launch('cat')).pause());`),
     },

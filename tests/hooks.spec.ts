@@ -89,6 +89,42 @@ test.describe('on Claude Code', () => {
     });
   });
 
+  test('a shellHook sees only the shell, and its answer on standard output counts', async () => {
+    await onClaude(async ({ agent, model, workspace }) => {
+      const hookSpecificOutput = { hookEventName: 'PreToolUse', permissionDecision: 'deny' };
+      await workspace.write({
+        'a.mjs': `console.log('${JSON.stringify({ hookSpecificOutput })}')`,
+        'b.mjs': '',
+      });
+      agent.configure({ shellHook: 'a.mjs', hooks: { beforeTool: 'b.mjs' } });
+      model
+        .when({ user: /go/ })
+        .call(tool.write('written', ''))
+        .call(tool.shell('touch touched'))
+        .say('Done.');
+
+      await agent.ask('go');
+
+      expect(['written', 'touched'].map((name) => workspace.file(name).exists())).toEqual([true, false]);
+      expect(agent.hookCalls.map(({ command, input }) => `${command} ${input.tool_name}`).sort()).toEqual([
+        'a.mjs Bash',
+        'b.mjs Bash',
+        'b.mjs Write',
+      ]);
+    });
+  });
+
+  test('a provider that names no shell tool gets the shellHook in connect', async () => {
+    const connect = ({ extensions }) => ({ env: { HOOK: extensions.shellHook } });
+    const provider = { name: 'own', protocol: 'anthropic', connect, cli: { command: 'printenv' } };
+    await withScenario({ name: 'hooks', provider }, async ({ agent, workspace }) => {
+      await workspace.write({ 'a.mjs': '' });
+      agent.configure({ shellHook: 'a.mjs' });
+
+      expect((await agent.run(['HOOK'])).stdout).toBe(`${workspace.file('a.mjs').path}\n`);
+    });
+  });
+
   test('a start with no hooks gets no variable and leaves no file', async () => {
     await onClaude(async ({ agent, model, workspace }) => {
       model.when({ user: /go/ }).call(tool.shell('{ env; ls -A "$TMPDIR"; } > seen')).say('Done.');
@@ -140,10 +176,10 @@ test('a broken hook is a doubt unless it is asserted, and runs are in the eviden
 
   const { byTitle } = await inner.run(
     {
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `use: { trace: 'on', secrets: [process.env.HUSH] }, projects: providerProjects(['claude'])`,
       ),
-      'a.spec.ts': spec(
+      'a.spec.js': spec(
         running(
           'broken',
           broken,
@@ -183,13 +219,13 @@ test('where hooks cannot be seen, the matcher skips, negated or not', async ({ i
   const asserting = (title, assertion) => `test('${title}', async ({ agent, workspace }) => {
     await workspace.write({ 'a.mjs': '' });
     agent.configure({ hooks: { stop: 'a.mjs' } });
-    await agent.spawn(['--version']).exited;
+    agent.spawn(['--version']);
     await expect(agent).${assertion};
   });`;
 
   const { tests } = await inner.run({
-    'playwright.config.ts': config(`projects: providerProjects(['pi'])`),
-    'a.spec.ts': spec(
+    'playwright.config.js': config(`projects: providerProjects(['pi'])`),
+    'a.spec.js': spec(
       asserting('plain', `toHaveRunHook({ event: 'beforeTool', exitCode: 2 })`) +
         asserting('negated', `not.toHaveRunHook({ event: 'beforeTool' })`) +
         asserting('scripted', `not.toHaveRunHook({ event: 'stop' })`),

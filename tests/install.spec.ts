@@ -151,7 +151,7 @@ test('a CLI is looked for in its variable, node_modules, the installs and PATH, 
   expect(found('codex@2.9.0', { E2E_CODEX_BIN }, at('own'))).toBe('2.9.0');
   expect(machine.locate('codex@5.0.0', { PATH }).missing).toContain('`npx fleetwright install codex@5.0.0`');
   for (const vague of ['codex@latest', 'codex@2', 'codex@'])
-    expect(() => providerOf(vague)).toThrow('an exact one');
+    expect(() => providerOf(vague)).toThrow('an exact version');
 });
 
 test("pnpm's script in .bin has the version of its package, and a CLI in no package is asked", async ({
@@ -194,10 +194,10 @@ withInner('each version is a project, and the report says what it ran on', async
 
   const { tests } = await inner.run(
     {
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `projects: providerProjects(['codex@1.0.0', 'codex@2.0.0', 'codex@3.0.0'])`,
       ),
-      'a.spec.ts': spec(`test('runs', async ({ agent }, { annotations }) => {
+      'a.spec.js': spec(`test('runs', async ({ agent }, { annotations }) => {
         annotations.push({ type: 'said', description: (await agent.ask('hi')).stdout });
       });`),
     },

@@ -106,10 +106,10 @@ test("no key reaches a reporter in a step's title or error", async ({ inner, wor
   const key = 'sk-ant-Zq81xWv7Lm42Pn90Rt55Yb31';
   const { tests } = await inner.run(
     {
-      'playwright.config.ts': config(`reporter: [['./steps.js'], ['json', { outputFile: 'report.json' }]]`),
+      'playwright.config.js': config(`reporter: [['./steps.js'], ['json', { outputFile: 'report.json' }]]`),
       'steps.js': `import fs from 'node:fs';
         export default class { onStepEnd(_test, _result, { title, error }) { fs.appendFileSync('steps.log', JSON.stringify([title, error])); } }`,
-      'a.spec.ts': spec(`const key = process.env.ANTHROPIC_API_KEY;
+      'a.spec.js': spec(`const key = process.env.ANTHROPIC_API_KEY;
         test('ours', ({ workspace }) => workspace.run('curl -H x-api-key:' + key));
         test('theirs', ({ workspace }) => test.step('uses ' + key, () => expect(key).toBe('')));`),
     },

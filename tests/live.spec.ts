@@ -177,10 +177,10 @@ test('a budget for the whole run holds across workers', async ({ inner, model })
 
   const { tests, output } = await inner.run(
     {
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `projects: ['a', 'b', 'c', 'd'].map((name) => ({ name, use: { tokenBudget: { total: 900 } } }))`,
       ),
-      'a.spec.ts': spec(
+      'a.spec.js': spec(
         `test.use({ tokenBudget: { total: 800 } });
         test('spends', ({ workspace }) => workspace.run('node', ['-e', ${JSON.stringify(`${ASK} ask('x')`)}]));`,
       ),

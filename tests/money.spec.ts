@@ -136,10 +136,10 @@ test('the cap holds across workers, and the matrix shows what was spent', async 
 
   const { tests, output } = await inner.run(
     {
-      'playwright.config.ts': config(`
+      'playwright.config.js': config(`
         reporter: [['json', { outputFile: 'report.json' }], [${JSON.stringify(inner.reporter)}]],
         projects: ['a', 'b', 'c'].map((name) => ({ name }))`),
-      'a.spec.ts': spec(`test('spends', ({ model }) => (${ASK})(model, 'm'));`),
+      'a.spec.js': spec(`test('spends', ({ model }) => (${ASK})(model, 'm'));`),
     },
     { env: { ...cloud('anthropic', model.url), E2E_MODEL: HAIKU, E2E_RUN_MAX_USD: '0.05' } },
   );

@@ -1,11 +1,12 @@
 // A negation must not hold because nothing ran or a name is misspelt, and must raise no doubt in a sound test.
-import { expect, test, tool } from 'fleetwright';
+import { expect, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import { skill } from './support/decoys.js';
 import { declaring } from './support/hooks.js';
 import { errorOf, failure, takeDoubts } from './support/programs.js';
+import { on } from './support/providers.js';
 
-test.use({ provider: 'claude' });
+const test = on('claude');
 
 const AT_ONCE = { timeout: 1 };
 const settings = (event, hook) => ({ '.claude/settings.json': declaring(event, hook) });

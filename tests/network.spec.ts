@@ -107,8 +107,8 @@ test('a failure and its trace list the attempts, and with no option nothing is p
   workspace,
 }) => {
   const { byTitle, output } = await inner.run({
-    'playwright.config.ts': config(`use: { trace: 'retain-on-failure' }`),
-    'a.spec.ts': spec(`
+    'playwright.config.js': config(`use: { trace: 'retain-on-failure' }`),
+    'a.spec.js': spec(`
       test('open', async ({ workspace }) => expect((await workspace.run('env')).stdout).not.toMatch(/proxy/i));
       test.describe(() => {
         test.use({ network: 'block' });

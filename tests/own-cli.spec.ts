@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
 import { init } from '../helpers/init/init.js';
-import { builtPackage, config, spec, test } from './support/inline-project.js';
+import { builtPackage, config, playwrightEnv, spec, test } from './support/inline-project.js';
 import { STAY } from './support/programs.js';
 
 test('a program has its variables, and a wrong command gets advice that fits', async ({
@@ -32,7 +32,7 @@ test('the first test of init fails for a program that gives up', async ({ inner,
   init(workspace.projectDir);
 
   const { tests } = await inner.run({
-    'playwright.config.ts': config(`use: { program: { command: 'cli.js' } }`),
+    'playwright.config.js': config(`use: { program: { command: 'cli.js' } }`),
   });
 
   expect(tests).toMatchObject([{ status: 'failed', error: expect.stringContaining('fatal') }]);
@@ -42,8 +42,8 @@ test('a terminal that was left running has its coverage written', async ({ inner
   const { tests } = await inner.run(
     {
       'cli.js': `function typed() { console.log('got it'); } function never() {} process.stdin.on('data', typed); ${STAY}`,
-      'playwright.config.ts': config(`use: { program: { command: 'cli.js' } }`),
-      'a.spec.ts': spec(`test('types', async ({ cli }) => {
+      'playwright.config.js': config(`use: { program: { command: 'cli.js' } }`),
+      'a.spec.js': spec(`test('types', async ({ cli }) => {
         const terminal = await cli.launch();
         await terminal.press('Enter');
         await expect(terminal).toShow('got it');
@@ -68,8 +68,10 @@ test('doctor checks the program and the providers of the config, and no others',
 }) => {
   const command = path.join(await builtPackage(), 'helpers/bin/main.js');
   const doctor = async (fields) => {
-    await workspace.write({ 'playwright.config.ts': config(fields), 'a.spec.ts': 'throw new Error()' });
-    const { exitCode, stdout } = await workspace.run(command, ['doctor', '--json']);
+    await workspace.write({ 'playwright.config.js': config(fields), 'a.spec.js': 'throw new Error()' });
+    const { exitCode, stdout } = await workspace.run(command, ['doctor', '--json'], {
+      env: playwrightEnv(workspace),
+    });
     const checks = JSON.parse(stdout).checks.filter(({ name }) => /config|program|CLI|auth/.test(name));
     return { exitCode, checks };
   };

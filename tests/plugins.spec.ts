@@ -1,10 +1,10 @@
-import { test as base, expect, providers, tool } from 'fleetwright';
+import { expect, providers, tool } from 'fleetwright';
 import { findPlugins } from '../helpers/plugin/find.js';
 import { skill } from './support/decoys.js';
 import { config, spec, test } from './support/inline-project.js';
 import { takeDoubts } from './support/programs.js';
+import { on } from './support/providers.js';
 
-const on = (name) => base.extend({ provider: [name, { scope: 'worker' }] });
 const onClaude = on('claude');
 const onCodex = on('codex');
 
@@ -125,9 +125,9 @@ test('a folder with nothing for a CLI skips its test, and a relative one starts 
   inner,
 }) => {
   const { tests } = await inner.run({
-    'playwright.config.ts': config(`projects: providerProjects(['claude'])`),
+    'playwright.config.js': config(`projects: providerProjects(['claude'])`),
     'ext/gemini-extension.json': '{"name":"a"}',
-    'e2e/a.spec.ts': spec(`test('a', ({ agent }) => agent.install('ext'));`),
+    'e2e/a.spec.js': spec(`test('a', ({ agent }) => agent.install('ext'));`),
   });
 
   expect(tests[0].annotations.skip).toBe('ext has nothing for claude: it takes .claude-plugin/plugin.json');

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { expect } from 'fleetwright';
 import { signalIfSame } from '../helpers/process/sweep.js';
 import { Scenario } from '../helpers/scenario/scenario.js';
-import { config, spec, test } from './support/inline-project.js';
+import { config, sharedRun, spec, test } from './support/inline-project.js';
 import { errorOf, isAlive, node, STAY } from './support/programs.js';
 
 test('a non-zero exit is a result, and arguments meet no shell', async ({ workspace }) => {
@@ -81,27 +81,15 @@ test('a pid with another start time is not signalled', async () => {
   expect(await ended).toBe('SIGTERM');
 });
 
-/** A test that leaves a detached process, notes its pid, and then does `ending`. */
-const leaving = (ending) =>
-  spec(`import fs from 'node:fs';
-    test('leaves a process', async ({ workspace }) => {
-      const code = "const c = child_process.spawn('tail', ['-f', '/dev/null'], { detached: true, stdio: 'ignore' }); c.unref(); console.log(String(c.pid))";
-      fs.writeFileSync('pid', (await workspace.run('node', ['-e', code])).stdout);
-      ${ending}
-    });`);
-
-test('a timed-out test leaves nothing', async ({ inner, workspace }) => {
-  const { tests } = await inner.run({
-    'a.spec.ts': leaving(`test.setTimeout(1); await workspace.run('tail', ['-f', '/dev/null']);`),
-  });
-
-  expect(tests[0].status).toBe('timedOut');
-  expect(isAlive(Number(workspace.file('pid').text()))).toBe(false);
-  expect(inner.leftovers()).toEqual([]);
-});
+/** A test that leaves a detached process, notes its pid in a file of its own name, and then does `ending`. */
+const leaving = (title, ending) => `test('${title}', async ({ workspace }) => {
+  const code = "const c = child_process.spawn('tail', ['-f', '/dev/null'], { detached: true, stdio: 'ignore' }); c.unref(); console.log(String(c.pid))";
+  process.getBuiltinModule('fs').writeFileSync('${title}', (await workspace.run('node', ['-e', code])).stdout);
+  ${ending}
+});`;
 
 test('Control+C in mid-test leaves nothing', async ({ inner, workspace }) => {
-  const terminal = await inner.launch({ 'a.spec.ts': leaving('await new Promise(() => {});') });
+  const terminal = await inner.launch({ 'a.spec.js': spec(leaving('pid', 'await new Promise(() => {});')) });
   await expect(workspace.file('pid')).toHaveContent(/\d+\n/, { timeout: 40_000 });
 
   await terminal.press('Control+C');
@@ -111,34 +99,43 @@ test('Control+C in mid-test leaves nothing', async ({ inner, workspace }) => {
   expect(inner.leftovers()).toEqual([]);
 });
 
-test('the watchdog ends what a killed worker left', async ({ inner, workspace }) => {
-  const { tests } = await inner.run({ 'a.spec.ts': leaving(`process.kill(process.pid, 'SIGKILL');`) });
-
-  expect(tests[0].error).toContain('SIGKILL');
-  await expect.poll(() => isAlive(Number(workspace.file('pid').text()))).toBe(false);
-});
-
-test('program paths start at the config, and an unbuilt one says so', async ({ inner }) => {
-  const { byTitle } = await inner.run({
+test.describe(() => {
+  const run = sharedRun({
     'dist/cli.js': 'console.log(process.argv.slice(2).join(" "))',
-    'playwright.config.ts': config(
+    'playwright.config.js': config(
       `projects: providerProjects(['claude']), use: { program: { command: 'node', args: ['dist/cli.js'], providerFlag: '--provider' } }`,
     ),
-    'a.spec.ts': spec(`
+    'a.spec.js': spec(`
       test('built', async ({ cli }) => expect((await cli.run(['-p'])).stdout).toBe('--provider claude -p\\n'));
       test.describe(() => {
         test.use({ program: { command: 'node', args: ['dist/other.js'] } });
         test('unbuilt', ({ cli }) => cli.run([]));
-      });`),
+      });
+      ${leaving('killed', `process.kill(process.pid, 'SIGKILL');`)}
+      ${leaving('exits', 'process.exit(1);')}
+      ${leaving('late', `test.setTimeout(1); await workspace.run('tail', ['-f', '/dev/null']);`)}`),
+  });
+  const isLeft = (title) => isAlive(Number(run.workspace.file(title).text()));
+  const workspacesOf = (title) => run.leftovers().filter((name) => name.includes(title));
+
+  test('a timed-out test leaves nothing', () => {
+    expect(run.byTitle.late.status).toBe('timedOut');
+    expect(isLeft('late')).toBe(false);
+    expect(run.leftovers()).toEqual(workspacesOf('killed'));
   });
 
-  expect(byTitle.built.status).toBe('passed');
-  expect(byTitle.unbuilt.error).toMatch(/not built: .*dist\/other\.js does not exist\. Build it first/);
-});
+  test('the watchdog ends what a killed worker left', async () => {
+    expect(run.byTitle.killed.error).toContain('SIGKILL');
+    await expect.poll(() => isLeft('killed')).toBe(false);
+  });
 
-test('a worker that exits in mid-test leaves no workspace', async ({ inner, workspace }) => {
-  await inner.run({ 'a.spec.ts': leaving('process.exit(1);') });
+  test('a worker that exits in mid-test leaves no workspace', async () => {
+    expect(run.leftovers()).toEqual(workspacesOf('killed'));
+    await expect.poll(() => isLeft('exits')).toBe(false);
+  });
 
-  expect(inner.leftovers()).toEqual([]);
-  await expect.poll(() => isAlive(Number(workspace.file('pid').text()))).toBe(false);
+  test('program paths start at the config, and an unbuilt one says so', () => {
+    expect(run.byTitle.built.status).toBe('passed');
+    expect(run.byTitle.unbuilt.error).toMatch(/not built: .*dist\/other\.js does not exist\. Build it first/);
+  });
 });

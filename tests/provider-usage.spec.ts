@@ -1,4 +1,5 @@
-import { expect, test, tool } from 'fleetwright';
+import { expect, tool } from 'fleetwright';
+import { on } from './support/providers.js';
 
 const jsonLines = (text) =>
   text
@@ -60,7 +61,7 @@ const REPORTS = {
 };
 
 for (const [name, { args, total }] of Object.entries(REPORTS)) {
-  const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
+  const onProvider = on(name);
 
   onProvider(`${name} reports the total that the gateway counts`, async ({ agent, model, workspace }) => {
     // Some providers write through a shell, so the name and the text are awkward ones.

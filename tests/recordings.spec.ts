@@ -204,7 +204,7 @@ for (const [what, [stored, results, message]] of Object.entries(DRIFTS)) {
 test('only a test that passes is recorded, beside its file', async ({ inner, model, workspace }) => {
   model.when({}).say('ok');
   const files = {
-    'a.spec.ts': spec(`for (const title of ['good', 'bad']) test(title, async ({ model }) => {
+    'a.spec.js': spec(`for (const title of ['good', 'bad']) test(title, async ({ model }) => {
       const body = JSON.stringify({ messages: [{ role: 'user', content: title }] });
       await (await fetch(model.url + '/v1/messages', { method: 'POST', body, headers: { 'x-api-key': model.key } })).text();
       expect(title).toBe('good');
@@ -214,12 +214,12 @@ test('only a test that passes is recorded, beside its file', async ({ inner, mod
   await inner.run(files, { env: { ...cloud('anthropic', model.url), E2E_LLM: 'record' } });
   const { byTitle } = await inner.run(files, { env: { E2E_LLM: 'replay' } });
 
-  expect(fs.readdirSync(workspace.file('a.spec.ts-recordings').path)).toEqual([
+  expect(fs.readdirSync(workspace.file('a.spec.js-recordings').path)).toEqual([
     expect.stringMatching(/^good-\w{6}\.json$/),
   ]);
   expect(byTitle.good.status).toBe('passed');
   expect(byTitle.bad.error).toMatch(
-    /There is no recording at .*\nTo record it, run: E2E_LLM=record npx playwright test a\.spec\.ts:2/,
+    /There is no recording at .*\nTo record it, run: E2E_LLM=record npx playwright test a\.spec\.js:2/,
   );
   expect(model.requests).toHaveLength(2);
 });

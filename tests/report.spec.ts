@@ -1,6 +1,6 @@
 import { expect } from 'fleetwright';
 import { chromiumPath, launchOptions } from './support/browser.js';
-import { config, playwrightCli, spec, test } from './support/inline-project.js';
+import { CODE_CACHE, config, playwrightCli, spec, test } from './support/inline-project.js';
 import { traceEvents } from './support/zips.js';
 
 test.skip(!chromiumPath, 'it needs Chromium on PATH or in E2E_CHROMIUM_BIN');
@@ -11,7 +11,9 @@ const REPORTERS = `reporter: [['html', { open: 'never' }], ['json', { outputFile
 const HOSTILE = '<script>document.title="ran"</script></svg>]]><img src=x>';
 
 async function openReport(page, workspace, title) {
-  const server = await workspace.launch(playwrightCli, ['show-report', '--host=127.0.0.1', '--port=0']);
+  const server = await workspace.launch(playwrightCli, ['show-report', '--host=127.0.0.1', '--port=0'], {
+    env: CODE_CACHE,
+  });
   const url = server.getByText(/http:\/\/127\.0\.0\.1:\d+/);
   await expect(url).toBeOnScreen();
   await page.goto(url.text());
@@ -43,10 +45,10 @@ test('the report leads into a trace with the screens and the model call of a rea
   workspace,
 }) => {
   await inner.run({
-    'playwright.config.ts': config(
+    'playwright.config.js': config(
       `${REPORTERS}, expect: { timeout: 20_000 }, use: { trace: 'retain-on-failure' }, projects: providerProjects(['claude'])`,
     ),
-    'a.spec.ts': spec(`test('broken', async ({ agent, model }) => {
+    'a.spec.js': spec(`test('broken', async ({ agent, model }) => {
       model.when({ user: /greeting/ }).call(tool.write('hello.txt', 'hi')).say('All written.');
       const terminal = await agent.launch();
       await terminal.submit('add a greeting');
@@ -78,10 +80,10 @@ test(
   { tag: '@slow' },
   async ({ inner, page, workspace }) => {
     const { tests } = await inner.run({
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `${REPORTERS}, use: { trace: 'on', launchOptions: ${JSON.stringify(launchOptions)} }`,
       ),
-      'a.spec.ts': spec(`test('hostile', async ({ workspace, page }) => {
+      'a.spec.js': spec(`test('hostile', async ({ workspace, page }) => {
       const text = ${JSON.stringify(HOSTILE)};
       await page.setContent('<h1>A real page</h1>');
       await workspace.run('node', ['-e', 'console.error("on stderr " + process.env.T)'], { env: { T: text } });

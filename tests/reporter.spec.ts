@@ -5,14 +5,14 @@ import { expect } from 'fleetwright';
 import stringWidth from 'string-width';
 import { totalsOf } from '../fixtures/report/matrix.js';
 import { matrixText } from '../fixtures/report/matrix-table.js';
-import { config, playwrightCli, repo, spec, test } from './support/inline-project.js';
+import { config, playwrightCli, playwrightEnv, repo, spec, test } from './support/inline-project.js';
 import { allTexts } from './support/zips.js';
 
 const shapeOf = (matrix) =>
   JSON.parse(JSON.stringify(matrix, (key, value) => (key === 'durationMs' ? typeof value : value)));
 
 const FILES = {
-  'playwright.config.ts': config(
+  'playwright.config.js': config(
     `fullyParallel: true, use: { trace: 'retain-on-failure' }, projects: providerProjects(['claude', 'copilot'])`,
   ),
   'a.spec.ts': spec(`
@@ -37,7 +37,7 @@ test('two shards merge into one report with traces and one matrix', async ({ inn
     playwrightCli,
     ['merge-reports', `--reporter=html,${inner.reporter}`, 'blobs'],
     {
-      env: { GITHUB_STEP_SUMMARY: 'summary.md', PLAYWRIGHT_HTML_OPEN: 'never' },
+      env: { ...playwrightEnv(workspace), GITHUB_STEP_SUMMARY: 'summary.md', PLAYWRIGHT_HTML_OPEN: 'never' },
     },
   );
 
@@ -68,14 +68,14 @@ test(
   { tag: '@slow' },
   async ({ inner, workspace }) => {
     const { output, tests } = await inner.run({
-      'playwright.config.ts': config(`
+      'playwright.config.js': config(`
       reporter: [['html', { open: 'never' }], ['json', { outputFile: 'report.json' }], [${JSON.stringify(inner.reporter)}]],
       projects: [
-        ...providerProjects(['claude', 'codex'], { testMatch: 'one/*.ts' }),
-        ...providerProjects(['pi'], { testMatch: 'two/*.ts', use: { program: { command: 'true' } } }),
+        ...providerProjects(['claude', 'codex'], { testMatch: 'one/*.js' }),
+        ...providerProjects(['pi'], { testMatch: 'two/*.js', use: { program: { command: 'true' } } }),
       ]`),
-      'one/a.spec.ts': spec(`test('plain', ({ model }) => {});`),
-      'two/a.spec.ts': spec(`test('over a program', ({ cli }) => {});`),
+      'one/a.spec.js': spec(`test('plain', ({ model }) => {});`),
+      'two/a.spec.js': spec(`test('over a program', ({ cli }) => {});`),
     });
 
     expect(output.match(/^.*, timeout .*/gm)).toEqual([
@@ -92,10 +92,10 @@ test(
 
 test('a test with a provider of its own counts for that one', async ({ inner, workspace }) => {
   await inner.run({
-    'playwright.config.ts': config(
+    'playwright.config.js': config(
       `reporter: [[${JSON.stringify(inner.reporter)}]], projects: providerProjects(['pi'])`,
     ),
-    'a.spec.ts': spec(`test.use({ provider: 'claude' }); test('pinned', ({ model }) => {});`),
+    'a.spec.js': spec(`test.use({ provider: 'claude' }); test('pinned', ({ model }) => {});`),
   });
 
   expect(JSON.parse(workspace.file('test-results/matrix.json').text()).providers).toEqual(['claude']);

@@ -212,10 +212,10 @@ test('E2E_SANDBOX hides the home but for what is needed, also from a shared serv
 
   const { tests } = await inner.run(
     {
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `use: { network: 'block', sandbox: { read: ['~/notes'] }, sharedService: ${JSON.stringify(shared).replace('"port":{}', () => '"port":/port (\\d+)/')} }`,
       ),
-      'a.spec.ts': spec(`
+      'a.spec.js': spec(`
         test('reads', async ({ workspace }) => {
           const { stdout, stderr } = await workspace.run('cat', ['${homeDir}/notes/shown', '${homeDir}/private']);
           expect([stdout, stderr]).toEqual(['shown', expect.stringContaining('No such file')]);

@@ -91,8 +91,8 @@ test('each test has its slice of a shared server, and a killed one fails only it
   inner,
 }) => {
   const { tests } = await inner.run({
-    'playwright.config.ts': SHARING,
-    'a.spec.ts': spec(`
+    'playwright.config.js': SHARING,
+    'a.spec.js': spec(`
       test.beforeEach(({ service }, info) => info.annotations.push({ type: 'pid', description: String(service.pid) }));
       const asks = (word, input) => async ({ service, model }) => {
         model.when({}).say(word, { usage: { input, output: 0 } });
@@ -123,8 +123,8 @@ test('each test has its slice of a shared server, and a killed one fails only it
 test('a shared server is recorded and replayed test by test', async ({ inner, model }) => {
   model.when({}).say('from the upstream');
   const files = {
-    'playwright.config.ts': SHARING,
-    'a.spec.ts': spec(
+    'playwright.config.js': SHARING,
+    'a.spec.js': spec(
       `test('asks', async ({ service }) => expect(await (await service.request.get('/ask')).text()).toBe('from the upstream'));`,
     ),
   };

@@ -192,8 +192,8 @@ test('the streams carry a secret, and the evidence of both directions does not',
   const stars = '*'.repeat(secret.length);
   const { tests } = await inner.run(
     {
-      'playwright.config.ts': config(`use: { trace: 'on' }`),
-      'a.spec.ts': spec(`import { once } from 'node:events';
+      'playwright.config.js': config(`use: { trace: 'on' }`),
+      'a.spec.js': spec(`import { once } from 'node:events';
         test('fails', async ({ workspace }) => {
           const secret = workspace.secret(process.env.THE_VALUE);
           const { stdin, stdout } = workspace.spawn('sed', ['-u', 's/asked/answered/']);

@@ -197,7 +197,7 @@ test('a crash is noticed only by asking for the signal, and a missing await show
   );
 
   const { tests } = await inner.run({
-    'a.spec.ts': spec(source.join('\n')),
+    'a.spec.js': spec(source.join('\n')),
   });
 
   expect(tests.map(({ error, status }) => /did not check|await missing/.exec(error)?.[0] ?? status)).toEqual([

@@ -1,74 +1,84 @@
 import fs from 'node:fs';
 import { expect } from 'fleetwright';
 import { renderSnapshot } from '../helpers/terminal/snapshot.js';
-import { config, spec, test } from './support/inline-project.js';
+import { config, sharedRun, spec, test } from './support/inline-project.js';
 import { newScreen } from './support/terminals.js';
 
-const FILES = {
-  'playwright.config.ts': config(`snapshotPathTemplate: 'screens/{arg}{ext}'`),
-  'a.spec.ts': spec(`test('screen', async ({ workspace }) => {
-    const code = \`console.log('\\\\x1b[32m' + process.argv[1] + '\\\\x1b[0m in ' + process.cwd());
-      let n = 0; setInterval(() => process.stdout.write('\\\\rtick ' + n++), 20);\`;
-    const terminal = await workspace.launch('node', ['-e', code, process.env.WORD], { cols: 40 });
-    await expect(terminal).toShow('tick');
-    await expect(terminal).toMatchScreen('hello', { mask: [/(?<=tick )\\d+/], colors: true, timeout: 1500 });
-  });`),
-};
+const CONFIG = { 'playwright.config.js': config(`snapshotPathTemplate: 'screens/{arg}{ext}'`) };
+
+/** A test that holds a screen with `word` against the snapshot `name`. */
+const matching = (name, word) => `test('${name}', async ({ workspace }) => {
+  const code = \`console.log('\\\\x1b[32m${word}\\\\x1b[0m in ' + process.cwd());
+    let n = 0; setInterval(() => process.stdout.write('\\\\rtick ' + n++), 20);\`;
+  const terminal = await workspace.launch('node', ['-e', code], { cols: 40 });
+  await expect(terminal).toShow('tick');
+  await expect(terminal).toMatchScreen('${name}', { mask: [/(?<=tick )\\d+/], colors: true, timeout: 1500 });
+});`;
 
 const STORED =
   '# fleetwright screen v2 40x30\nhello in <workspace>/project\ntick <masked>\n# styles\n0:0-4 "hello" fg=green\n';
 const STORED_V1 =
   '# fleetwright screen v1 40x30\nhello in <workspace>/project\ntick <masked>\n# styles\n0: "hello" fg=green\n';
 
-test('a missing snapshot is written and fails the test', async ({ inner, workspace }) => {
-  const { tests } = await inner.run(FILES, { env: { WORD: 'hello' } });
+const sample = (name) => fs.readFileSync(new URL(`samples/screen-v1/${name}`, import.meta.url), 'utf8');
+const COLORS = {
+  'output.json': sample('output.json'),
+  'screens/colors.txt': sample('colors.txt'),
+  'colors.spec.js': spec(`test('colors', async ({ workspace }) => {
+    const code = 'process.stdout.write(require(process.argv[1]).replace("CWD", process.cwd()))';
+    const terminal = await workspace.launch('node', ['-e', code, process.cwd() + '/output.json'], { cols: 30, rows: 20 });
+    await terminal.waitForExit();
+    await expect(terminal).toMatchScreen('colors', { colors: true, mask: [/\\d+:\\d+/] });
+  });`),
+};
 
-  expect(tests[0].error).toContain("A snapshot doesn't exist at screens/hello.txt");
-  await expect(workspace.file('screens/hello.txt')).toHaveContent(STORED);
+test.describe('by default', () => {
+  const run = sharedRun({
+    ...CONFIG,
+    'screens/saved.txt': `\uFEFF${STORED_V1.replaceAll('\n', '\r\n')}`,
+    'screens/changed.txt': STORED,
+    'a.spec.js': spec(
+      matching('saved', 'hello') + matching('missing', 'hello') + matching('changed', 'howdy'),
+    ),
+  });
+
+  test('a missing snapshot is written and fails the test', async () => {
+    expect(run.byTitle.missing.error).toContain("A snapshot doesn't exist at screens/missing.txt");
+    await expect(run.workspace.file('screens/missing.txt')).toHaveContent(STORED);
+  });
+
+  test('a version 1 snapshot matches, also with CRLF and a byte order mark', () => {
+    expect(run.byTitle.saved.error || run.byTitle.saved.status).toBe('passed');
+  });
+
+  test('a changed screen shows a diff', () => {
+    expect(run.byTitle.changed.error).toMatch(/- hello in <workspace>\/project\n\+ howdy in/);
+    expect(run.workspace.file('screens/changed.txt').text()).toBe(STORED);
+  });
 });
 
-test('a version 1 snapshot matches, also with CRLF and a byte order mark', async ({ inner }) => {
-  const files = { ...FILES, 'screens/hello.txt': `\uFEFF${STORED_V1.replaceAll('\n', '\r\n')}` };
+test.describe('under --update-snapshots', () => {
+  const run = sharedRun(
+    { ...CONFIG, ...COLORS, 'screens/changed.txt': STORED, 'a.spec.js': spec(matching('changed', 'howdy')) },
+    { args: ['--update-snapshots'] },
+  );
 
-  const { tests } = await inner.run(files, { env: { WORD: 'hello' } });
+  test('a changed screen is stored', async () => {
+    expect(run.exitCode).toBe(0);
+    await expect(run.workspace.file('screens/changed.txt')).toHaveContent(
+      STORED.replaceAll('hello', 'howdy'),
+    );
+  });
 
-  expect(tests[0].error || tests[0].status).toBe('passed');
+  test('a version 1 file with colours matches as it was stored', () => {
+    expect(run.byTitle.colors.error || run.byTitle.colors.status).toBe('passed');
+    expect(run.workspace.file('screens/colors.txt').text()).toBe(sample('colors.txt'));
+  });
 });
 
-test('a changed screen shows a diff, and --update-snapshots stores it', async ({ inner, workspace }) => {
-  const files = { ...FILES, 'screens/hello.txt': STORED };
+test('--update-snapshots=all rewrites a version 1 file', async ({ inner, workspace }) => {
+  await inner.run({ ...CONFIG, ...COLORS }, { args: ['--update-snapshots=all'] });
 
-  const failed = await inner.run(files, { env: { WORD: 'howdy' } });
-  expect(failed.tests[0].error).toMatch(/- hello in <workspace>\/project\n\+ howdy in/);
-  expect(fs.readFileSync(workspace.file('screens/hello.txt').path, 'utf8')).toBe(STORED);
-
-  const updated = await inner.run({}, { env: { WORD: 'howdy' }, args: ['--update-snapshots'] });
-  expect(updated.exitCode).toBe(0);
-  await expect(workspace.file('screens/hello.txt')).toHaveContent(STORED.replaceAll('hello', 'howdy'));
-});
-
-test('a version 1 file with colours matches as it was stored, and only `all` rewrites it', async ({
-  inner,
-  workspace,
-}) => {
-  const sample = (name) => fs.readFileSync(new URL(`samples/screen-v1/${name}`, import.meta.url), 'utf8');
-  const files = {
-    ...FILES,
-    'output.json': sample('output.json'),
-    'screens/colors.txt': sample('colors.txt'),
-    'a.spec.ts': spec(`test('screen', async ({ workspace }) => {
-      const code = 'process.stdout.write(require(process.argv[1]).replace("CWD", process.cwd()))';
-      const terminal = await workspace.launch('node', ['-e', code, process.cwd() + '/output.json'], { cols: 30, rows: 20 });
-      await terminal.waitForExit();
-      await expect(terminal).toMatchScreen('colors', { colors: true, mask: [/\\d+:\\d+/] });
-    });`),
-  };
-
-  const { tests } = await inner.run(files, { args: ['--update-snapshots'] });
-  expect(tests[0].error || tests[0].status).toBe('passed');
-  expect(workspace.file('screens/colors.txt').text()).toBe(sample('colors.txt'));
-
-  await inner.run({}, { args: ['--update-snapshots=all'] });
   expect(workspace.file('screens/colors.txt').text()).toContain('# fleetwright screen v2 30x20\n');
 });
 

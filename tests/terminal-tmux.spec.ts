@@ -1,6 +1,7 @@
 import { expect, test } from 'fleetwright';
 import which from 'which';
 import { BUILT_IN_PROVIDERS } from '../helpers/providers/registry.js';
+import { on } from './support/providers.js';
 
 const LINES = Array.from(
   { length: 200 },
@@ -64,7 +65,7 @@ test('less looks as it does in tmux, and leaves the screen as it found it', asyn
 });
 
 for (const { name } of BUILT_IN_PROVIDERS) {
-  const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
+  const onProvider = on(name);
 
   onProvider(`${name} looks as it does in tmux`, async ({ agent, model, workspace }) => {
     model.when({}).say('# Title\n\n- 漢字 **bold**\n- last item');

@@ -72,10 +72,10 @@ inline(
   { tag: '@slow' },
   async ({ inner }) => {
     const { tests, output } = await inner.run({
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `projects: providerProjects(['claude', 'copilot']), expect: { timeout: 20_000 }, use: { tokenBudget: { total: 250 } }`,
       ),
-      'loop.spec.ts': spec(`
+      'loop.spec.js': spec(`
       test.beforeEach(({ model, workspace }) => {
         model.when({}).call(tool.read('a.txt'), { usage: { input: 90, output: 10 } }).forever();
         return workspace.write({ 'a.txt': 'a' });

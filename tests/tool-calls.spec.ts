@@ -5,6 +5,7 @@ import { callsInCode } from '../helpers/providers/codex/code-mode.js';
 import { patchFor } from '../helpers/providers/patch.js';
 import { subagentIn } from '../helpers/providers/offered.js';
 import { chat, failure, takeDoubts } from './support/programs.js';
+import { on } from './support/providers.js';
 
 const AT_ONCE = { timeout: 1 };
 const SKILLS =
@@ -36,8 +37,8 @@ async function converse(model, prompt, results, tools = ['bash', 'read', 'edit',
     .at(-1);
 }
 
-const onPi = test.extend({ provider: ['pi', { scope: 'worker' }] });
-const onCopilot = test.extend({ provider: ['copilot', { scope: 'worker' }] });
+const onPi = on('pi');
+const onCopilot = on('copilot');
 
 onPi(
   'calls are matched by kind, input, result, count and order, and a failure lists them',
@@ -178,7 +179,7 @@ test("the calls in a live model's code for Codex are read", () => {
   ]);
 });
 
-const onCodex = test.extend({ provider: ['codex', { scope: 'worker' }] });
+const onCodex = on('codex');
 
 onCodex('an input that code works out is a doubt under a negation', async ({ model }) => {
   const running = (argument) => tool.malformed('functions.exec', `await tools.exec_command(${argument})`);
@@ -198,7 +199,7 @@ onCodex('an input that code works out is a doubt under a negation', async ({ mod
 });
 
 for (const name of ['pi', 'pi@1.10.0', 'opencode']) {
-  const onProvider = test.extend({ provider: [name, { scope: 'worker' }] });
+  const onProvider = on(name);
 
   onProvider(
     `a command that has failed or was blocked is an error on ${name}`,
@@ -220,7 +221,7 @@ for (const name of ['pi', 'pi@1.10.0', 'opencode']) {
   );
 }
 
-const onOpencode = test.extend({ provider: ['opencode', { scope: 'worker' }] });
+const onOpencode = on('opencode');
 
 onOpencode("a plugin's tool is no MCP tool, whatever its name", async ({ agent, model, workspace }) => {
   const own = `{ dry_run: { description: 'Tries it', args: {}, execute: async () => 'tried' } }`;

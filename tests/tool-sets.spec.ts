@@ -1,6 +1,6 @@
-import { expect, test, tool } from 'fleetwright';
+import { expect, tool } from 'fleetwright';
+import { on } from './support/providers.js';
 
-const on = (name) => test.extend({ provider: [name, { scope: 'worker' }] });
 const onClaude = on('claude');
 const onOpencode = on('opencode');
 

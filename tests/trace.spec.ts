@@ -29,8 +29,8 @@ test('the trace option decides in every mode, with retries', { tag: '@slow' }, a
   const projects = Object.keys(expected).map((name) => ({ name, use: { trace: name } }));
 
   const { tests } = await inner.run({
-    'playwright.config.ts': config(`retries: 1, projects: ${JSON.stringify(projects)}`),
-    'a.spec.ts': spec(`test('fails once, at teardown', async ({ workspace, model }, { retry }) => {
+    'playwright.config.js': config(`retries: 1, projects: ${JSON.stringify(projects)}`),
+    'a.spec.js': spec(`test('fails once, at teardown', async ({ workspace, model }, { retry }) => {
       await workspace.run('echo', ['hello']);
       if (!retry) await fetch(model.url + '/v1/messages', { method: 'POST', body: '{"messages":[]}' });
     });`),
@@ -47,7 +47,7 @@ test(
     test.slow();
     const { byTitle } = await inner.run(
       {
-        'a.spec.ts': spec(`
+        'a.spec.js': spec(`
         test('timeout', async ({ workspace }) => {
           const terminal = await workspace.launch('sh', ['-c', 'echo waiting; cat']);
           await expect(terminal).toShow('waiting');
@@ -97,10 +97,10 @@ test('a planted key is nowhere in the results or the report', async ({ inner, wo
 
   const { tests, output } = await inner.run(
     {
-      'playwright.config.ts': config(
+      'playwright.config.js': config(
         `use: { trace: 'on' }, reporter: [['list'], ['html', { open: 'never', outputFolder: 'out/report' }], ['json', { outputFile: 'report.json' }]], outputDir: 'out/runs'`,
       ),
-      'a.spec.ts': spec(`test('leaks', async ({ workspace, model }) => {
+      'a.spec.js': spec(`test('leaks', async ({ workspace, model }) => {
         const env = { KEY: process.env.ANTHROPIC_API_KEY, MARKED: workspace.secret(process.env.MARKED) };
         model.when({}).say(env.KEY.match(/.{1,5}/g));
         const result = await workspace.run('${workspace.projectDir}/leak.js', [env.KEY], { env });

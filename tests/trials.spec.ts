@@ -100,8 +100,8 @@ test('the report has the rate, the evidence and the trace, and the budget is sha
   workspace,
 }) => {
   const { byTitle, output } = await inner.run({
-    'playwright.config.ts': withMatrix(inner, `use: { trace: 'retain-on-failure', strict: false }`),
-    'a.spec.ts': spec(`const ask = ${ask};
+    'playwright.config.js': withMatrix(inner, `use: { trace: 'retain-on-failure', strict: false }`),
+    'a.spec.js': spec(`const ask = ${ask};
       const body = (misses) => {
         let number = 0;
         return async ({ workspace }) => {
@@ -146,8 +146,8 @@ test('the report has the rate, the evidence and the trace, and the budget is sha
 test('the matrix counts plain repeats', async ({ inner }) => {
   const { output } = await inner.run(
     {
-      'playwright.config.ts': withMatrix(inner),
-      'a.spec.ts': spec(`test('mostly', ({}, info) => expect(info.repeatEachIndex).not.toBe(2));`),
+      'playwright.config.js': withMatrix(inner),
+      'a.spec.js': spec(`test('mostly', ({}, info) => expect(info.repeatEachIndex).not.toBe(2));`),
     },
     { args: ['--repeat-each=3'] },
   );
@@ -167,8 +167,8 @@ test(
     let asked = 0;
     model.when({ user: 'write' }).reply(() => (++asked === 2 ? 'goodbye' : 'hello'));
     const files = (more) => ({
-      'playwright.config.ts': config(),
-      'a.spec.ts': spec(`const ask = ${ask};
+      'playwright.config.js': config(),
+      'a.spec.js': spec(`const ask = ${ask};
       const work = async ({ model, workspace }) => {
         await workspace.write({ 'a.txt': (await ask(model, 'write')) + '${more}' });
         await workspace.run('node', ['-e', 'fs.writeFileSync(process.env.E2E_USAGE_FILE + ".log", "" + Math.random())']);
@@ -206,7 +206,7 @@ test(
 
 test('under the script toMeet skips, and never passes', async ({ inner }) => {
   const { tests } = await inner.run({
-    'a.spec.ts': spec(`for (const negated of [false, true])
+    'a.spec.js': spec(`for (const negated of [false, true])
       test('judged ' + negated, async ({ model, workspace }) => {
         model.when({}).say('{"passed":true,"quote":"exit code 0"}');
         await workspace.run('node', ['-e', ${JSON.stringify(`${ASK} ask('x')`)}]);

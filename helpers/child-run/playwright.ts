@@ -73,7 +73,8 @@ export async function runJob<News>(
   };
   for (const [name, text] of Object.entries(files))
     fs.outputFileSync(path.join(scratch.configDir, name), text);
-  const own = { ...env, [RUN_FOLDER]: path.join(scratch.root, 'shared') };
+  // Nothing here is TypeScript, and its loader would take as long as the rest of each start.
+  const own = { ...env, [RUN_FOLDER]: path.join(scratch.root, 'shared'), PW_DISABLE_TS_ESM: '1' };
   const { output, signal } = await runPlaywright(import.meta.url, [], {
     cwd: scratch.configDir,
     env: own,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { tool } from 'fleetwright';
 import { readRunSettings } from '../../helpers/settings/settings.js';
-import { builtPackage, NO_GATEWAY } from './inline-project.js';
+import { builtPackage, CODE_CACHE, NO_GATEWAY } from './inline-project.js';
 import { cloud, test as base } from './live.js';
 
 const USAGE = { usage: { input: 1000, output: 100 } };
@@ -35,7 +35,7 @@ export function scriptGuard(model, nth) {
 export const test = base.extend({
   fleetwright: async ({ workspace }, use) => {
     const main = path.join(await builtPackage(), 'helpers/bin/main.js');
-    const common = { ...NO_GATEWAY, E2E_AGENTS_DIR: readRunSettings().agentsDir };
+    const common = { ...NO_GATEWAY, ...CODE_CACHE, E2E_AGENTS_DIR: readRunSettings().agentsDir };
     await use((args, env = {}) => workspace.run(main, args, { env: { ...common, ...env } }));
   },
   upstream: async ({ under }, use) =>

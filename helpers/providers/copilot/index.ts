@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
@@ -9,6 +10,13 @@ import { plugins } from './plugins.js';
 import { tools } from './tools.js';
 
 const MODEL = 'mock-model';
+
+/** It keeps its compiled code in the temp folder, which is new for each test. Compiling it is a quarter of a short run. */
+function shareCompiledCode(tempDir: string, shared: string): void {
+  const link = path.join(tempDir, 'node-compile-cache');
+  if (fs.existsSync(tempDir) && !fs.lstatSync(link, { throwIfNoEntry: false }))
+    fs.symlinkSync(shared, link, 'junction');
+}
 
 /** GitHub Copilot CLI, and programs on the Copilot SDK. */
 export const copilot = register<CliProvider>({
@@ -22,34 +30,39 @@ export const copilot = register<CliProvider>({
     url,
     key,
     projectDir,
+    tempDir,
     cacheDir,
     vendor,
     model = MODEL,
     extensions: { mcpServers = {} } = {},
-  }) => ({
-    env: {
-      COPILOT_OFFLINE: 'true',
-      COPILOT_AUTO_UPDATE: 'false',
-      COPILOT_PROVIDER_TYPE: vendor === 'anthropic' ? 'anthropic' : 'openai',
-      COPILOT_PROVIDER_BASE_URL: vendor === 'anthropic' ? url : `${url}/v1`,
-      COPILOT_PROVIDER_API_KEY: key,
-      COPILOT_MODEL: model,
-      ...(vendor !== 'anthropic' && isOpenAiReasoner(model) && { COPILOT_PROVIDER_WIRE_API: 'responses' }),
-      // It unpacks 235 MB of its own code on the first start in a home.
-      COPILOT_PKG_CACHE_HOME: path.join(cacheDir, 'copilot'),
-    },
-    files: {
-      '.copilot/config.json': { trustedFolders: [projectDir] },
-      '.copilot/mcp-config.json': {
-        mcpServers: Object.fromEntries(
-          Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
-            name,
-            { type: 'local', command, args, tools: ['*'] },
-          ]),
-        ),
+  }) => {
+    const cache = path.join(cacheDir, 'copilot');
+    shareCompiledCode(tempDir, cache);
+    return {
+      env: {
+        COPILOT_OFFLINE: 'true',
+        COPILOT_AUTO_UPDATE: 'false',
+        COPILOT_PROVIDER_TYPE: vendor === 'anthropic' ? 'anthropic' : 'openai',
+        COPILOT_PROVIDER_BASE_URL: vendor === 'anthropic' ? url : `${url}/v1`,
+        COPILOT_PROVIDER_API_KEY: key,
+        COPILOT_MODEL: model,
+        ...(vendor !== 'anthropic' && isOpenAiReasoner(model) && { COPILOT_PROVIDER_WIRE_API: 'responses' }),
+        // It unpacks 235 MB of its own code on the first start in a home.
+        COPILOT_PKG_CACHE_HOME: cache,
       },
-    },
-  }),
+      files: {
+        '.copilot/config.json': { trustedFolders: [projectDir] },
+        '.copilot/mcp-config.json': {
+          mcpServers: Object.fromEntries(
+            Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
+              name,
+              { type: 'local', command, args, tools: ['*'] },
+            ]),
+          ),
+        },
+      },
+    };
+  },
 
   auth: {
     sdk: '@github/copilot-sdk',

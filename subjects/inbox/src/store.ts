@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import './quick-start.js';
 import sqlite from 'node-sqlite3-wasm';
 
 export type Status = 'pending' | 'claimed' | 'in_progress' | 'blocked' | 'done' | 'cancelled';
