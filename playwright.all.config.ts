@@ -1,4 +1,3 @@
-import os from 'node:os';
 import path from 'node:path';
 import { defineConfig } from '@playwright/test';
 import scenarios from './playwright.config.js';
@@ -9,8 +8,6 @@ process.execArgv.push('--require', path.join(import.meta.dirname, 'tests/support
 /** Everything: the harness's own tests, and the scenarios of the main config. */
 export default defineConfig({
   ...scenarios,
-  // Many tests wait for a time limit to pass, so one worker more keeps the cores busy.
-  workers: os.availableParallelism() + 1,
   projects: [
     {
       name: 'harness',

@@ -1,5 +1,6 @@
-import { defineProvider, expect, test, tool } from 'fleetwright';
+import { defineProvider, expect, tool } from 'fleetwright';
 import { ASK, errorOf } from './support/programs.js';
+import { on } from './support/providers.js';
 
 // An agent CLI whose screen lags behind its work: the status line changes only when the test presses a key for it.
 const LAGGING = `${ASK}
@@ -21,8 +22,8 @@ const LAGGING = `${ASK}
   });
   console.log('ready');`;
 
-test.use({
-  provider: defineProvider({
+const test = on(
+  defineProvider({
     name: 'lagging',
     protocol: 'openai-chat',
     connect: ({ url, key }) => ({ env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key } }),
@@ -37,7 +38,7 @@ test.use({
       enterDelayMs: 0,
     },
   }),
-});
+);
 
 // Nothing changes during these waits, so their length decides nothing.
 const AT_ONCE = { timeout: 50 };

@@ -5,9 +5,9 @@ import { Printer } from '../helpers/codegen/printer.js';
 import { textsInPatch } from '../helpers/providers/patch.js';
 import { Secrets } from '../helpers/text/secrets.js';
 import { choose, commandFile, enter, made, recordAgent, startCodegen } from './support/codegen.js';
-import { test } from './support/inline-project.js';
 import { REAL_KEY } from './support/live.js';
 import { expectRestored } from './support/person.js';
+import { on } from './support/providers.js';
 
 const HOSTILE = 'it\'s `${x}` \\ "q"';
 const PASSWORD = 'open-sesame-4817';
@@ -29,7 +29,7 @@ ${process.execPath} -e '${ASK}'
 printf 'Leave now? '; read -r _
 `;
 
-test.use({ provider: 'claude' });
+const test = on('claude');
 test.describe.configure({ timeout: 120_000 });
 
 test(

@@ -44,7 +44,7 @@ test('the README test and the hook and skill examples pass on Claude Code', asyn
   expect(tests.map(({ error, status }) => error || status)).toEqual(['passed', 'passed', 'passed']);
 });
 
-test('every link between pages leads somewhere, and every variable is in the table', () => {
+test('every link between pages leads somewhere, and every variable is documented', () => {
   const links = PAGES.flatMap((page) =>
     [...read(page).matchAll(/]\((?!http)([^)#]+)/g)].map(([, to]) => path.join(path.dirname(page), to)),
   );
@@ -64,7 +64,10 @@ test('every link between pages leads somewhere, and every variable is in the tab
   );
 
   expect(links.filter((to) => !fs.existsSync(path.join(repo, to)))).toEqual([]);
-  expect(variables.filter((name) => !read('docs/variables.md').includes(`\`${name}\``))).toEqual([]);
+  const tables = ['variables', 'fleet-suite', 'services-and-teams']
+    .map((page) => read(`docs/${page}.md`))
+    .join();
+  expect(variables.filter((name) => !tables.includes(`\`${name}\``))).toEqual([]);
 });
 
 test('every field of a provider is in its table', () => {

@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { defineProvider, expect, providers, test, tool } from 'fleetwright';
+import { defineProvider, expect, providers, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import { Features } from '../helpers/agent/features.js';
 import { planStart } from '../helpers/agent/start.js';
 import { applyConnection } from '../helpers/providers/connection.js';
 import { errorOf } from './support/programs.js';
+import { on } from './support/providers.js';
 
 const SCRIPT = path.join(import.meta.dirname, 'support/session-agent.js');
 const both = (...args) => ({ headless: args, interactive: args });
@@ -49,7 +50,7 @@ const full = defineProvider({
   },
 });
 
-test.use({ provider: full });
+const test = on(full);
 
 // Nothing changes during these waits, so their length decides nothing.
 const AT_ONCE = { timeout: 50 };

@@ -7,14 +7,14 @@ import {
   type LaunchOptions,
   RUN_OPTIONS,
   type RunOptions,
-  SPAWN_OPTIONS,
   type SpawnOptions,
   type StartOptions,
+  type Way,
 } from '../launch/options.js';
 import type { RunResult } from '../launch/result.js';
 import type { SpawnedProgram } from '../launch/spawned.js';
 import { commandLine } from '../process/command.js';
-import { check, is, type Kind, rejecting, type Shape } from '../text/check.js';
+import { check, is, rejecting, type Shape } from '../text/check.js';
 import { quote } from '../text/pattern.js';
 import type { Extensions } from '../providers/connection.js';
 import type { ProviderCli, StartKind } from '../providers/cli.js';
@@ -189,14 +189,12 @@ export class Agent {
 
   /** Runs the CLI with just these arguments, such as `['mcp', 'list']`, in its provider's environment. */
   run(args: string[], options: RunOptions = {}): Promise<RunResult> {
-    return rejecting(() =>
-      this.#parts.launcher.run(this.#withOnly('agent.run', args, options, RUN_OPTIONS), options),
-    );
+    return rejecting(() => this.#parts.launcher.run(this.#withOnly('run', args, options), options));
   }
 
   /** Starts the CLI with just these arguments, such as `['--acp']`, for a conversation on standard input and output. */
   spawn(args: string[] = [], options: SpawnOptions = {}): SpawnedProgram {
-    return this.#parts.launcher.spawn(this.#withOnly('agent.spawn', args, options, SPAWN_OPTIONS), options);
+    return this.#parts.launcher.spawn(this.#withOnly('spawn', args, options), options);
   }
 
   /** Starts the CLI in a terminal, and resolves when it takes input. */
@@ -234,10 +232,10 @@ export class Agent {
     return start;
   }
 
-  #withOnly(method: string, args: string[], options: object, shape: Record<string, Kind>): Startable {
-    check(`The arguments of ${method}()`, args, ARGUMENTS);
-    this.#parts.launcher.checkOptions(method, options, shape);
-    return this.#startable({ method, args: [args, options] }, args, commandLine(this.name, args));
+  #withOnly(way: Way, args: string[], options: object): Startable {
+    this.#parts.launcher.checkStart('agent', way, args, options);
+    const call = { method: `agent.${way}`, args: [args, options] };
+    return this.#startable(call, args, commandLine(this.name, args));
   }
 
   #startable(call: Call, args: string[], label: string, start?: Conversing): Startable {

@@ -58,13 +58,8 @@ export function looksIdle(terminal: Terminal, cli: ProviderCli): boolean {
 function waitUntilReady(terminal: Terminal, cli: ProviderCli): Promise<void> {
   const what = `Waiting for ${terminal.record.name} to take input`;
   const timeout = terminal.timeline.patience(cli.readyTimeoutMs ?? READY_TIMEOUT_MS);
-  return need(
-    terminal,
-    what,
-    () => looksIdle(terminal, cli),
-    timeout,
-    () => whyNotIdle(terminal, cli),
-  );
+  const note = (): string => whyNotIdle(terminal, cli);
+  return need(terminal, what, () => !note(), timeout, note);
 }
 
 /** Waits until both the screen and the model calls say that the work is over. */
@@ -119,13 +114,8 @@ export async function giveCue(terminal: Terminal, what: string, { key, paste, sh
   if (paste) await terminal.input.paste(what, paste);
   if (key) await terminal.input.press(what, key);
   const note = (): string => `The provider expects ${String(shows)} after ${paste ?? key}.`;
-  await need(
-    terminal,
-    what,
-    () => effect.count() > before,
-    terminal.timeline.patience(STEP_TIMEOUT_MS),
-    note,
-  );
+  const timeout = terminal.timeline.patience(STEP_TIMEOUT_MS);
+  await need(terminal, what, () => effect.count() > before, timeout, note);
 }
 
 /** Waits until a CLI that was just launched takes input, in the mode that `modeCue` turns on. */

@@ -1,4 +1,4 @@
-import { alignColumns, plain } from '../text/columns.js';
+import { alignColumns, note, paragraphs, plain } from '../text/columns.js';
 import { shorten } from '../text/pattern.js';
 import type { CheckReport } from './result.js';
 
@@ -32,17 +32,13 @@ function reasons({ checks }: CheckReport, status: 'failed' | 'skipped'): string[
     const same = chosen.filter((check) => check.reason === reason);
     const [first, ...others] = new Set(same.map(({ kind, name }) => `${kind} ${name}`));
     const agents = [...new Set(same.map(({ agent }) => agent))].join(', ');
-    const heading = `${WORDS[status]} ${first}${others.length > 0 ? ` and ${others.length} more` : ''} on ${agents}:`;
-    return plain(`${heading}\n${reason}`).replaceAll('\n', '\n    ');
+    const heading = `${WORDS[status]} ${first}${others.length > 0 ? ` and ${others.length} more` : ''} on ${agents}`;
+    return note(heading, reason);
   });
 }
 
 export function describeReport(report: CheckReport): string {
   const count = (status: string): number => report.checks.filter((check) => check.status === status).length;
   const totals = `${count('passed')} passed, ${count('failed')} failed, ${count('skipped')} skipped`;
-  const blocks = [table(report), reasons(report, 'skipped'), reasons(report, 'failed'), [totals]];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  return paragraphs(table(report), reasons(report, 'skipped'), reasons(report, 'failed'), [totals]);
 }

@@ -7,7 +7,7 @@ import { v } from '../libraries/lazy.js';
 import type { Skill } from '../plugin/skills.js';
 import { isSameName } from '../providers/offered.js';
 import { asObject, asString, isObject } from '../text/json.js';
-import { shorten } from '../text/pattern.js';
+import { shorten, squeeze } from '../text/pattern.js';
 import { FileError } from '../files/file-error.js';
 import { DEFAULTS, type Eval, type Grader, orBroken, type Suite, type Task } from './case.js';
 import type { Field } from '../files/field.js';
@@ -31,7 +31,7 @@ interface Entry {
   shouldTrigger?: boolean;
 }
 
-const oneLine = (text: string, length: number): string => shorten(text.replace(/\s+/g, ' ').trim(), length);
+const oneLine = (text: string, length: number): string => shorten(squeeze(text), length);
 
 const lists = (...keys: string[]) =>
   Object.fromEntries(keys.map((key) => [key, v.nullish(v.array(v.unknown()))]));

@@ -1,5 +1,5 @@
 // The report of `fleetwright eval`, for the console.
-import { alignColumns, plain } from '../text/columns.js';
+import { alignColumns, note, paragraphs, plain } from '../text/columns.js';
 import { shorten } from '../text/pattern.js';
 import { describeRate, rateOf } from '../text/rate.js';
 import type { Comparison, EvalReport, EvalResult, Figures } from './result.js';
@@ -47,17 +47,17 @@ function notes(cases: EvalResult[]): string[] {
     ...(result.reason ? [{ result, what: result.status, reason: result.reason }] : []),
   ]);
   const groups = new Map<string, typeof all>();
-  for (const note of all) {
-    const key = JSON.stringify([note.what, note.reason]);
-    groups.set(key, [...(groups.get(key) ?? []), note]);
+  for (const one of all) {
+    const key = JSON.stringify([one.what, one.reason]);
+    groups.set(key, [...(groups.get(key) ?? []), one]);
   }
   return [...groups.values()].flatMap((same) =>
     same.slice(0, 1).map(({ what, reason, result }) => {
-      const others = new Set(same.map((note) => note.result.name)).size - 1;
-      const agents = [...new Set(same.flatMap((note) => note.result.agent ?? []))].join(', ');
+      const others = new Set(same.map((one) => one.result.name)).size - 1;
+      const agents = [...new Set(same.flatMap((one) => one.result.agent ?? []))].join(', ');
       const more = others > 0 ? ` and ${others} more` : '';
       const where = agents && result.status !== 'broken' ? ` on ${agents}` : '';
-      return plain(`${what} ${label(result.name)}${more}${where}:\n${reason}`).replaceAll('\n', '\n    ');
+      return note(`${what} ${label(result.name)}${more}${where}`, reason);
     }),
   );
 }
@@ -69,14 +69,6 @@ export function describeEvals({ mode, cases, agents }: EvalReport): string {
     const count = mode === 'mock' ? new Set(same.map(({ name }) => name)).size : same.length;
     return count > 0 ? `${count} ${status}` : [];
   });
-  const blocks = [
-    mode === 'mock' ? [] : caseTable(cases),
-    agentTable(agents),
-    notes(cases),
-    [totals.join(', ')],
-  ];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  const rows = mode === 'mock' ? [] : caseTable(cases);
+  return paragraphs(rows, agentTable(agents), notes(cases), [totals.join(', ')]);
 }

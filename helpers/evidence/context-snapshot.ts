@@ -3,6 +3,7 @@ import type { Message, ModelRequest } from '../protocols/conversation.js';
 import { typedText } from '../protocols/request.js';
 import { isObject, mapStrings } from '../text/json.js';
 import type { Pattern } from '../text/pattern.js';
+import { refuseNewer } from '../files/file-error.js';
 import { steadier, type Surroundings } from './steady-context.js';
 
 const VERSION = 1;
@@ -83,16 +84,9 @@ function withoutTyped(text: string, typed: (text: string) => string): string {
 
 /** A stored context as `renderContext` would have written it, whatever git or an editor has done to its line ends. */
 export function parseContext(stored: string, file: string): { text: string; version: number } {
-  const lines = stored.split('\n');
-  const text = `${lines
-    .map((line) => line.trimEnd())
-    .join('\n')
-    .trimEnd()}\n`;
+  const lines = stored.trimEnd().split('\n');
+  const text = lines.map((line) => `${line.trimEnd()}\n`).join('');
   const version = Number(HEADER.exec(text)?.[1] ?? VERSION);
-  if (version > VERSION) {
-    throw new Error(
-      `${file} is a context snapshot of version ${version}, and this fleetwright reads up to ${VERSION}. Upgrade it.`,
-    );
-  }
+  refuseNewer(file, 'a context snapshot', version, VERSION);
   return { text, version };
 }

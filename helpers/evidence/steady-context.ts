@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Model } from '../model/model.js';
 import type { Provider } from '../providers/provider.js';
-import { escapeRegExp, type Pattern } from '../text/pattern.js';
+import { everywhere, type Pattern } from '../text/pattern.js';
 import { machinePlaces, Placeholders, type Places } from '../workspace/placeholders.js';
 
 /** Where the programs that call one model run. */
@@ -54,11 +54,6 @@ function placeholdersFor({ places, rootDir, clis }: Surroundings): Placeholders 
   });
 }
 
-function everywhere(pattern: Pattern): RegExp {
-  if (typeof pattern === 'string') return new RegExp(escapeRegExp(pattern), 'g');
-  return new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, '')}g`);
-}
-
 /** Items with nothing but white space or a comma between them are one list. */
 function sortLists(text: string, item: RegExp): string {
   const lists: string[][] = [];
@@ -82,7 +77,7 @@ export function steadier(surroundings: Surroundings, masks: Pattern[]): (text: s
   ];
   const steps = replacements.map(([pattern, placeholder]) => [everywhere(pattern), placeholder] as const);
   const { replace } = placeholdersFor(surroundings);
-  const lists = unordered.map(everywhere);
+  const lists = unordered.map((one) => everywhere(one));
   return (text) =>
     lists.reduce(
       sortLists,

@@ -13,3 +13,11 @@ export class FileError extends Error {
 }
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+/** Refuses a stored file of a later release. `kind` is its format, such as `a recording`. */
+export function refuseNewer(file: string, kind: string, version: number, newest: number): void {
+  if (version <= newest) return;
+  throw new Error(
+    `${file} is ${kind} of version ${version}, and this fleetwright reads up to ${newest}. Upgrade it.`,
+  );
+}

@@ -2,37 +2,26 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Workspace } from '../launch/workspace.js';
 import type { Model } from '../model/model.js';
 import type { Program } from '../process/program.js';
-import type { Provider } from '../providers/provider.js';
 import { type Plan, planScenario } from '../scenario/plan.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { checkRunnerOptions, RUNNER_OPTIONS, runScenario, skipWith } from '../scenario/with-scenario.js';
+import {
+  checkRunnerOptions,
+  RUNNER_OPTIONS,
+  runScenario,
+  skipWith,
+  type WithScenarioOptions,
+} from '../scenario/with-scenario.js';
 import { readRunSettings } from '../settings/settings.js';
-import type { LimitOptions } from '../spawn/limits.js';
 import type { Shape } from '../text/check.js';
 import { pick } from '../text/json.js';
-import type { TokenBudget } from '../tokens/budget.js';
 import { agentsFleetProgram } from './program.js';
 
 /** What decides how runs of agents-fleet reach the model, and what they may spend. */
-export interface PlanOptions {
-  /** Passed to the program as `--provider`. */
-  provider?: string | Provider;
-  tokenBudget?: TokenBudget;
-  /** Any of `@workflow`, `@scripted` and `@no-model`. */
-  tags?: string[];
-}
+export type PlanOptions = Pick<WithScenarioOptions, 'provider' | 'tokenBudget' | 'tags'>;
 
-/** What `withTempProject` takes. */
-export interface TempProjectOptions extends PlanOptions, LimitOptions {
-  /** By default `agentsFleetProgram(rootDir)`. */
-  program?: Program;
-  /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
-  rootDir?: string;
-  /** The runner's way to skip, such as Vitest's `context.skip`. Without it a test that cannot run fails. */
-  skip?: (reason: string) => void;
-  /** A doubt, such as a rule that answered nothing, fails the test. With `false` it is printed as a warning. */
-  strict?: boolean;
-}
+/** What `withTempProject` takes. `program` is `agentsFleetProgram(rootDir)` by default. */
+export type TempProjectOptions = PlanOptions &
+  Pick<WithScenarioOptions, 'program' | 'rootDir' | 'skip' | 'strict' | 'network' | 'sandbox'>;
 
 export const PLAN_OPTIONS: Shape<PlanOptions> = pick(RUNNER_OPTIONS, 'provider', 'tokenBudget', 'tags');
 const TEMP_PROJECT_OPTIONS: Shape<TempProjectOptions> = {

@@ -6,7 +6,7 @@ import { CODECS } from '../protocols/codecs.js';
 import { textOf } from '../protocols/conversation.js';
 import type { Home } from '../scenario/home.js';
 import { asObject, asString, parseJson } from '../text/json.js';
-import { quote, shorten } from '../text/pattern.js';
+import { quote, shorten, squeeze } from '../text/pattern.js';
 import type { Exhibit } from './evidence.js';
 
 /** `met` is `undefined` when the judge itself has failed, which proves nothing either way. */
@@ -92,7 +92,6 @@ export async function judge(home: Home, condition: string, evidence: Exhibit[]):
 
   // A recorded quote may have a time in it.
   const rules = lane.access.kind === 'replay' ? new CurrentRules(lane.access.recording.ignore) : undefined;
-  const squeeze = (words: string): string => words.replace(/\s+/g, ' ').trim();
   const has = (text: string): boolean =>
     squeeze(text).includes(squeeze(cited)) ||
     (!!rules && squeeze(rules.stable(text)).includes(squeeze(rules.stable(cited))));

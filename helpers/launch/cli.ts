@@ -1,21 +1,13 @@
 import path from 'node:path';
 import type { Launcher, Startable } from './launcher.js';
-import {
-  ARGUMENTS,
-  LAUNCH_OPTIONS,
-  type LaunchOptions,
-  RUN_OPTIONS,
-  type RunOptions,
-  SPAWN_OPTIONS,
-  type SpawnOptions,
-} from './options.js';
+import type { LaunchOptions, RunOptions, SpawnOptions, Way } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
 import { commandLine } from '../process/command.js';
 import { type Program, resolveProgram } from '../process/program.js';
 import { programConnection } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
-import { check, type Kind, rejecting } from '../text/check.js';
+import { rejecting } from '../text/check.js';
 import type { Terminal } from '../terminal/terminal.js';
 
 /** The configured `program`, with the project's provider. */
@@ -35,31 +27,26 @@ export class Cli {
 
   /** Runs the program to its end. */
   run(args: string[] = [], options: RunOptions = {}): Promise<RunResult> {
-    return rejecting(() =>
-      this.#launcher.run(this.#startable('cli.run', args, options, RUN_OPTIONS), options),
-    );
+    return rejecting(() => this.#launcher.run(this.#startable('run', args, options), options));
   }
 
   /** Starts the program for a conversation on its standard input and output. */
   spawn(args: string[] = [], options: SpawnOptions = {}): SpawnedProgram {
-    return this.#launcher.spawn(this.#startable('cli.spawn', args, options, SPAWN_OPTIONS), options);
+    return this.#launcher.spawn(this.#startable('spawn', args, options), options);
   }
 
   /** Starts the program in a terminal. */
   launch(args: string[] = [], options: LaunchOptions = {}): Promise<Terminal> {
-    return rejecting(() =>
-      this.#launcher.launch(this.#startable('cli.launch', args, options, LAUNCH_OPTIONS), options),
-    );
+    return rejecting(() => this.#launcher.launch(this.#startable('launch', args, options), options));
   }
 
-  #startable(method: string, args: string[], options: object, shape: Record<string, Kind>): Startable {
-    check(`The arguments of ${method}()`, args, ARGUMENTS);
-    this.#launcher.checkOptions(method, options, shape);
+  #startable(way: Way, args: string[], options: object): Startable {
+    this.#launcher.checkStart('cli', way, args, options);
     const [program, provider] = [this.#program, this.#provider];
     const flags = provider && program.providerFlag ? [program.providerFlag, provider.name] : [];
     const name = program.name ?? path.basename(program.command);
     return {
-      call: { method, args: [args, options] },
+      call: { method: `cli.${way}`, args: [args, options] },
       name,
       takesLogin: true,
       env: program.env,

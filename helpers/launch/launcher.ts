@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { DirectAccess } from '../model/access.js';
-import { checkOptions, type Kind } from '../text/check.js';
+import { check, checkOptions, type Kind } from '../text/check.js';
 import { withoutUndefined } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
 import { type Command, commandLine, resolveCommand } from '../process/command.js';
@@ -25,7 +25,15 @@ import { agentHomes, isolatedEnvironment } from '../workspace/environment.js';
 import type { Folders } from '../workspace/folders.js';
 import { placesOf } from '../workspace/placeholders.js';
 import { coverageVariables } from './coverage.js';
-import type { LaunchOptions, RunOptions, SpawnOptions, StartOptions } from './options.js';
+import {
+  ARGUMENTS,
+  type LaunchOptions,
+  type RunOptions,
+  type SpawnOptions,
+  type StartOptions,
+  type Way,
+  WAYS,
+} from './options.js';
 import { resultOrError, type RunResult } from './result.js';
 import { type SpawnedProgram, startConversation } from './spawned.js';
 import { type Prepared, type Settlement, supervise } from './supervise.js';
@@ -94,6 +102,12 @@ export class Launcher {
   /** Checks the options of the test's call `method`. */
   checkOptions(method: string, options: unknown, shape: Record<string, Kind>): void {
     checkOptions(`${method}()`, options, shape, this.#parts.timeline);
+  }
+
+  /** Checks a call such as `cli.run(args, options)`. */
+  checkStart(owner: string, way: Way, args: string[], options: object): void {
+    check(`The arguments of ${owner}.${way}()`, args, ARGUMENTS);
+    this.checkOptions(`${owner}.${way}`, options, WAYS[way]);
   }
 
   /** The whole environment of the git that we run ourselves. */

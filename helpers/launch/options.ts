@@ -62,3 +62,7 @@ export const LAUNCH_OPTIONS: Shape<LaunchOptions> = {
   enterDelayMs: kind('milliseconds', (value) => Number.isFinite(value) && Number(value) >= 0),
   keysBeforeEnter: is.listOf(is.text),
 };
+
+/** The options of each way to start a program. */
+export const WAYS = { run: RUN_OPTIONS, spawn: SPAWN_OPTIONS, launch: LAUNCH_OPTIONS };
+export type Way = keyof typeof WAYS;

@@ -3,21 +3,13 @@ import type { SimpleGit } from 'simple-git';
 import { isWithin, realPathOf } from '../files/paths.js';
 import { fs, git } from '../libraries/lazy.js';
 import type { Launcher, Startable } from './launcher.js';
-import {
-  ARGUMENTS,
-  LAUNCH_OPTIONS,
-  type LaunchOptions,
-  RUN_OPTIONS,
-  type RunOptions,
-  SPAWN_OPTIONS,
-  type SpawnOptions,
-} from './options.js';
+import type { LaunchOptions, RunOptions, SpawnOptions, Way } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
 import { selfAndAncestors } from '../process/command.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { check, is, type Kind, rejecting } from '../text/check.js';
+import { check, is, rejecting } from '../text/check.js';
 import { laterCallSite } from '../timeline/call-site.js';
 import type { ConnectionAttempt } from '../timeline/connection-attempt.js';
 import type { Timeline } from '../timeline/timeline.js';
@@ -75,9 +67,7 @@ export class Workspace {
 
   /** simple-git on the project, in the isolated environment. */
   get git(): SimpleGit {
-    // Loaded on first use: most tests never pay for it.
-    const { simpleGit } = git;
-    return (this.#git ??= simpleGit(this.projectDir).env(this.#launcher.gitEnvironment()));
+    return (this.#git ??= git.simpleGit(this.projectDir).env(this.#launcher.gitEnvironment()));
   }
 
   /** Writes files, making their folders. A path starts at the project, or at the home with `~/`. */
@@ -131,33 +121,24 @@ export class Workspace {
 
   /** Runs any command to its end. */
   run(command: string, args: string[] = [], options: RunOptions = {}): Promise<RunResult> {
-    return rejecting(() =>
-      this.#launcher.run(this.#startable('workspace.run', [command, args, options], RUN_OPTIONS), options),
-    );
+    return rejecting(() => this.#launcher.run(this.#startable('run', command, args, options), options));
   }
 
   /** Starts any command for a conversation on its standard input and output. */
   spawn(command: string, args: string[] = [], options: SpawnOptions = {}): SpawnedProgram {
-    const startable = this.#startable('workspace.spawn', [command, args, options], SPAWN_OPTIONS);
-    return this.#launcher.spawn(startable, options);
+    return this.#launcher.spawn(this.#startable('spawn', command, args, options), options);
   }
 
   /** Starts any command in a terminal. */
   launch(command: string, args: string[] = [], options: LaunchOptions = {}): Promise<Terminal> {
-    return rejecting(() =>
-      this.#launcher.launch(
-        this.#startable('workspace.launch', [command, args, options], LAUNCH_OPTIONS),
-        options,
-      ),
-    );
+    return rejecting(() => this.#launcher.launch(this.#startable('launch', command, args, options), options));
   }
 
-  #startable(method: string, given: [string, string[], object], shape: Record<string, Kind>): Startable {
-    const [file, args, options] = given;
-    check(`The command of ${method}()`, file, is.text);
-    check(`The arguments of ${method}()`, args, ARGUMENTS);
-    this.#launcher.checkOptions(method, options, shape);
-    return { call: { method, args: given }, command: () => ({ file, args }), connect: sdkConnection };
+  #startable(way: Way, file: string, args: string[], options: object): Startable {
+    const call = { method: `workspace.${way}`, args: [file, args, options] };
+    check(`The command of ${call.method}()`, file, is.text);
+    this.#launcher.checkStart('workspace', way, args, options);
+    return { call, command: () => ({ file, args }), connect: sdkConnection };
   }
 
   #resolve(name: string): string {

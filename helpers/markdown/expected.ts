@@ -1,6 +1,6 @@
 // Reads the Expected section. Whatever stands there becomes a condition, a doubt or an error.
 import type { List, ListItem, RootContent } from 'mdast';
-import { quote, shorten } from '../text/pattern.js';
+import { quote, shorten, squeeze } from '../text/pattern.js';
 import { checkFor } from './checks.js';
 import type { Findings, Located } from './findings.js';
 import { descendants, isFence, lineOf, NOTHING, sourceOf } from './syntax.js';
@@ -25,7 +25,7 @@ const ASKS_FOR_ALL =
   /^(?:all|each|both)(?: of)?(?: these| the following)?(?: must| should)?(?: holds?| (?:is|are|be) true)?:?$/;
 const LONGEST_LABEL = 3;
 
-export const shown = (text: string): string => quote(shorten(text.replace(/\s+/g, ' ').trim(), 80));
+export const shown = (text: string): string => quote(shorten(squeeze(text), 80));
 
 /** The first line, or cell of a table, that is written like a checked bullet. */
 export function checkedLineIn(node: RootContent, source: string): Located | undefined {

@@ -6,7 +6,7 @@ import { type Program, programDirs } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import { labelOf, providerOf } from '../providers/registry.js';
 import { readRunSettings, type RunSettings } from '../settings/settings.js';
-import { LIMIT_OPTIONS } from '../spawn/limits.js';
+import { LIMIT_OPTIONS, type NetworkOption, type SandboxOption } from '../spawn/limits.js';
 import { is, kind } from '../text/check.js';
 import { isObject } from '../text/json.js';
 import { type Budget, resolveBudget, type TokenBudget } from '../tokens/budget.js';
@@ -24,7 +24,29 @@ export const PROVIDER = kind(
   (value) => is.text.accepts(value) || isObject(value),
 );
 
-/** The options that every runner takes. */
+/** The options that every runner takes. Under Playwright a test file may set them for itself. */
+export interface TestOptions {
+  /** The CLI under test, which `cli` starts. */
+  program: Program | undefined;
+  /** The most tokens that a test may spend; unlimited by default. */
+  tokenBudget: TokenBudget | undefined;
+  /** Values to mask in all that a test reads and the report holds. Provider keys are masked anyway. */
+  secrets: string[];
+  /** Text in prompts and tool results that may differ between a recording and its replay. */
+  replayIgnore: RegExp | undefined;
+  /** Keep the workspace of a test that fails. */
+  keepOnFailure: boolean;
+  /** A doubt, such as a rule that answered nothing, fails the test. With `false` it is a warning. */
+  strict: boolean;
+  /** Which hosts programs may reach, beside loopback. All by default. */
+  network: NetworkOption;
+  /**
+   * Programs write only in the workspace, and cannot read your home. It needs Linux and bubblewrap. By default it is off
+   * under the script, and on in the other modes.
+   */
+  sandbox: SandboxOption | undefined;
+}
+
 export const COMMON_OPTIONS = {
   provider: PROVIDER,
   program: is.object,
@@ -36,16 +58,12 @@ export const COMMON_OPTIONS = {
   ...LIMIT_OPTIONS,
 };
 
-export interface PlanRequest {
+export interface PlanRequest extends Partial<Pick<TestOptions, 'program' | 'tokenBudget' | 'replayIgnore'>> {
   /** What the test is called in the variables that set a budget, the most specific name first. */
   names: string[];
   rootDir: string;
   provider?: string | Provider;
-  /** The program under test, whose folder must hold the provider's SDK on a login. */
-  program?: Program;
-  tokenBudget?: TokenBudget;
   tags?: string[];
-  replayIgnore?: RegExp;
   /** Asked only under `record` and `replay`. By default the file is in `e2e-recordings`, under the first name. */
   recording?: () => RecordingPlace;
   /** The runner's project, with the budget of a test that sets none. By default it is the provider's. */

@@ -178,14 +178,12 @@ export class Scenario {
     return this.home.cli(program);
   }
 
-  /** The provider's own CLI. Throws when it is not installed. */
-  agent(): Agent {
-    return this.#agent('throw');
-  }
-
-  /** Skips the test when the CLI is not installed, with the command that installs it. */
-  agentOrSkip(): Agent {
-    return this.#agent('skip');
+  /** The provider's own CLI. One that is not installed is an error, or skips the test. */
+  agent(whenMissing: 'throw' | 'skip' = 'throw'): Agent {
+    const { provider, home } = this;
+    if (!provider)
+      throw new Error("An agent needs a provider. Set one, as with providerProjects(['claude']).");
+    return home.agent(provider, home.locate(provider, whenMissing));
   }
 
   /** Starts a server in the workspace, and resolves when it is ready. `stop` ends it with the rest. */
@@ -266,13 +264,6 @@ export class Scenario {
     this.#cancelLastResort();
     if (wanted) writeOwner(folders, true);
     return { kept };
-  }
-
-  #agent(whenMissing: 'throw' | 'skip'): Agent {
-    const { provider, home } = this;
-    if (!provider)
-      throw new Error("An agent needs a provider. Set one, as with providerProjects(['claude']).");
-    return home.agent(provider, home.locate(provider, whenMissing));
   }
 
   #settle(): void {

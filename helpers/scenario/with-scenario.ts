@@ -5,37 +5,23 @@ import type { Model } from '../model/model.js';
 import { NoModel } from '../model/gateway/no-model.js';
 import type { Program } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
-import type { LimitOptions } from '../spawn/limits.js';
 import { checkOptions, is, type Kind, type Shape } from '../text/check.js';
 import { messageOf } from '../text/json.js';
 import { callSite } from '../timeline/call-site.js';
 import { describeAttempts } from '../timeline/connection-attempt.js';
 import type { Doubt, Timeline } from '../timeline/timeline.js';
-import type { TokenBudget } from '../tokens/budget.js';
 import { describeDoubt, type Ending, endScenario } from './ending.js';
-import { COMMON_OPTIONS, type Plan, planScenario } from './plan.js';
+import { COMMON_OPTIONS, type Plan, planScenario, type TestOptions } from './plan.js';
 import { cannotSkip, Scenario, type ScenarioOptions } from './scenario.js';
 
 /** What `withScenario` takes. Most are the options of `use` under Playwright. */
-export interface WithScenarioOptions extends LimitOptions {
+export interface WithScenarioOptions extends Partial<TestOptions> {
   /** Names the workspace, selects budget variables and finds the recording, which needs it. */
   name?: string;
   /** A built-in provider's name, or the result of `defineProvider`. */
   provider?: string | Provider;
-  /** The CLI under test, which `cli` starts. */
-  program?: Program;
-  /** The most tokens that the scenario may spend; unlimited by default. */
-  tokenBudget?: TokenBudget;
   /** Any of `@workflow`, `@scripted` and `@no-model`. */
   tags?: string[];
-  /** Values to mask. Provider keys are masked anyway. */
-  secrets?: string[];
-  /** Text in prompts and tool results that may differ between a recording and its replay. */
-  replayIgnore?: RegExp;
-  /** Keep the workspace when the scenario fails. */
-  keepOnFailure?: boolean;
-  /** A doubt, such as a rule that answered nothing, fails the test. With `false` it is printed as a warning. */
-  strict?: boolean;
   /** Where `.e2e-runs` goes and relative paths start; by default the current folder. */
   rootDir?: string;
   /** The runner's way to skip, such as Vitest's `context.skip`. Without it a scenario that cannot run fails. */
@@ -93,7 +79,7 @@ export function fixturesOf(scenario: Scenario, program: Program | undefined): Sc
     workspace: scenario.workspace,
     model: scenario.model,
     get agent() {
-      return (agent ??= scenario.agentOrSkip());
+      return (agent ??= scenario.agent('skip'));
     },
     get cli() {
       if (program?.command) return scenario.cli(program);

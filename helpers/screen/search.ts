@@ -1,4 +1,4 @@
-import { escapeRegExp, type Pattern, remoteness } from '../text/pattern.js';
+import { escapeRegExp, everywhere, type Pattern, remoteness } from '../text/pattern.js';
 import type { Cell, Frame, Position } from './frame.js';
 
 /** A rectangle of the screen. Each side is included, counts from 0, and from the far edge when negative. */
@@ -119,7 +119,7 @@ export function nearestLine(frame: Frame, pattern: Pattern): { row: number; text
 }
 
 function toExpression(pattern: Pattern): RegExp {
-  if (typeof pattern !== 'string') return new RegExp(pattern, `${pattern.flags.replace(/[gmy]/g, '')}gm`);
+  if (typeof pattern !== 'string') return everywhere(pattern, 'm');
   const text = pattern.replaceAll('\u00a0', ' ').replaceAll('\r\n', '\n');
   const spellings = new Set([text, text.normalize('NFC'), text.normalize('NFD')]);
   return new RegExp([...spellings].map(escapeRegExp).join('|'), 'g');

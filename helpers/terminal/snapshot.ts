@@ -3,6 +3,7 @@ import { bounds, type Match, type Region, search } from '../screen/search.js';
 import { describeStyle, emulatorStyleOf, styleOf } from '../screen/style.js';
 import { is, type Shape } from '../text/check.js';
 import { escapeRegExp, type Pattern } from '../text/pattern.js';
+import { refuseNewer } from '../files/file-error.js';
 import { checkRegion, checkRegionOnScreen } from './arguments.js';
 import { TerminalLocator } from './locator.js';
 import type { Terminal } from './terminal.js';
@@ -169,11 +170,7 @@ function cellsIn(frame: Frame, region: Region): { row: number; col: number }[][]
 export function parseSnapshot(stored: string, file: string): { text: string; version: number } {
   const text = stored.replace(/[ \t]*\r?\n/g, '\n');
   const version = Number(HEADER.exec(text)?.[1] ?? 1);
-  if (version > NEWEST) {
-    throw new Error(
-      `${file} is a screen snapshot of version ${version}, and this fleetwright reads up to ${NEWEST}. Upgrade it.`,
-    );
-  }
+  refuseNewer(file, 'a screen snapshot', version, NEWEST);
   return { text, version };
 }
 

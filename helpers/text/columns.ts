@@ -3,6 +3,14 @@ import stringWidth from 'string-width';
 /** A plugin's or a CLI's text cannot move the cursor. */
 export const plain = (text: string): string => text.replace(/[^\P{Cc}\n]+/gu, ' ');
 
+/** A heading, and a text that is indented below it. */
+export const note = (heading: string, text: string | undefined): string =>
+  plain(`${heading}:\n${text}`).replaceAll('\n', '\n    ');
+
+/** Blocks of lines with an empty line between them. Empty blocks are left out. */
+export const paragraphs = (...blocks: string[][]): string =>
+  blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+
 export const GAP = '  ';
 
 /** How wide each column of a table is. Its first row must have them all. */

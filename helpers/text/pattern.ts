@@ -12,6 +12,15 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+/** An expression that finds every match, with the `more` flags too. */
+export function everywhere(pattern: Pattern, more = ''): RegExp {
+  if (typeof pattern === 'string') return new RegExp(escapeRegExp(pattern), `g${more}`);
+  return new RegExp(pattern, [...new Set(`${pattern.flags.replace('y', '')}g${more}`)].join(''));
+}
+
+/** One line, with single spaces. */
+export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
 /** A pattern as it would be typed in a test. */
 export function quote(pattern: Pattern): string {
   if (typeof pattern !== 'string') return String(pattern);

@@ -1,9 +1,11 @@
+import { planTest } from '../../fixtures/plan.js';
 import { test } from './inline-project.js';
 
-const tests = new Map();
-
-/** `test` on a built-in provider. Each `extend` of a worker's option costs a worker, so all files share these. */
-export function on(name) {
-  if (!tests.has(name)) tests.set(name, test.extend({ provider: [name, { scope: 'worker' }] }));
-  return tests.get(name);
-}
+/** `test` on a provider. Each value of the `provider` option would cost a worker, which takes seconds to start. */
+export const on = (provider) =>
+  test.extend({
+    _plan: [
+      async ({ _plan }, use, info) => use(await planTest({ provider }, info)),
+      { auto: true, box: true },
+    ],
+  });

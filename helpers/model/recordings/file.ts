@@ -7,6 +7,7 @@ import { readText } from '../../files/text.js';
 import { fs, jsonc } from '../../libraries/lazy.js';
 import { parseExact } from '../../text/exact-json.js';
 import { asObject, type JsonObject, parseJson } from '../../text/json.js';
+import { refuseNewer } from '../../files/file-error.js';
 import { recordingSchema, wireProblem } from './schema.js';
 import { answerIn, type Recording, VERSION } from './format.js';
 import { layOut } from './layout.js';
@@ -49,11 +50,7 @@ export function readRecording(file: string): Recording {
   }
   const { format, version } = asObject(plain);
   if (format !== FORMAT) throw damaged(0, `"format" must be "${FORMAT}"`);
-  if (typeof version === 'number' && version > VERSION) {
-    throw new Error(
-      `${name} is a recording of version ${version}, and this fleetwright reads up to ${VERSION}. Upgrade it.`,
-    );
-  }
+  if (typeof version === 'number') refuseNewer(name, 'a recording', version, VERSION);
 
   const refuse = ({ at, problem }: Pick<Mismatch, 'at' | 'problem'>): never => {
     const tree = jsonc.parseTree(text);

@@ -1,4 +1,5 @@
 // How the texts of a recording are held against those of a run, and turned into those of the run.
+import { everywhere } from '../../text/pattern.js';
 import type { Answer, Step } from './format.js';
 import { areIds, ASIDES, IDS, TIMES, WORD } from './noise.js';
 import { Placeholders, type Places } from '../../workspace/placeholders.js';
@@ -17,11 +18,6 @@ export interface Rules {
   stable(text: string): string;
   /** Where each `stable` text has its first real difference, if anywhere. Adds the ids that have changed. */
   compare(recorded: string, now: string, ids: Ids, isFromGit: boolean): [number, number] | undefined;
-}
-
-/** The patterns of `replayIgnore`, made to find every match. */
-export function everywhere(patterns: RegExp[] = []): RegExp[] {
-  return patterns.map((pattern) => new RegExp(pattern, `${pattern.flags.replace('g', '')}g`));
 }
 
 /** A shorter id, such as the shell `1`, is also an ordinary number. It counts only where it is called an id. */
@@ -56,7 +52,7 @@ export class CurrentRules implements Rules {
   readonly #read = new Map<string, { stable: string; found: string[][] }>();
 
   constructor(ignore: RegExp[] | undefined) {
-    this.#ignored = everywhere(ignore);
+    this.#ignored = (ignore ?? []).map((one) => everywhere(one));
   }
 
   hide(steps: Step[], places: Places): Step[] {

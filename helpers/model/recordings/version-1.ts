@@ -1,8 +1,8 @@
 // The rules by which version 1 was written and played. They forgive more, and its files rely on that.
 import { mapStrings } from '../../text/json.js';
-import { escapeRegExp } from '../../text/pattern.js';
+import { escapeRegExp, everywhere } from '../../text/pattern.js';
 import type { Places } from '../../workspace/placeholders.js';
-import { everywhere, type Rules } from './rules.js';
+import type { Rules } from './rules.js';
 
 /** Ids that a tool makes up. A model may repeat one in a later call, so replay carries the new one over. */
 const RANDOM_ID =
@@ -37,7 +37,7 @@ const pairsOf = ({ machine, own }: Places): [string, string][] =>
 
 /** `ignore` are the patterns of `replayIgnore`. */
 export function version1Rules(ignore: RegExp[] | undefined): Rules {
-  const ignored = [...everywhere(ignore), ...VOLATILE];
+  const ignored = [...(ignore ?? []).map((one) => everywhere(one)), ...VOLATILE];
   const stable = (text: string): string =>
     ignored.reduce((rest, pattern) => rest.replace(pattern, '*'), text.replaceAll('\r\n', '\n'));
   return {

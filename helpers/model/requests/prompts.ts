@@ -3,6 +3,7 @@ import { type Message, type ModelRequest, textOf } from '../../protocols/convers
 import { type Reading, toRequest, typedText } from '../../protocols/request.js';
 import type { Provider } from '../../providers/provider.js';
 import type { Timeline } from '../../timeline/timeline.js';
+import { squeeze } from '../../text/pattern.js';
 
 const senders = new WeakMap<ModelRequest, Provider>();
 
@@ -32,8 +33,6 @@ export function fromLastNotice(
   return other.user === request.user && other.turn === request.turn ? undefined : other;
 }
 
-const words = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
 /** Reads the conversations of one gateway. */
 export class Prompts {
   /** What was decided about each message when it was the newest, by its place and its text. */
@@ -62,9 +61,9 @@ export class Prompts {
   /** A client may also send the model's own answer back, to have it go on. That one has been a turn. */
   readonly #isPrefill = (text: string, user: string): boolean => {
     const { calls, secrets } = this.timeline;
-    const [ending, prompt] = [words(secrets.mask(text)), secrets.mask(user)];
+    const [ending, prompt] = [squeeze(secrets.mask(text)), secrets.mask(user)];
     return !calls.some(({ request, reply }) => {
-      const said = reply && request?.user === prompt && words(secrets.mask(textOf(reply)));
+      const said = reply && request?.user === prompt && squeeze(secrets.mask(textOf(reply)));
       return said && ending.endsWith(said);
     });
   };
@@ -79,7 +78,8 @@ export class Prompts {
     );
     if (!prompts || !answer) return false;
     return !prompts.some(
-      (prompt) => prompt.time > answer.startedAt || words(secrets.mask(prompt.text)).includes(words(text)),
+      (prompt) =>
+        prompt.time > answer.startedAt || squeeze(secrets.mask(prompt.text)).includes(squeeze(text)),
     );
   }
 }
