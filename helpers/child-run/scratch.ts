@@ -18,12 +18,7 @@ export const SCRATCH_NAME = /^fleetwright-(check|eval)-\w{6}$/;
 
 export function scratchAt(root: string): Scratch {
   const at = (name: string): string => path.join(root, name);
-  return {
-    root,
-    configDir: at('run'),
-    outputDir: at('output'),
-    reportDir: at('report'),
-  };
+  return { root, configDir: at('run'), outputDir: at('output'), reportDir: at('report') };
 }
 
 /** Runs `work` with a new one, and removes it afterwards. */

@@ -5,24 +5,21 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import { endScenario } from '../scenario/ending.js';
 import { Scenario } from '../scenario/scenario.js';
 import { defaultSettings, readRunSettings } from '../settings/settings.js';
-import { asObject, asString } from '../text/json.js';
 import { configChecks } from './config-checks.js';
 import { type Diagnosis, check, projectChecks } from './project-checks.js';
-import { configIn } from '../init/projects.js';
+import { configsIn } from '../init/projects.js';
 
 const LEAST = { node: '20.19', playwright: '1.56' };
 const COMMAND_TIMEOUT_MS = 30_000;
 
-const isAtLeast = (version: string, least: string): boolean =>
-  version.localeCompare(least, 'en', { numeric: true }) >= 0;
-
 function versionAtLeast(version: string, least: string): string {
-  if (!isAtLeast(version, least)) throw new Error(`${version} is older than ${least}`);
+  if (version.localeCompare(least, 'en', { numeric: true }) < 0)
+    throw new Error(`${version} is older than ${least}`);
   return version;
 }
 
 /** Checks what the tests of a config need, and with none, every built-in provider. It calls no model. */
-export async function doctor(rootDir: string, config = configIn(rootDir)): Promise<Diagnosis[]> {
+export async function doctor(rootDir: string, config = configsIn(rootDir)[0]): Promise<Diagnosis[]> {
   const variables = await check(
     'environment variables',
     'Correct that variable, or unset it.',
@@ -34,10 +31,9 @@ export async function doctor(rootDir: string, config = configIn(rootDir)): Promi
       versionAtLeast(process.versions.node, LEAST.node),
     ),
     await check('Playwright', 'Run `npm install -D @playwright/test@latest`.', () => {
-      const manifest: unknown = createRequire(path.join(rootDir, 'package.json'))(
-        '@playwright/test/package.json',
-      );
-      return versionAtLeast(asString(asObject(manifest)['version']), LEAST.playwright);
+      const load = createRequire(path.join(rootDir, 'package.json'));
+      const { version } = load('@playwright/test/package.json') as { version: string };
+      return versionAtLeast(version, LEAST.playwright);
     }),
     variables,
   ];

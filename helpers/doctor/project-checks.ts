@@ -89,33 +89,23 @@ async function authCheck(provider: Provider, settings: RunSettings): Promise<Dia
     found =
       settings.mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
   } catch (error) {
-    return {
-      name,
-      status: spendsTokens(settings.mode) ? 'error' : 'warning',
-      detail: 'its variables do not fit',
-      fix: messageOf(error),
-    };
+    const status = spendsTokens(settings.mode) ? 'error' : 'warning';
+    return { name, status, detail: 'its variables do not fit', fix: messageOf(error) };
   }
-  if ('targets' in found)
-    return {
-      name,
-      status: 'ok',
-      detail:
-        settings.mode === 'ollama'
-          ? 'Ollama has the model'
-          : found.targets[0]?.key
-            ? 'an API key is set'
-            : 'a local server needs no key',
-    };
+  const ok = (detail: string): Diagnosis => ({ name, status: 'ok', detail });
+  if ('targets' in found) {
+    if (settings.mode === 'ollama') return ok('Ollama has the model');
+    return ok(found.targets[0]?.key ? 'an API key is set' : 'a local server needs no key');
+  }
   const login =
     provider.auth && settings.mode !== 'ollama'
       ? await findLogin(provider.name, provider.auth, [], settings)
       : undefined;
-  if (login && 'env' in login) return { name, status: 'ok', detail: 'a login was found' };
+  if (login && 'env' in login) return ok('a login was found');
   const fix = [login?.missing, found.missing].filter(Boolean).join(' ');
   if (spendsTokens(settings.mode))
     return { name, status: 'warning', detail: 'none, so its tests are skipped', fix };
-  return { name, status: 'ok', detail: `none, and none is needed under E2E_LLM=${settings.mode}` };
+  return ok(`none, and none is needed under E2E_LLM=${settings.mode}`);
 }
 
 /** Checks the programs and the providers of these projects, each once. */
@@ -124,12 +114,8 @@ export async function projectChecks(
   rootDir: string,
   given: RunSettings,
 ): Promise<Diagnosis[]> {
-  const checks = [
-    sandboxCheck(
-      given,
-      !!given.sandbox || projects.some(({ sandbox = spendsTokens(given.mode) }) => sandbox),
-    ),
-  ];
+  const isSealed = projects.some(({ sandbox = spendsTokens(given.mode) }) => sandbox);
+  const checks = [sandboxCheck(given, !!given.sandbox || isSealed)];
   const settings = { ...given, sandbox: false };
   const programs = new Map(projects.map(({ program }) => [JSON.stringify(program), program]));
   for (const program of programs.values())

@@ -61,15 +61,10 @@ export async function stage(
   file: string,
   workspace: Workspace,
 ): Promise<void> {
-  const { projectDir } = workspace;
-  for (const { from, to } of task.inputs)
-    copyInside(
-      from,
-      path.join(projectDir, to),
-      suite.subject,
-      [fs.realpathSync(file)],
-      isFolder(from) ? new Repository(from) : undefined,
-    );
+  for (const { from, to } of task.inputs) {
+    const repository = isFolder(from) ? new Repository(from) : undefined;
+    copyInside(from, path.join(workspace.projectDir, to), suite.subject, [fs.realpathSync(file)], repository);
+  }
   if (task.instructions)
     await workspace.write({ [provider.cli?.instructionsFile ?? '']: `${task.instructions}\n` });
   // What a script leaves staged or uncommitted may be the point of its case.

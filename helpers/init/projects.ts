@@ -1,20 +1,16 @@
 // Which agent CLIs a user's config is to run on.
-import fs from 'node:fs';
 import path from 'node:path';
+import { textIn } from '../files/text.js';
+import { entriesIn } from '../files/walk.js';
 import { locateCli } from '../providers/locate.js';
 import { BUILT_IN_PROVIDERS, providerOf } from '../providers/registry.js';
 import type { RunSettings } from '../settings/settings.js';
 
 const CONFIG = /^(playwright|fleetwright)\.config\.[cm]?[jt]s$/;
 
-/** The config of the fleetwright tests. Beside a Playwright config for other tests, that has a name of its own. */
-export function configIn(rootDir: string): string | undefined {
-  const [name] = fs
-    .readdirSync(rootDir)
-    .filter((file) => CONFIG.test(file))
-    .sort();
-  return name && path.join(rootDir, name);
-}
+/** That of the fleetwright tests comes first. Beside a Playwright config for other tests, it has a name of its own. */
+export const configsIn = (rootDir: string): string[] =>
+  entriesIn(rootDir).filter((file) => CONFIG.test(path.basename(file)));
 
 /** The CLIs that were named, else those that are installed, else Claude Code; and which of them cannot run yet. */
 export function chooseAgents(
@@ -31,14 +27,11 @@ export function chooseAgents(
 /** Advice for each config that lists its providers and has no word of these. Its tests would not run on them. */
 export function unlistedAdvice(words: string[], rootDir: string): string[] {
   const names = [...new Set(words.map((word) => word.replace(/@.*/s, '')))];
-  return fs
-    .readdirSync(rootDir)
-    .filter((file) => CONFIG.test(file))
-    .flatMap((file) => {
-      const text = fs.readFileSync(path.join(rootDir, file), 'utf8');
-      const unlisted = names.filter((name) => !new RegExp(`\\b${name}\\b`).test(text));
-      if (unlisted.length === 0 || !text.includes('providerProjects([')) return [];
-      const listed = unlisted.map((name) => `'${name}'`).join(', ');
-      return `To run tests on ${unlisted.join(', ')}, add ${listed} to providerProjects([…]) in ${file}.`;
-    });
+  return configsIn(rootDir).flatMap((file) => {
+    const text = textIn(file);
+    const unlisted = names.filter((name) => !new RegExp(`\\b${name}\\b`).test(text));
+    if (unlisted.length === 0 || !text.includes('providerProjects([')) return [];
+    const listed = unlisted.map((name) => `'${name}'`).join(', ');
+    return `To run tests on ${unlisted.join(', ')}, add ${listed} to providerProjects([…]) in ${path.basename(file)}.`;
+  });
 }

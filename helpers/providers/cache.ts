@@ -1,7 +1,7 @@
 // The folder that `fleetwright install` fills. Each install is an npm project named COMMAND@VERSION, and gets that
 // name only once it is whole.
-import fs from 'node:fs';
 import path from 'node:path';
+import { entriesIn } from '../files/walk.js';
 import { semver } from '../libraries/lazy.js';
 import { findOnPath } from '../process/command.js';
 import type { ProviderCli } from './cli.js';
@@ -17,10 +17,9 @@ export function cliIn(folder: string, { command }: ProviderCli): string | undefi
 
 /** The files of a CLI's installs: the tested version, and then the others from the newest down. */
 export function cachedClis(agentsDir: string, cli: ProviderCli): string[] {
-  const prefix = `${cli.command}@`;
+  const prefix = installFolder(agentsDir, cli, '');
   const isTested = (version: string): number => Number(version === cli.npm?.tested);
-  const isFolder = fs.statSync(agentsDir, { throwIfNoEntry: false })?.isDirectory();
-  return (isFolder ? fs.readdirSync(agentsDir) : [])
+  return entriesIn(agentsDir)
     .flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []))
     .filter((version) => EXACT_VERSION.test(version))
     .sort((a, b) => isTested(b) - isTested(a) || semver.rcompare(a, b))

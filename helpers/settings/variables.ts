@@ -37,12 +37,12 @@ export class Variables {
     );
   }
 
-  count(name: string, least = 0, most = Number.MAX_SAFE_INTEGER): number | undefined {
+  count(name: string): number | undefined {
     const given = this.text(name);
     if (given === undefined) return undefined;
     const value = Number(given.replace(/[_,]/g, ''));
-    if (WHOLE_NUMBER.test(given) && value >= least && value <= most) return value;
-    return this.#refuse(name, `a whole number from ${least} to ${most}, such as 50000, 50_000 or 50,000`);
+    if (WHOLE_NUMBER.test(given) && Number.isSafeInteger(value)) return value;
+    return this.#refuse(name, 'a whole number, such as 50000, 50_000 or 50,000');
   }
 
   dollars(name: string): number | undefined {

@@ -11,33 +11,23 @@ const RETRY_DELAYS_MS = [0, 50, 200, 750];
  * `cleanup-retained-locked-files` and returns false: a locked file does not fail a test.
  */
 export async function removeFolder(dir: string): Promise<boolean> {
-  for (let attempt = 0; ; attempt++) {
-    try {
-      fs.rmSync(dir, { recursive: true, force: true });
-      return true;
-    } catch (error) {
-      const pause = RETRY_DELAYS_MS[attempt];
-      if (pause === undefined) {
-        warnOf(dir, error);
-        return false;
-      }
-      makeWritable(dir);
-      await delay(pause);
-    }
+  for (const pause of RETRY_DELAYS_MS) {
+    if (removeFolderNow(dir, { quietly: true })) return true;
+    makeWritable(dir);
+    await delay(pause);
   }
+  return removeFolderNow(dir);
 }
 
 /** One try, for when there is no time to wait. What it leaves is for `fleetwright clean`. */
-export function removeFolderNow(dir: string): void {
+export function removeFolderNow(dir: string, { quietly = false } = {}): boolean {
   try {
     fs.rmSync(dir, { recursive: true, force: true });
+    return true;
   } catch (error) {
-    warnOf(dir, error);
+    if (!quietly) console.warn(`cleanup-retained-locked-files: ${dir} (${messageOf(error)})`);
+    return false;
   }
-}
-
-function warnOf(dir: string, error: unknown): void {
-  console.warn(`cleanup-retained-locked-files: ${dir} (${messageOf(error)})`);
 }
 
 function makeWritable(entry: string): void {
