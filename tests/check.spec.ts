@@ -156,13 +156,11 @@ test(
   "init in a plugin's folder writes a test that passes, and fails once a hook crashes",
   { tag: '@slow' },
   async ({ check: _copy, inner, workspace }) => {
-    fs.removeSync(workspace.file('playwright.config.ts').path);
+    fs.removeSync(workspace.file('playwright.config.js').path);
     init(workspace.projectDir, ['claude']);
-    const run = async (files) => (await inner.run(files, { args: ['--reporter=line'] })).output;
-    // The reporter is not among the paths of an inline project.
-    const config = workspace.file('playwright.config.ts').text().replace(", ['fleetwright/reporter']", '');
+    const run = async (files = {}) => (await inner.run(files, { args: ['--reporter=line'] })).output;
 
-    expect(await run({ 'playwright.config.ts': config })).toContain('1 passed');
+    expect(await run()).toContain('1 passed');
     expect(await run({ 'hooks/guard.mjs': 'throw new Error("out of order")' })).toMatch(
       /out of order[^]*1 failed/,
     );
