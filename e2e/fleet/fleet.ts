@@ -32,13 +32,14 @@ const SCRIPTED_WORKFLOW_MS = 45_000;
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const WHOLE_NUMBER = /^(\d+|\d{1,3}(_\d{3})+|\d{1,3}(,\d{3})+)$/;
 
 /** How long a `/feature` run may take. It is read as the suite loads, so a bad value stops the run. */
 const timeoutMs = ((): number => {
   const { E2E_LLM: mode = '', AGENTS_FLEET_E2E_FEATURE_TIMEOUT_MS: given = '' } = process.env;
   if (!given.trim()) return /^\s*(mock)?\s*$/i.test(mode) ? SCRIPTED_WORKFLOW_MS : LIVE_WORKFLOW_MS;
-  const value = Number(given.replace(/[_,](?=\d{3})/g, ''));
-  if (Number.isInteger(value) && value > 0 && value <= LONGEST_TIMER_MS) return value;
+  const value = Number(given.replace(/[_,]/g, ''));
+  if (WHOLE_NUMBER.test(given.trim()) && value > 0 && value <= LONGEST_TIMER_MS) return value;
   throw new Error(
     `AGENTS_FLEET_E2E_FEATURE_TIMEOUT_MS is "${given}". Set it to milliseconds, such as 60000, or leave it empty.`,
   );
