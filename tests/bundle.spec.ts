@@ -43,7 +43,7 @@ test('the built entries share their modules, and classes keep their names', asyn
 
   const { checked, wrong } = JSON.parse((await workspace.run('./main.mjs')).stdout);
 
-  expect(checked).toBeGreaterThan(5);
+  expect(checked).toBeGreaterThanOrEqual(8);
   expect(wrong).toEqual([]);
 });
 

@@ -219,7 +219,7 @@ test('where hooks cannot be seen, the matcher skips, negated or not', async ({ i
   const asserting = (title, assertion) => `test('${title}', async ({ agent, workspace }) => {
     await workspace.write({ 'a.mjs': '' });
     agent.configure({ hooks: { stop: 'a.mjs' } });
-    agent.spawn(['--version']);
+    await agent.spawn(['--version']).exited;
     await expect(agent).${assertion};
   });`;
 
