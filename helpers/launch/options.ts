@@ -49,7 +49,7 @@ export const ARGUMENTS = kind("an array of strings, such as ['-p', 'hello']", (v
 
 export const START_OPTIONS: Shape<StartOptions> = { env: is.recordOf(ENV_VALUE), cwd: is.string };
 
-export const SPAWN_OPTIONS: Shape<SpawnOptions> = { ...START_OPTIONS, ...TIME_LIMIT };
+const SPAWN_OPTIONS: Shape<SpawnOptions> = { ...START_OPTIONS, ...TIME_LIMIT };
 
 export const RUN_OPTIONS: Shape<RunOptions> = { ...SPAWN_OPTIONS, input: is.content };
 

@@ -1,6 +1,6 @@
 import type { ModelRequest } from '../protocols/conversation.js';
 import { typedText } from '../protocols/request.js';
-import { escapeRegExp, everywhere, nearestNames, quote, shorten } from '../text/pattern.js';
+import { everywhere, nearestNames, quote, shorten } from '../text/pattern.js';
 import { findFile, type CaseRun, toolExchanges, type View, viewsOf } from './case-run.js';
 import { toRegExp } from './values.js';
 import { wordingOf } from './wording.js';
@@ -64,7 +64,7 @@ function isWithin(count: number, bound = 'exactly', wanted = '0'): boolean {
 /** `/…/` is a RegExp after "matches" and plain text after any other verb, so that a path stays a path. */
 function placesOf(text: string, wanted: string, isPattern: boolean): number[] {
   const placesIn = (within: string, source: string): number[] => {
-    const pattern = isPattern ? (toRegExp(source) ?? new RegExp(source)) : new RegExp(escapeRegExp(source));
+    const pattern = isPattern ? (toRegExp(source) ?? new RegExp(source)) : source;
     return [...within.matchAll(everywhere(pattern, 'm'))].map((found) => found.index);
   };
   const composed = placesIn(text.normalize(), wanted.normalize());

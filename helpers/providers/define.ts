@@ -105,15 +105,24 @@ function providerSchema(): Schema {
   const auth = {
     ...each(text, 'sdk', 'apiKey', 'fix'),
     ...each(texts, 'variables', 'status', 'olderStatus', 'token', 'keeps', 'hosts'),
-    ...{ storedToken: code, takesModel: flag },
+    storedToken: code,
+    takesModel: flag,
   };
   const plugins = {
-    ...{ formats: v.array(format), install: code, command: code },
-    ...{ ignores: recordOf(text), commandFiles: pattern, mcpStatus: texts },
+    formats: v.array(format),
+    install: code,
+    command: code,
+    ignores: recordOf(text),
+    commandFiles: pattern,
+    mcpStatus: texts,
   };
   return shape<Provider>(
     {
-      ...{ protocol, tools, model: text, hasBareStopReason: flag, keyVariables: texts },
+      protocol,
+      tools,
+      model: text,
+      hasBareStopReason: flag,
+      keyVariables: texts,
       ...each(code, 'connect', 'sideAnswer'),
       ...each(patterns, 'injected', 'notices'),
       name: matching(/^[\w-]+$/, 'a name of letters, digits and dashes'),
@@ -130,16 +139,22 @@ function providerSchema(): Schema {
       cli: cliSchema(),
       plugins: shape<PluginSupport>(plugins, 'formats', 'install'),
     },
-    ...(['name', 'protocol', 'connect'] as const),
+    'name',
+    'protocol',
+    'connect',
   );
 }
+
+/** Built once, since each test has its provider checked again. */
+let schema: Schema | undefined;
 
 /** Checks a provider of your own. Pass the result to `providerProjects`, or as the `provider` option. */
 export function defineProvider(provider: CliProvider): CliProvider;
 /** Checks a provider that has no CLI of its own. */
 export function defineProvider(provider: Provider): Provider;
 export function defineProvider(provider: Provider): Provider {
-  parseWith(providerSchema(), provider, ({ at, problem, isKey, given }) => {
+  schema ??= providerSchema();
+  parseWith(schema, provider, ({ at, problem, isKey, given }) => {
     const whose = `the provider ${asString(asObject(provider)['name'])}`.trim();
     const what = at.length > 0 ? `"${at.join('.')}" of ${whose}` : 'A provider';
     throw new TypeError(`${what} ${problem}${isKey ? '' : `, but it is ${describeValue(given)}.`}`);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { asNumber, asObject, asString, parseJson } from '../../text/json.js';
+import { asNumber, asObject, asString, mapValues, parseJson } from '../../text/json.js';
 import { shieldingSettings } from './parent-folders.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
@@ -60,9 +60,7 @@ export const claude = register<CliProvider>({
         customApiKeyResponses: { approved: [key.slice(-20)] },
         projects: { [projectDir]: { hasTrustDialogAccepted: true }, [cwd]: { hasTrustDialogAccepted: true } },
         // Without alwaysLoad, a server's tools are offered only after the model has searched for them.
-        mcpServers: Object.fromEntries(
-          Object.entries(mcpServers).map(([name, server]) => [name, { ...server, alwaysLoad: true }]),
-        ),
+        mcpServers: mapValues(mcpServers, (server) => ({ ...server, alwaysLoad: true })),
       },
       [SETTINGS]: {
         ...shieldingSettings({ root, cwd }, path.join(homeDir, SETTINGS)),

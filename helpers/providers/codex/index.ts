@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../text/json.js';
+import { type JsonObject, mapValues } from '../../text/json.js';
 import type { Endpoint } from '../connection.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
@@ -45,12 +45,12 @@ function config({ url, projectDir, model = MODEL, extensions }: Endpoint): JsonO
       default_mode_request_user_input: true,
     },
     tui: { animations: false, show_tooltips: false },
-    mcp_servers: Object.fromEntries(
-      Object.entries(extensions?.mcpServers ?? {}).map(([name, { command, args = [] }]) => [
-        name,
-        { command, args, required: true, default_tools_approval_mode: 'approve' },
-      ]),
-    ),
+    mcp_servers: mapValues(extensions?.mcpServers ?? {}, ({ command, args = [] }) => ({
+      command,
+      args,
+      required: true,
+      default_tools_approval_mode: 'approve',
+    })),
   };
 }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { mapValues } from '../../text/json.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 import { type CliProvider, register } from '../provider.js';
@@ -53,12 +54,12 @@ export const copilot = register<CliProvider>({
       files: {
         '.copilot/config.json': { trustedFolders: [projectDir] },
         '.copilot/mcp-config.json': {
-          mcpServers: Object.fromEntries(
-            Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
-              name,
-              { type: 'local', command, args, tools: ['*'] },
-            ]),
-          ),
+          mcpServers: mapValues(mcpServers, ({ command, args = [] }) => ({
+            type: 'local',
+            command,
+            args,
+            tools: ['*'],
+          })),
         },
       },
     };

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { mapValues } from '../../text/json.js';
 import { shieldFromParents } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
@@ -99,12 +100,10 @@ export const opencode = register<CliProvider>({
           // By default it keeps the last turns beside the summary, which are all of a test's conversation.
           compaction: { tail_turns: 0 },
           permission: { edit: 'ask', bash: 'ask' },
-          mcp: Object.fromEntries(
-            Object.entries(mcpServers).map(([name, { command, args = [] }]) => [
-              name,
-              { type: 'local', command: [command, ...args] },
-            ]),
-          ),
+          mcp: mapValues(mcpServers, ({ command, args = [] }) => ({
+            type: 'local',
+            command: [command, ...args],
+          })),
         },
         ...files,
         ...NOTHING_TO_INSTALL,
