@@ -53,10 +53,10 @@ test('a locator counts, picks and narrows', async ({ workspace }) => {
 
 test('the scrollback is searched only on request', async ({ workspace }) => {
   const terminal = await workspace.launch('seq', ['100'], { rows: 5 });
+  await terminal.waitForExit();
 
   await expect(terminal).toHaveInScrollback(/^7$/);
   await expect(expect(terminal).toShow(/^7$/)).rejects.toThrow('scrolled off the screen');
-  await terminal.waitForExit();
   expect(terminal.getByText(/^96$/, { scrollback: true }).position()).toEqual({ row: -1, col: 0 });
 });
 
