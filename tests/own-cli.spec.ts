@@ -91,3 +91,20 @@ test('doctor checks the program and the providers of the config, and no others',
   expect(broken.checks).toMatchObject([{ status: 'error', detail: expect.stringContaining('"codx"') }]);
   expect(inner.leftovers()).toEqual([]);
 });
+
+test('an interrupted doctor ends there, and does not blame the config', async ({ inner, workspace }) => {
+  await workspace.write({
+    'playwright.config.js': `process.kill(process.ppid, 'SIGINT'); await new Promise(() => { ${STAY} });`,
+  });
+
+  const { signal, stdout } = await workspace.run(
+    path.join(await builtPackage(), 'helpers/bin/main.js'),
+    ['doctor'],
+    {
+      env: playwrightEnv(workspace),
+    },
+  );
+
+  expect({ signal, stdout }).toEqual({ signal: 'SIGINT', stdout: '' });
+  expect(inner.leftovers()).toEqual([]);
+});

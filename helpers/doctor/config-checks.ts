@@ -11,7 +11,9 @@ export async function configChecks(config: string, { runnerEnv: env }: RunSettin
   const args = ['--list', '--pass-with-no-tests', `--reporter=${reporterFile()}`, 'no-file-has-this-name'];
   const found: Diagnosis[][] = [];
   const onNews = (checks: Diagnosis[]): void => void found.push(checks);
-  const { output } = await runPlaywright(config, ['--config', config, ...args], { env, onNews });
+  const { output, signal } = await runPlaywright(config, ['--config', config, ...args], { env, onNews });
+  // It was held back until Playwright had ended, and says nothing about the config.
+  if (signal) process.kill(process.pid, signal);
   const name = path.basename(config);
   if (found.length > 0) return [{ name: 'config', status: 'ok', detail: name }, ...found.flat()];
   const detail = `${name} does not load: ${output.split('\n', 1).join()}`;
