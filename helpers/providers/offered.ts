@@ -36,7 +36,10 @@ export function isSameName(one: string, other: string): boolean {
 }
 
 export function findSkill(skills: OfferedSkill[], name: string): OfferedSkill | undefined {
-  return skills.find((skill) => skill.name === name) ?? skills.find((skill) => isSameName(skill.name, name));
+  return (
+    skills.find((skill) => skill.name === name) ??
+    skills.find((skill) => [skill.name, skill.alias].some((known) => known && isSameName(known, name)))
+  );
 }
 
 /** The name under which a request lists a sub-agent, in a list, in a tag, or among the values of a parameter. */

@@ -19,6 +19,8 @@ export type ToolKind =
 export interface OfferedSkill {
   /** With its plugin's name in front, where the CLI puts that there. */
   name: string;
+  /** A second name that the request gives it. */
+  alias?: string;
   /** Its SKILL.md. */
   path?: string;
 }

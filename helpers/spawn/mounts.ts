@@ -18,6 +18,9 @@ type Access = 'hide' | 'read' | 'write';
 
 const OPTION = { hide: '--tmpfs', read: '--ro-bind', write: '--bind' };
 
+/** Programs write here whatever `TMPDIR` says, so these are empty and writable, and go with the sandbox. */
+const PRIVATE = ['/tmp', '/var/tmp'];
+
 function homes(): string[] {
   try {
     return [os.homedir(), os.userInfo().homedir];
@@ -28,7 +31,7 @@ function homes(): string[] {
 }
 
 /** Sockets in the temp folders and in /run lead to programs that are not confined, such as Docker and tmux. */
-const alwaysHidden = (): string[] => [...homes(), os.tmpdir(), '/tmp', '/var/tmp', '/run'];
+const alwaysHidden = (): string[] => [...homes(), os.tmpdir(), ...PRIVATE, '/run'];
 
 const realOf = (files: string[]): string[] =>
   files.filter((file) => fs.existsSync(file)).map((file) => fs.realpathSync(file));
@@ -86,6 +89,8 @@ export function mountArguments({ hide, need, read, write }: Reach): string[] {
     ...sorted.flatMap(([file, access]) => [OPTION[access], file, ...(access === 'hide' ? [] : [file])]),
     ...covered.flatMap((file) => ['--ro-bind', '/dev/null', file]),
     ...[...links].flatMap(([link, text]) => (accessOf(link) === 'hide' ? ['--symlink', text, link] : [])),
-    ...sorted.flatMap(([dir, access]) => (access === 'hide' ? ['--remount-ro', dir] : [])),
+    ...sorted.flatMap(([dir, access]) =>
+      access === 'hide' && !PRIVATE.includes(dir) ? ['--remount-ro', dir] : [],
+    ),
   ];
 }

@@ -26,6 +26,8 @@ export function isolatedEnvironment(
     PATH: [inherited['PATH'], path.dirname(process.execPath)].filter(Boolean).join(path.delimiter),
     HOME: homeDir,
     USERPROFILE: homeDir,
+    USER: 'fleetwright',
+    LOGNAME: 'fleetwright',
     FLEET_HOME: fleetHome,
     E2E_ARTIFACTS_DIR: artifactsDir,
     XDG_CONFIG_HOME: path.join(homeDir, '.config'),

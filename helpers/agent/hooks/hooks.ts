@@ -49,6 +49,8 @@ export class Hooks {
   /** Where some start has looked for hooks, with the plugins and settings that its arguments have named. */
   readonly #places = new Set<string>();
   readonly #runs = new Map<string, HookRun>();
+  /** The runs that have ended by themselves, and need not be read again. */
+  readonly #settled = new Set<string>();
   readonly #expected = new Set<HookRun>();
   /** Absolute. */
   #shellHook: string | undefined;
@@ -115,7 +117,8 @@ export class Hooks {
     const { folders, timeline } = this.#parts;
     // What the end of the test does to a hook is not the hook's doing.
     if (this.#isPrepared && !timeline.ended) {
-      for (const noted of readRuns(hookLogDir(folders))) {
+      for (const noted of readRuns(hookLogDir(folders), this.#settled)) {
+        if (noted.state === 'ended') this.#settled.add(noted.id);
         const known = this.#runs.get(noted.id);
         const run = this.#identify(
           known?.isRunning === false ? { ...noted, durationMs: known.durationMs } : noted,

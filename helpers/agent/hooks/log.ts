@@ -30,11 +30,33 @@ function isAlive(pid: number): boolean {
   }
 }
 
+/** Bytes kept from each end of what a hook has printed. */
+const OUTPUT_LIMIT = 2 ** 19;
+
+function bothEnds(file: string): string {
+  const { size } = fs.statSync(file);
+  if (size <= 2 * OUTPUT_LIMIT) return fs.readFileSync(file, 'utf8');
+  const fd = fs.openSync(file, 'r');
+  const [head, tail] = [0, size - OUTPUT_LIMIT].map((position) => {
+    const bytes = Buffer.alloc(OUTPUT_LIMIT);
+    fs.readSync(fd, bytes, { position });
+    return bytes.toString();
+  });
+  fs.closeSync(fd);
+  // A cut may go through a secret, whose rest could not be masked.
+  const whole = [
+    head?.slice(0, head.lastIndexOf('\n') + 1),
+    tail?.slice(tail.indexOf('\n') + 1 || tail.length),
+  ];
+  return whole.join(`… the middle of ${size} bytes is left out …\n`);
+}
+
 function readRun(dir: string): NotedRun | undefined {
   const timeOf = (name: string): number | undefined =>
     fs.statSync(path.join(dir, name), { throwIfNoEntry: false })?.mtimeMs;
   const text = (name: string): string =>
     timeOf(name) === undefined ? '' : fs.readFileSync(path.join(dir, name), 'utf8');
+  const output = (name: string): string => (timeOf(name) === undefined ? '' : bothEnds(path.join(dir, name)));
   const id = path.basename(dir);
   // Asked first: a writer that is gone by now has written all that it will.
   const isWriting = isAlive(parseInt(id));
@@ -54,8 +76,8 @@ function readRun(dir: string): NotedRun | undefined {
     ran,
     event: asString(script['event']) || undefined,
     input: isObject(input) ? input : undefined,
-    stdout: text('stdout'),
-    stderr: text('stderr'),
+    stdout: output('stdout'),
+    stderr: output('stderr'),
     startedAt: performance.now() - (Date.now() - began),
     durationMs: Math.max(0, Math.round((stoppedAt ?? timeOf('end') ?? Date.now()) - began)),
     state,
@@ -64,12 +86,13 @@ function readRun(dir: string): NotedRun | undefined {
   };
 }
 
-/** The runs that are noted under `logDir`, in the order in which they began. */
-export function readRuns(logDir: string): NotedRun[] {
+/** The runs that are noted under `logDir` and are not `settled`, in the order in which they began. */
+export function readRuns(logDir: string, settled: Set<string>): NotedRun[] {
   const runs = path.join(logDir, 'runs');
   if (!fs.existsSync(runs)) return [];
   return fs
     .readdirSync(runs)
+    .filter((name) => !settled.has(name))
     .flatMap((name) => readRun(path.join(runs, name)) ?? [])
     .sort((one, other) => one.startedAt - other.startedAt);
 }

@@ -52,6 +52,9 @@ export const claude = register<CliProvider>({
       ANTHROPIC_API_KEY: key,
       CLAUDE_CONFIG_DIR: path.join(homeDir, '.claude'),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      // A script calls a server's tool at once, where a person would take some seconds to type.
+      MCP_CONNECTION_NONBLOCKING: '0',
+      MCP_CONNECT_TIMEOUT_MS: '30000',
       ...(model && Object.fromEntries(MODEL_VARIABLES.map((name) => [name, model]))),
     },
     files: {

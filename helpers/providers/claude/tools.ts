@@ -2,6 +2,9 @@ import type { ModelRequest } from '../../protocols/conversation.js';
 import { contextOf } from '../offered.js';
 import { type NamedCall, oneQuestion, type ProviderTools } from '../tools.js';
 
+/** A skill that is named unlike its folder is listed as `- kit:folder (kit:name): …`. */
+const LISTED_SKILL = /^- (\S+?)(?: \(([^\n)]+)\))?(?:: |$)/gm;
+
 /** The lines that follow a heading, up to the next empty one. */
 function listsAfter(heading: RegExp, request: ModelRequest): string {
   return contextOf(request)
@@ -44,8 +47,8 @@ export const tools: ProviderTools = {
   }),
   skill: (name) => ({ name: 'Skill', input: { skill: name } }),
   skills: (request) =>
-    [...listsAfter(/The following skills are available.*/, request).matchAll(/^- (\S+?)(?:: |$)/gm)].map(
-      ([, name = '']) => ({ name }),
+    [...listsAfter(/The following skills are available.*/, request).matchAll(LISTED_SKILL)].map(
+      ([, name = '', alias]) => ({ name, ...(alias && { alias }) }),
     ),
   skillBody: /^Base directory for this skill: (.+)/,
   refusal:

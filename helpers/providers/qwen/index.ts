@@ -61,6 +61,9 @@ export const qwen = register<CliProvider>({
     /^Recently accessed file \(full current content embedded\):\n\n.*\n\n(`{3,})\n[\s\S]*?\n\1/gm,
   ],
 
+  // It adds a prompt hook's context to each tool result too.
+  injected: [/<qwen:user-prompt-submit-context>[\s\S]*?<\/qwen:user-prompt-submit-context>/g],
+
   hasBareStopReason: true,
   varying: {
     values: {
