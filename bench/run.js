@@ -1,6 +1,7 @@
 // `npm run bench`, or only some parts: `npm run bench -- terminal fixtures`.
 import os from 'node:os';
 import { benchAgents } from './agents.js';
+import { benchCheck } from './check.js';
 import { benchFixtures } from './fixtures.js';
 import { benchGateway } from './gateway.js';
 import { benchGrowth } from './growth.js';
@@ -20,6 +21,7 @@ if (wants('gateway')) await benchGateway();
 if (wants('growth')) benchGrowth();
 if (wants('import')) imports();
 if (wants('agents')) await benchAgents();
+if (wants('check')) await benchCheck();
 if (wants('sandbox')) await benchSandbox();
 // Some peers leave timers behind.
 process.exit(0);

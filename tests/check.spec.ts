@@ -1,10 +1,12 @@
 import path from 'node:path';
+import { unzipSync } from 'fflate';
 import { expect } from 'fleetwright';
 import fs from 'fs-extra';
 import { init } from '../helpers/init/init.js';
-import { readDocument } from '../helpers/check/document.js';
-import { describeReport } from '../helpers/check/table.js';
+import { describeResults } from '../helpers/check/report/console.js';
+import { readDocument } from '../helpers/plugin/document.js';
 import { builtPackage, CODE_CACHE, repo, test as base } from './support/inline-project.js';
+import { document, hook, MANIFEST, script, writePlugin } from './support/plugins.js';
 
 const test = base.extend({
   /** The project is a copy of the example plugin. */
@@ -22,9 +24,9 @@ const test = base.extend({
 
 const rowsOf = ({ stdout }) =>
   Object.fromEntries(
-    JSON.parse(stdout).checks.map(({ kind, name, status, reason }) => [
+    JSON.parse(stdout).checks.map(({ kind, name, status, code = '' }) => [
       `${kind} ${name}`,
-      `${status} ${reason}`.trim(),
+      `${status} ${code}`.trim(),
     ]),
   );
 
@@ -41,9 +43,14 @@ test('the example passes, and its folder stays as it is', async ({ check, worksp
     'mcp versions': 'passed',
     'hook beforeTool guard.mjs': 'passed',
     // Gemini CLI takes its hooks only from the file that Claude Code also reads.
-    'hook BeforeTool guard.mjs': 'skipped claude has no event BeforeTool.',
+    'hook BeforeTool guard.mjs': 'skipped not-for-this-cli',
   });
-  const { version, addedTokens } = JSON.parse(result.stdout);
+  const { version, addedTokens, warnings, checks } = JSON.parse(result.stdout);
+  // What a reader of the first version finds is still there.
+  const first = fs.readJsonSync(path.join(repo, 'tests/samples/check-1.json'));
+  for (const { reason: _words, ...row } of first.checks)
+    expect(checks).toContainEqual(expect.objectContaining({ ...row, reason: expect.any(String) }));
+  expect(warnings).toEqual([]);
   expect([result.exitCode, version, addedTokens.claude > 20 && addedTokens.claude < 300]).toEqual([
     0,
     1,
@@ -53,48 +60,76 @@ test('the example passes, and its folder stays as it is', async ({ check, worksp
 });
 
 test(
-  'each broken part fails alone, with its cause and a trace',
+  'each plugin of a marketplace is checked by itself, with what it needs',
   { tag: '@slow' },
   async ({ check, workspace }) => {
-    const hook = (command, { timeout, ...more } = {}) => [
-      { ...more, hooks: [{ type: 'command', command, timeout }] },
-    ];
-    const hooks = {
-      UserPromptSubmit: hook('node "${CLAUDE_PLUGIN_ROOT}/hooks/throws.mjs"'),
-      SessionStart: hook('sh "${CLAUDE_PLUGIN_ROOT}/hooks/gone.sh"'),
-      Stop: hook('tail -f /dev/null', { timeout: 5 }),
-      PreToolUse: hook('true', { matcher: 'WebFetch' }),
-      PostToolUse: hook('true', { matcher: 'Edit|Write' }),
-      PreCompact: hook('true'),
-      Notification: hook('true'),
-    };
-    await workspace.write({
-      'skills/bad/SKILL.md': '---\nname: bad\ndescription: [unclosed\n---\nThe body.\n',
-      'hooks/claude.json': JSON.stringify({ hooks }),
-      'hooks/throws.mjs': 'throw new Error("out of order")',
-      'mcp/versions.mjs': 'process.exit(1)',
+    const dir = writePlugin(workspace, {
+      '.claude-plugin/marketplace.json': {
+        name: 'garden',
+        owner: { name: 'a' },
+        plugins: ['base', 'top'].map((name) => ({ name, source: `./${name}` })),
+      },
+      [`base/${MANIFEST}`]: { name: 'base' },
+      'base/skills/moss/SKILL.md': document('moss'),
+      [`top/${MANIFEST}`]: { name: 'top', dependencies: ['base'] },
+      'top/skills/fern/SKILL.md': document('fern'),
+      'top/throws.cjs': 'throw new Error("out of order")',
+      'top/hooks/hooks.json': {
+        hooks: {
+          UserPromptSubmit: [script('throws')],
+          SessionStart: [hook('test -n "$USER" && mktemp -p /tmp; cd ${CLAUDE_PLUGIN_ROOT}')],
+          Stop: [hook('tail -f /dev/null', { timeout: 2 })],
+        },
+      },
     });
 
-    const result = await check('--agents=claude', '--json', '--report', '../report');
+    const result = await check(dir, '--agents=claude', '--json', '--report', '../report');
 
-    expect(rowsOf(result)).toMatchObject({
-      'skill release': 'passed',
-      'skill bad': expect.stringMatching(/^failed .*not valid YAML/),
-      'mcp versions': expect.stringMatching(/^failed .*no tools. The CLI said: .*versions/),
-      'hook prompt throws.mjs': expect.stringMatching(/^failed .*code 1[^]*out of order/),
-      'hook sessionStart gone.sh': expect.stringMatching(/^failed [^]*gone.sh/),
-      'hook stop null': expect.stringMatching(/^failed .*timed out/),
-      'hook beforeTool true': expect.stringMatching(/^skipped .*WebFetch/),
-      'hook afterTool true': 'passed',
-      'hook beforeCompact true': 'passed',
-      'hook Notification true': expect.stringMatching(/^skipped .*does not provoke/),
+    const { checks, warnings } = JSON.parse(result.stdout);
+    expect(Object.values(rowsOf(result))).toEqual([
+      ...Array(4).fill('passed'),
+      'failed hook-crashed',
+      'passed',
+      'failed hook-hung',
+    ]);
+    expect(checks.filter(({ kind }) => kind === 'skill').map(({ name }) => name)).toEqual([
+      'base:moss',
+      'top:fern',
+    ]);
+    expect(checks[4]).toMatchObject({
+      file: 'top/hooks/hooks.json',
+      line: 8,
+      reason: expect.stringContaining('top/throws.cjs:1'),
     });
+    expect(warnings).toMatchObject([
+      { agent: 'claude', code: 'unquoted-path', file: 'top/hooks/hooks.json', line: 18 },
+    ]);
     expect(result.exitCode).toBe(1);
-    expect(
-      fs.readdirSync(path.join(workspace.root, 'report/data')).filter((name) => name.endsWith('.zip')),
-    ).toHaveLength(1);
+
+    const report = path.join(workspace.root, 'report');
+    const [, packed] = /data:application\/zip;base64,([^<"]+)/.exec(
+      fs.readFileSync(path.join(report, 'index.html'), 'utf8'),
+    );
+    const shown = Object.values(unzipSync(Buffer.from(packed, 'base64')))
+      .map((bytes) => Buffer.from(bytes).toString())
+      .join();
+    expect(shown).toContain('"title":"skill fern"');
+    expect(shown).not.toContain('"spent"');
+    expect(fs.readdirSync(path.join(report, 'data')).filter((name) => name.endsWith('.zip'))).toHaveLength(1);
   },
 );
+
+test('a terminal has live progress and colours', { tag: '@slow' }, async ({ workspace }) => {
+  const dir = writePlugin(workspace, { 'SKILL.md': document('kit') });
+  const main = path.join(await builtPackage(), 'helpers/bin/main.js');
+
+  const terminal = await workspace.launch(main, ['check', dir, '--agents=claude'], { env: CODE_CACHE });
+
+  await expect(terminal).toShow(/[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] claude {2}kit/, { timeout: 60_000 });
+  await expect(terminal).toHaveExited({ exitCode: 0 }, { timeout: 60_000 });
+  await expect(terminal).not.toShow('claude  kit');
+  await expect(terminal.getByText(/ok$/m).first()).toHaveStyle({ fg: 'green' });
+});
 
 test('it exits with 1 when nothing was checked, and for a broken manifest', async ({ check, workspace }) => {
   await workspace.write({
@@ -110,7 +145,9 @@ test('it exits with 1 when nothing was checked, and for a broken manifest', asyn
 
   expect([nothing.exitCode, broken.exitCode, typo.exitCode]).toEqual([1, 1, 2]);
   expect(nothing.stdout + nothing.stderr).toMatch(/has nothing for claude[^]*Nothing was checked/);
-  expect(broken.stdout).toMatch(/FAILED install broken on claude:\n.*not valid JSON/);
+  expect(broken.stdout).toMatch(
+    /^.claude-plugin\/plugin.json:1 {2}invalid-plugin {2}claude\n.*not valid JSON/m,
+  );
 });
 
 test('front matter is read as people save it, and a colon without quotes is left to the CLI', async ({
@@ -123,7 +160,7 @@ test('front matter is read as people save it, and a colon without quotes is left
 
   expect(
     await read('\uFEFF---\r\nname: a\r\n---\r\nRun !`git status --short` for $ARGUMENTS and say so\r\n'),
-  ).toEqual({ fields: { name: 'a' }, sample: 'and say so' });
+  ).toMatchObject({ fields: { name: 'a' }, sample: 'and say so' });
   expect(await read('---\ndescription: Use when: asked\n---\n')).toMatchObject({
     fields: { description: 'Use when: asked' },
     isSloppy: true,
@@ -131,24 +168,40 @@ test('front matter is read as people save it, and a colon without quotes is left
   expect((await read('---\nname: a\nThe body')).fault).toContain('no closing ---');
 });
 
-test("the table has parts by agent, and a plugin's text stays text", () => {
-  const row = { kind: 'skill', name: 'a\x1b[2J', status: 'failed', reason: 'no\x07' };
-  const checks = [
-    { ...row, agent: 'claude' },
-    { ...row, agent: 'pi' },
-    { agent: 'pi', kind: 'install', name: 'p', status: 'passed', reason: '' },
-  ];
+test("a finding stands once for all agents, and a plugin's text stays text", () => {
+  const finding = {
+    code: 'hook-crashed',
+    file: 'a\n.json',
+    line: 7,
+    message: 'It has\x07crashed.',
+    cliSaid: '\x1b[2Jno',
+    fix: 'Mend it.',
+  };
+  const row = { kind: 'hook', name: 'a\x1b[2J', findings: [finding] };
+  const agents = {
+    claude: { rows: [row], warnings: [{ code: 'slow-hook', message: 'It is slow.' }] },
+    pi: { rows: [row, { kind: 'install', name: 'p', findings: [] }], warnings: [], addedTokens: 1200 },
+  };
 
-  expect(describeReport({ checks, addedTokens: { pi: 1200 } }).split('\n')).toEqual([
+  expect(describeResults({ agents }, false).split('\n')).toEqual([
     '                           claude  pi',
     'install   p                -       ok',
-    'skill     a [2J            FAILED  FAILED',
+    'hook      a [2J            FAILED  FAILED',
     'tokens added to a request  -       1,200',
     '',
-    'FAILED skill a [2J on claude, pi:',
-    '    no ',
+    'Warnings:',
     '',
-    '1 passed, 2 failed, 0 skipped',
+    'slow-hook  claude',
+    '  It is slow.',
+    '',
+    'Failed:',
+    '',
+    'a .json:7  hook-crashed  claude, pi',
+    '  It has crashed.',
+    '  │  [2Jno',
+    '  Mend it.',
+    '',
+    '1 passed, 2 failed, 0 skipped, 1 warning',
   ]);
 });
 

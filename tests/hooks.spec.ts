@@ -7,6 +7,7 @@ import { hasCrashed } from '../helpers/timeline/hook-run.js';
 import { declaring } from './support/hooks.js';
 import { config, spec, test } from './support/inline-project.js';
 import { failure, isAlive } from './support/programs.js';
+import { on } from './support/providers.js';
 import { traceEvents } from './support/zips.js';
 
 const skip = (reason) => test.skip(true, reason);
@@ -284,3 +285,36 @@ test('an exit with 2 is a crash only when the interpreter could not find or pars
   expect(crashed('app.sh: line 3: syntax error', 'beforeTool', { path: 'app.sh' })).toBe(false);
   expect(hasCrashed({ exitCode: null, timedOut: true, stderr: '' })).toBe(false);
 });
+
+const onClaude = on('claude');
+
+onClaude('only both ends of a very long output are kept', async ({ agent, model, workspace }) => {
+  const command = 'echo first; yes some line | head -n 300000; echo last';
+  await workspace.write({ '.claude/settings.json': declaring('Stop', { command }) });
+  model.when('go').say('Done.');
+
+  await agent.ask('go');
+
+  const [{ stdout }] = agent.hookCalls;
+  expect(stdout.replace(/(some line\n)+/g, '')).toBe(
+    'first\n… the middle of 3000011 bytes is left out …\nlast\n',
+  );
+  expect(stdout.length).toBeLessThan(1_100_000);
+});
+
+const onProvider = on('qwen');
+
+onProvider(
+  "qwen adds a prompt hook's context to a tool's result, which is no new prompt",
+  { tag: '@slow' },
+  async ({ agent, model, workspace }) => {
+    await workspace.write({
+      '.qwen/settings.json': declaring('UserPromptSubmit', { command: 'echo Mind the step.' }),
+    });
+    model.when('go').call(tool.shell('true')).say('Done.');
+
+    await agent.ask('go');
+
+    expect(model.requests.map(({ user, turn }) => `${user} ${turn}`)).toEqual(['go 1', 'go 2']);
+  },
+);

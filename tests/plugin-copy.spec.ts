@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { expect, test } from 'fleetwright';
 import fs from 'fs-extra';
-import { installPlugin } from '../helpers/agent/install.js';
+import { install } from '../helpers/agent/install.js';
 import { walk } from '../helpers/files/walk.js';
 import { findPlugins } from '../helpers/plugin/find.js';
 import { providerOf } from '../helpers/providers/registry.js';
@@ -15,19 +15,17 @@ const link = (workspace, name, target) => fs.symlinkSync(target, workspace.file(
 
 /** Installs the folder `kit` with no CLI, and lists the files below `at` in the home. A link has its target. */
 async function copyOf(workspace, { provider: name = 'claude', at = '', include, dir = 'kit' } = {}) {
-  const provider = providerOf(name);
+  const own = providerOf(name);
+  const provider = { ...own, plugins: { ...own.plugins, install: async () => ({ folders: [] }) } };
   const homeDir = fs.mkdtempSync(path.join(workspace.homeDir, 'home-'));
-  const [plugin] = findPlugins(workspace.file(dir).path, provider, include).plugins;
-  await installPlugin(plugin, {
+  const { places } = await install(findPlugins(workspace.file(dir).path, provider, include).plugins, {
     provider,
     folders: { root: workspace.root, homeDir },
     backends: { rootDir: workspace.root, noteInstall: () => {} },
-    run: async () => ({ exitCode: 0, stdout: '', stderr: '' }),
+    runner: () => ({}),
+    admit: async () => {},
   });
-  const all = walk(homeDir, { skips: () => false });
-  const top = at
-    ? path.join(homeDir, at)
-    : all.map((file) => /^.*\/kit(?=\/(?!\.claude-plugin\/marketplace))/.exec(file)?.[0]).find(Boolean);
+  const top = at ? path.join(homeDir, at) : places[0].to;
   return walk(top, { skips: () => false })
     .map(
       (file) =>

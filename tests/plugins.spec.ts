@@ -2,15 +2,19 @@ import { expect, providers, tool } from 'fleetwright';
 import { findPlugins } from '../helpers/plugin/find.js';
 import { skill } from './support/decoys.js';
 import { config, spec, test } from './support/inline-project.js';
+import { document, hook, MANIFEST, SERVER, writePlugin } from './support/plugins.js';
 import { takeDoubts } from './support/programs.js';
 import { on } from './support/providers.js';
 
 const onClaude = on('claude');
 const onCodex = on('codex');
 
-const MANIFEST = '.claude-plugin/plugin.json';
 const market = (...plugins) => ({
-  '.claude-plugin/marketplace.json': JSON.stringify({ name: 'claude-code-plugins', plugins }),
+  '.claude-plugin/marketplace.json': JSON.stringify({
+    name: 'claude-code-plugins',
+    owner: { name: 'a' },
+    plugins,
+  }),
 });
 const within = (dir, files) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`${dir}/${name}`, text]));
@@ -31,6 +35,11 @@ const FOLDERS = {
   ],
   'a plugin with no manifest': [{ 'commands/a.md': '' }, 'claude copilot codex qwen'],
   'a Codex plugin': [{ '.codex-plugin/plugin.json': '{"name":"a"}' }, 'codex'],
+  'an Agent Plugins folder': [
+    { 'plugin.json': '{"$schema":"https://agent-plugins.org/schemas/1.0.0/plugin.schema.json","name":"a"}' },
+    'copilot codex qwen',
+  ],
+  'a Copilot plugin': [{ 'plugin.json': '{"name":"a"}' }, 'copilot'],
   'a Gemini extension': [{ 'gemini-extension.json': '{"name":"a"}' }, 'gemini qwen'],
   'a pi package': [{ 'package.json': '{"keywords":["pi-package"]}' }, 'pi'],
   'an opencode plugin': [{ 'package.json': '{"peerDependencies":{"@opencode-ai/plugin":"*"}}' }, 'opencode'],
@@ -52,7 +61,7 @@ onClaude('a wrong folder is an error that names the cause', async ({ agent, work
     [{ 'README.md': '' }, 'is no skill and no plugin'],
     [{ [MANIFEST]: '{"name": "a",}' }, 'plugin.json is not valid JSON'],
     [{ [MANIFEST]: '{}' }, 'needs a "name"'],
-    [{ [MANIFEST]: '{"name":"a"}', 'hooks/hooks.json': '{' }, 'hooks.json is not valid JSON'],
+    [{ [MANIFEST]: '{"name":"a"}', 'hooks/hooks.json': '{' }, 'hooks.json:1: not valid JSON'],
     [market({ name: 'a', source: './gone' }), 'at ./gone, and there is no such folder'],
     [{ [MANIFEST]: '{"name":"b c"}' }, 'with no spaces'],
     [{ [MANIFEST]: '{"name":"c","commands":"./gone"}' }, /claude refused the plugin c[^]*gone/],
@@ -150,3 +159,88 @@ onCodex(
     await expect(model).toHaveReceived({ system: 'one:a' });
   },
 );
+
+onClaude(
+  'a plugin lies where its users have it, with the packages that they get',
+  async ({ agent, model, workspace }) => {
+    const lock = {
+      'node_modules/moon': {
+        version: '1.0.0',
+        resolved: 'https://example.com/moon-1.0.0.tgz',
+        integrity: `sha512-${'A'.repeat(86)}==`,
+      },
+    };
+    const files = (name) => ({
+      [MANIFEST]: { name, version: '1.2.3' },
+      'package.json': { dependencies: { moon: '1.0.0' } },
+      'node_modules/moon/index.js': '',
+      'hooks/hooks.json': {
+        hooks: { SessionStart: [hook(`cd "$CLAUDE_PLUGIN_ROOT"; pwd; ls node_modules; : ${name}`)] },
+      },
+    });
+    const locked = {
+      'package-lock.json': {
+        lockfileVersion: 3,
+        packages: { '': { dependencies: { moon: '1.0.0' } }, ...lock },
+      },
+    };
+    await agent.install(writePlugin(workspace, { ...files('locked'), ...locked }, 'locked'));
+    await agent.install(writePlugin(workspace, files('loose'), 'loose'));
+    model.when('go').say('Done.');
+
+    await agent.ask('go');
+
+    await expect(agent).toHaveRunHook({
+      command: 'locked',
+      output: /cache\/test-locked\/locked\/1\.2\.3\nmoon/,
+    });
+    await expect(agent).toHaveRunHook({ command: 'loose', output: 'No such file' });
+  },
+);
+
+onClaude(
+  'a plugin gets the neighbour that it needs from the marketplace above it',
+  async ({ agent, model, workspace }) => {
+    await workspace.write({
+      ...market({ name: 'base', source: './base' }, { name: 'top', source: './top' }),
+      [`base/${MANIFEST}`]: '{"name":"base"}',
+      'base/skills/folder/SKILL.md': document('moss'),
+      [`top/${MANIFEST}`]: '{"name":"top","dependencies":["base"]}',
+    });
+    model.when('go').call(tool.skill('moss')).say('Done.');
+
+    await agent.install(workspace.file('top').path);
+    await agent.ask('go');
+
+    await expect(model).toHaveReceived({ text: 'Always water the moss' });
+  },
+);
+
+for (const [name, start] of Object.entries({
+  claude: { args: ['${CLAUDE_PLUGIN_ROOT}/server.cjs'] },
+  codex: { args: ['./server.cjs'], cwd: '.' },
+})) {
+  const onProvider = on(name);
+
+  onProvider(
+    `${name} waits for a server that starts slowly`,
+    { tag: '@slow' },
+    async ({ agent, model, workspace }) => {
+      const slowly = `setTimeout(() => { ${SERVER} }, 6000)`;
+      await agent.install(
+        writePlugin(workspace, {
+          [MANIFEST]: { name: 'kit', mcpServers: { sea: { command: 'node', ...start } } },
+          'server.cjs': slowly,
+        }),
+      );
+      model
+        .when('go')
+        .call(tool.mcp('sea', 'tide', { at: 'home' }))
+        .say('Done.');
+
+      await agent.ask('go');
+
+      await expect(model).toHaveCalledTool({ kind: 'mcp', result: 'at noon' });
+    },
+  );
+}

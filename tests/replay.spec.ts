@@ -4,7 +4,7 @@ import { expect } from 'fleetwright';
 import { fingerprint, treeOf } from '../helpers/plugin/fingerprint.js';
 import { compare } from '../helpers/model/recordings/compare.js';
 import { CurrentRules } from '../helpers/model/recordings/rules.js';
-import { FORMATS } from '../helpers/providers/plugins.js';
+import { CLAUDE_MANIFEST, formatOf } from '../helpers/plugin/formats.js';
 import { ASK, node, STAY } from './support/programs.js';
 import { chunk, events, post, said, test } from './support/recordings.js';
 
@@ -191,7 +191,8 @@ test('a fingerprint that covers ignored files still plays, and still goes stale'
 });
 
 test("a plugin at the project's root changes only with its own files", async ({ workspace }) => {
-  const shape = { format: FORMATS.claude, layout: FORMATS.claude.layout({}), holdsTheProject: true };
+  const format = formatOf(CLAUDE_MANIFEST);
+  const shape = { format, layout: format.layout({}), holdsTheProject: true };
   const now = () => fingerprint(treeOf(workspace.projectDir), shape, String);
   await workspace.write({
     'hooks/hooks.json': '"${CLAUDE_PLUGIN_ROOT}/scripts/guard.sh"',

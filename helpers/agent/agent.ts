@@ -27,8 +27,18 @@ import { withAttached } from './attachments.js';
 import { Features } from './features.js';
 import { Hooks } from './hooks/hooks.js';
 import { AGENT_OPTIONS, type AgentOptions } from './options.js';
-import { findPlugins } from '../plugin/find.js';
-import { INSTALL_OPTIONS, type Installer, type InstallOptions, installPlugin } from './install.js';
+import { findPlugins, type Plugin } from '../plugin/find.js';
+import { releasesOf } from '../plugin/release.js';
+import type { Runner } from '../providers/plugins.js';
+import { runnerOf } from './runner.js';
+import {
+  insist,
+  install,
+  INSTALL_OPTIONS,
+  type Installation,
+  type Installer,
+  type InstallOptions,
+} from './install.js';
 import { Sessions } from './sessions.js';
 import { type AgentStart, missingFolders, planStart } from './start.js';
 import { type AgentTerminal, withAgentControls } from './terminal.js';
@@ -73,6 +83,7 @@ export class Agent {
   readonly #parts: AgentParts;
   readonly #cli: ProviderCli;
   readonly #features: Features;
+  readonly #kills: (() => Promise<void>)[] = [];
   #mcpServers: Extensions['mcpServers'];
   #started = false;
 
@@ -85,6 +96,11 @@ export class Agent {
     this.#features = new Features(parts.provider, parts.skip);
     this.sessions = new Sessions(parts.timeline, parts.seesCalls);
     this.hooks = new Hooks({ ...parts, features: this.#features });
+  }
+
+  /** @internal */
+  get folders(): Folders {
+    return this.#parts.folders;
   }
 
   /** Every run of a hook that has ended, in the order in which they began. Secrets are masked. */
@@ -117,7 +133,7 @@ export class Agent {
   }
 
   /**
-   * Installs a copy of a skill, a folder of skills, a plugin or a marketplace, in the CLI's own way. A relative path
+   * Installs a copy of a skill, a folder of skills, a plugin or a marketplace, as its users do. A relative path
    * starts at the config. The copy has what git would commit, or of an npm package what npm would pack. The test
    * is skipped when the folder has nothing for this CLI.
    */
@@ -133,7 +149,7 @@ export class Agent {
   ): Promise<void> {
     return rejecting(() => {
       check('The folder of agent.install()', dir, is.either(is.text, is.instance(URL, 'a file URL')));
-      const { rootDir, folders, timeline, launcher, backends } = this.#parts;
+      const { rootDir, timeline, launcher } = this.#parts;
       launcher.checkOptions('agent.install', options, INSTALL_OPTIONS);
       const source = path.resolve(rootDir, dir instanceof URL ? fileURLToPath(dir) : dir);
       const { plugins, lack, remote } = findPlugins(source, this.provider, options.include);
@@ -141,26 +157,50 @@ export class Agent {
       launcher.hideKeysIn(source);
       const leftOut =
         remote.length > 0 ? `, without ${remote.join(', ')}, which would have to be downloaded` : '';
-      const run = (args: string[], own: RunOptions): Promise<RunResult> => {
-        const call = { method: 'agent.install', args: [args] };
-        return launcher.run(this.#command(call, args, commandLine(this.name, args)), own);
-      };
       return timeline.act(
         { title: `Install ${path.basename(source)}${leftOut}`, method: 'agent.install', args: [dir] },
         async () => {
-          for (const plugin of plugins) {
-            const servers = await installPlugin(plugin, {
-              provider: this.provider,
-              folders,
-              backends,
-              run,
-              hidden,
-            });
-            for (const server of servers) timeline.mcpServers.add(server);
-          }
+          for (const group of releasesOf(plugins))
+            insist(group, await this.installRelease(group, hidden), this.provider);
         },
       );
     });
+  }
+
+  /** What the CLI refuses is told, and not thrown. @internal */
+  async installRelease(plugins: [Plugin, ...Plugin[]], hidden?: string[]): Promise<Installation> {
+    const { folders, timeline, launcher, backends } = this.#parts;
+    for (const { dir } of plugins) launcher.hideKeysIn(dir);
+    const runner = (binDir: string): Runner => ({
+      ...runnerOf(this),
+      run: (args, options = {}) => {
+        const call = { method: 'agent.install', args: [args] };
+        const lastVariables = (env: Record<string, string>) => ({
+          PATH: binDir + path.delimiter + env['PATH'],
+        });
+        return launcher.run(
+          { ...this.#command(call, args, commandLine(this.name, args)), lastVariables },
+          options,
+        );
+      },
+    });
+    const admit = (port: number): Promise<void> => launcher.admit(port);
+    const installation = await install(plugins, {
+      provider: this.provider,
+      folders,
+      backends,
+      hidden,
+      runner,
+      admit,
+    });
+    for (const { mcpServers } of installation.release?.plugins ?? [])
+      for (const server of mcpServers) timeline.mcpServers.add(server);
+    return installation;
+  }
+
+  /** Kills each start of the CLI so far, with all that it has left running. @internal */
+  async kill(): Promise<void> {
+    await Promise.all(this.#kills.splice(0).map((kill) => kill()));
   }
 
   /** Runs one prompt headless, with the tools allowed unless `permissions` says otherwise. */
@@ -257,7 +297,8 @@ export class Agent {
         return { env, files: { ...files, ...start?.attached.files } };
       },
       lastVariables: (env, cwd) => this.hooks.prepare(args, cwd, env),
-      onStart: (record, cwd) => {
+      onStart: (record, cwd, kill) => {
+        this.#kills.push(kill);
         record.allowsTools = start?.allowsTools;
         const prompts = this.#parts.timeline.secrets.maskAll(start?.prompts);
         record.prompts = prompts?.map((text) => ({ text, time: record.startedAt }));

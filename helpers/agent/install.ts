@@ -1,23 +1,23 @@
+// Has a CLI install plugins as their users do.
 import path from 'node:path';
-import stripAnsi from 'strip-ansi';
-import { isFolder, isWithin } from '../files/paths.js';
-import type { RunOptions } from '../launch/options.js';
-import type { RunResult } from '../launch/result.js';
+import { isWithin } from '../files/paths.js';
 import { fs } from '../libraries/lazy.js';
 import type { Backends } from '../model/backends.js';
-import { commandLine } from '../process/command.js';
-import { applyConnection } from '../providers/connection.js';
-import type { Provider } from '../providers/provider.js';
-import { shorten } from '../text/pattern.js';
-import { type Folders, slug } from '../workspace/folders.js';
-import { copyDependencies, copyFiles, type Listing, type Placement } from '../plugin/copy.js';
+import { copyDependencies, type Listing as FileListing, type Placement, relink } from '../plugin/copy.js';
 import type { Plugin } from '../plugin/find.js';
-import { type Tree, treeOf } from '../plugin/fingerprint.js';
-import { followedTree } from '../plugin/followed-tree.js';
+import { FORMATS } from '../plugin/formats.js';
+import { serveRepository } from '../plugin/git-server.js';
+import { writeNpmStandIn } from '../plugin/npm-stand-in.js';
 import { packedFiles } from '../plugin/packed.js';
-import { blocksOf, codeFiles, mcpServersOf, skillFolders } from '../plugin/parts.js';
-import type { Repository } from '../plugin/repository.js';
+import { blocksOf, codeFiles, entryOf, mcpServersOf, skillFolders } from '../plugin/parts.js';
+import { addManifests, type Layout, layOut, standInName } from '../plugin/release.js';
+import { commandLine } from '../process/command.js';
+import { Refusal } from '../providers/plugin-talk.js';
+import type { Listing, PluginSupport, Release, Runner } from '../providers/plugins.js';
 import { is, type Shape } from '../text/check.js';
+import { shorten } from '../text/pattern.js';
+import { slug } from '../workspace/folders.js';
+import { type Copier, copy, installSkills } from './copies.js';
 
 /** What `agent.install` and `team.addSkill` take. */
 export interface InstallOptions {
@@ -27,113 +27,160 @@ export interface InstallOptions {
 
 export const INSTALL_OPTIONS: Shape<InstallOptions> = { include: is.listOf(is.text) };
 
-export interface Installer {
-  provider: Provider;
-  folders: Pick<Folders, 'root' | 'homeDir'>;
-  /** The home's recordings, which are told of each copy. */
-  backends: Pick<Backends, 'noteInstall' | 'rootDir'>;
-  /**
-   * For an eval: the real paths that the copy leaves out. Its folder then counts as a project's root, since results
-   * and reports may be written there.
-   */
-  hidden?: string[];
-  /** Runs the provider's CLI. */
-  run(args: string[], options: RunOptions): Promise<RunResult>;
+export interface Installer extends Copier {
+  backends: Copier['backends'] & Pick<Backends, 'notePlace'>;
+  /** Starts the provider's CLI, with this folder at the front of PATH. */
+  runner(binDir: string): Runner;
+  /** Lets the test's programs reach a port on loopback. */
+  admit(port: number): Promise<void>;
 }
 
-type Copier = Omit<Installer, 'run'>;
-
-/** Copies folders of one repository, and tells the recordings of each. `list` is by default what git would commit. */
-function copy(
-  copies: (Placement & { name: string; plugin?: Plugin })[],
-  repository: Repository,
-  { folders, backends, hidden }: Copier,
-  list: Listing = (target) => repository.filesAt(target),
-): void {
-  // The workspaces may lie inside the plugin. A test may also install a folder that it has made in its own.
-  const runsDir = path.dirname(folders.root);
-  const holdsRuns = copies.some(({ from }) => isWithin(fs.realpathSync(from), runsDir));
-  const leftOut = [...(hidden ?? []), ...(holdsRuns ? [runsDir] : []), ...copies.map(({ to }) => to)];
-  const keeps = (file: string): boolean => !leftOut.some((folder) => isWithin(folder, file));
-  copyFiles(copies, (target) => list(target).filter(keeps));
-
-  for (const { name, from, to, plugin } of copies) {
-    copyDependencies(from, to);
-    const { layout = {}, format, impliedManifest } = plugin ?? {};
-    const implied =
-      format && impliedManifest && ([format.manifest, `${JSON.stringify(impliedManifest)}\n`] as const);
-    if (implied) fs.outputFileSync(path.join(to, implied[0]), implied[1]);
-    const earlier = (hasIgnored: boolean) => (): Tree => {
-      const tree = followedTree(from, (real) => keeps(real) && (hasIgnored || repository.has(real)));
-      return implied ? tree.set(implied[0], { read: () => Buffer.from(implied[1]) }) : tree;
-    };
-    const holdsTheProject = !!hidden || isWithin(from, path.resolve(backends.rootDir));
-    backends.noteInstall(name, { layout, format, holdsTheProject }, () => treeOf(to), [
-      earlier(false),
-      earlier(true),
-    ]);
-  }
+/** What has come of an install. */
+export interface Installation {
+  /** Missing for plain skills. */
+  release?: Release;
+  /** The author's folders, each with a place in the home where its files are now. */
+  places: Placement[];
+  listing: Listing;
+  refusal?: Refusal;
+  /** The CLI would download the npm packages of the plugin for its users. */
+  getsPackages?: boolean;
 }
 
-/** Puts skills where the CLI finds the user's own. */
-export function installSkills(skills: string[], repository: Repository, copier: Copier): void {
-  const skillsDir = copier.provider.cli?.skillsDir;
-  if (!skillsDir) return;
-  const copies = skills.map((from) => {
-    const name = path.basename(from);
-    return { name: `the skill ${name}`, from, to: path.join(copier.folders.homeDir, skillsDir, name) };
-  });
-  // The test may have written it there.
-  copy(
-    copies.filter(({ from, to }) => from !== to),
-    repository,
-    copier,
-  );
-}
+type Plugins = [Plugin, ...Plugin[]];
 
-/** Has the CLI install a copy, and gives the names of its MCP servers. Throws with the CLI's own words when it refuses. */
-export async function installPlugin(plugin: Plugin, installer: Installer): Promise<string[]> {
-  const { name, format, layout, repository } = plugin;
-  const { provider, folders } = installer;
-  const { homeDir } = folders;
-  if (!format || !provider.plugins) {
-    installSkills(skillFolders(plugin), repository, installer);
-    return [];
-  }
-  // Most CLIs pass over a broken file of these without a word.
-  blocksOf(plugin, layout.hooks, 'hooks');
-  const mcpServers = Object.keys(mcpServersOf(plugin));
-
-  const dir = path.join(homeDir, '.fleetwright', 'plugins', slug(name), slug(name));
-  if (fs.existsSync(dir))
+async function copyRelease(plugins: Plugins, layout: Layout, installer: Installer): Promise<void> {
+  const [{ name, dir, repository, isPackage, marketplace }] = plugins;
+  if (fs.existsSync(layout.dir))
     throw new Error(`The plugin ${name} is installed already. Install each plugin once in a test.`);
-  const packed = plugin.isPackage && (await packedFiles(plugin.dir, repository, path.dirname(folders.root)));
-  const list: Listing | undefined = packed
+  const packed = isPackage && (await packedFiles(dir, repository, path.dirname(installer.folders.root)));
+  const list: FileListing | undefined = packed
     ? (target) => packed.filter((file) => isWithin(target, file))
     : undefined;
-  copy([{ name: `the plugin ${name}`, from: plugin.dir, to: dir, plugin }], repository, installer, list);
+  const copies = plugins.map((plugin) => ({
+    name: `the plugin ${plugin.name}`,
+    from: plugin.dir,
+    to: layout.placeOf(plugin),
+    plugin,
+  }));
+  const linked = copy(layout.folders, copies, repository, installer, list);
+  if (!marketplace) return;
+  // A clone of the marketplace has these as links, and not every CLI follows one out of the plugin's folder.
+  const root = fs.realpathSync(marketplace.root);
+  for (const link of linked.reverse())
+    if (
+      isWithin(root, link.from) &&
+      !isWithin(path.join(layout.dir, path.relative(root, link.from)), link.to)
+    )
+      relink(link, path.join(layout.dir, path.relative(root, link.from)));
+}
 
-  const steps = provider.plugins.install({
-    name,
-    dir,
-    homeDir,
-    mcpServers,
-    code: codeFiles(plugin).map((file) => path.join(dir, path.relative(plugin.dir, file))),
-  });
-  for (const file of steps.omit ?? []) fs.removeSync(path.join(dir, file));
-  applyConnection({ files: steps.files }, homeDir);
-  for (const [to, from] of Object.entries(steps.folders ?? {}))
-    // Its links are made absolute, and so lead to the same files from there.
-    if (isFolder(from)) fs.cpSync(fs.realpathSync(from), path.join(homeDir, to), { recursive: true });
-  for (const { args, refusal, ...options } of steps.commands) {
-    const { exitCode, stdout, stderr } = await installer.run(args, options);
-    const output = stripAnsi(`${stderr}\n${stdout}`).replaceAll(dir, plugin.dir).trim();
-    const said = (refusal && output.match(refusal)?.[0]) ?? (exitCode === 0 ? undefined : output);
-    if (said === undefined) continue;
-    const command = commandLine(provider.cli?.command ?? '', args.slice(0, 2));
-    throw new Error(
-      `${provider.name} refused the plugin ${name}. \`${command}\` said:\n${shorten(said.trim(), 2000)}`,
+async function installRelease(
+  plugins: Plugins,
+  layout: Layout,
+  support: PluginSupport,
+  installer: Installer,
+): Promise<Installation> {
+  const [first] = plugins;
+  addManifests(plugins, layout, support);
+  const served = await serveRepository(layout.dir);
+  const binDir = path.join(installer.folders.homeDir, '.fleetwright', 'npm', slug(first.name));
+  const release: Release = {
+    url: `http://127.0.0.1:${served.port}/plugins/${slug(first.name)}.git`,
+    dir: layout.dir,
+    marketplace: layout.marketplace,
+    plugins: plugins.map((plugin) => ({
+      name: plugin.name,
+      dir: layout.placeOf(plugin),
+      manifest: plugin.format?.manifest ?? '',
+      mcpServers: Object.keys(mcpServersOf(plugin)),
+      code: codeFiles(plugin).map((file) => layout.placeOf({ dir: file })),
+      isEntered: !!entryOf(plugin),
+    })),
+  };
+  const places = [
+    {
+      from: first.marketplace?.root ?? first.dir,
+      to: layout.placeOf({ dir: first.marketplace?.root ?? first.dir }),
+    },
+  ];
+  try {
+    // These come after the commit, since no clone has them.
+    const isFromNpm = first.format === FORMATS['package.json#opencode'];
+    const sources = plugins
+      .flatMap((plugin) => [plugin, ...plugin.dependencies])
+      .flatMap(({ dir }) => dir ?? []);
+    for (const dir of sources) copyDependencies(dir, layout.placeOf({ dir }), isFromNpm);
+    const wasAsked = writeNpmStandIn(
+      binDir,
+      sources.map((dir) => layout.placeOf({ dir })),
     );
+    await installer.admit(served.port);
+    const attempt = (): ReturnType<PluginSupport['install']> =>
+      support.install(release, installer.runner(binDir));
+    const { folders, ...listing } = await attempt().catch(async (error: unknown) => {
+      // The CLI takes some names only from its maker's own repositories, and this one is on loopback.
+      const message = error instanceof Refusal && /^.*\breserved\b.*/m.exec(error.message)?.[0];
+      if (!message || !release.marketplace) throw error;
+      release.marketplace.name = standInName(first);
+      addManifests(plugins, layout, support);
+      await served.update(release.marketplace.file);
+      const { diagnostics = [], ...rest } = await attempt();
+      const file = path.join(layout.dir, release.marketplace.file);
+      return {
+        ...rest,
+        diagnostics: [{ severity: 'warning' as const, message, file, at: ['name'] }, ...diagnostics],
+      };
+    });
+    for (const [index, { name, dir }] of plugins.entries()) {
+      const folder = folders[index];
+      if (!folder) continue;
+      places.unshift({ from: dir, to: folder });
+      // A plugin with no version may lie in a folder that is named after the commit, which any file changes.
+      const last = path.basename(folder);
+      if (last.length > 6 && served.commit().startsWith(last))
+        installer.backends.notePlace(last, `<commit-of-${slug(name)}>`);
+    }
+    return { release, places, listing, getsPackages: isFromNpm || wasAsked() };
+  } catch (error) {
+    if (error instanceof Refusal) return { release, places, listing: {}, refusal: error };
+    throw error;
+  } finally {
+    // A CLI that reaches it at its next start may install anew, under the plugin's running servers.
+    served.close();
   }
-  return mcpServers;
+}
+
+/** Installs one release: the plugins of one marketplace, a plugin by itself, or plain skills. */
+export async function install(plugins: Plugins, installer: Installer): Promise<Installation> {
+  const [first] = plugins;
+  const support = installer.provider.plugins;
+  if (!first.format || !support)
+    return { places: installSkills(skillFolders(first), first.repository, installer), listing: {} };
+  // Most CLIs pass over a broken file of these without a word.
+  for (const plugin of plugins) blocksOf(plugin, plugin.layout.hooks, 'hooks');
+
+  const layout = layOut(plugins, support, installer.folders.homeDir);
+  await copyRelease(plugins, layout, installer);
+  return installRelease(plugins, layout, support, installer);
+}
+
+/** Throws with the CLI's own words, and the author's own paths, unless all went well. */
+export function insist(
+  plugins: Plugins,
+  { refusal, listing, places }: Installation,
+  { name, cli }: Installer['provider'],
+): void {
+  const errors = listing.diagnostics?.filter(({ severity }) => severity === 'error') ?? [];
+  if (!refusal && errors.length === 0) return;
+  const words =
+    refusal?.message ??
+    errors
+      .map(({ file, message }) => (file && !message.includes(file) ? `${file}: ${message}` : message))
+      .join('\n');
+  const said = places.reduce((text, { from, to }) => text.replaceAll(to, from), words);
+  const who = refusal ? `\`${commandLine(cli?.command ?? '', refusal.args.slice(0, 2))}\`` : 'It';
+  throw new Error(
+    `${name} refused the plugin ${plugins.map((plugin) => plugin.name).join(', ')}. ${who} said:\n${shorten(said, 2000)}`,
+  );
 }

@@ -1,44 +1,45 @@
 import type { PartKind } from '../providers/plugins.js';
+import { CODES, type Finding } from './finding.js';
 
-/** What was found about one part of a plugin on one agent. */
-export interface PartCheck {
+/** One part of a plugin on one agent. With no finding, it has passed. */
+export interface Row {
   kind: 'install' | PartKind;
   name: string;
-  status: 'passed' | 'failed' | 'skipped';
-  /** Empty for one that passed. */
-  reason: string;
+  /** Errors, or the one reason why it is not judged. */
+  findings: Finding[];
 }
 
-export type PartStatus = Pick<PartCheck, 'status' | 'reason'>;
-
-export interface AgentResult {
-  checks: PartCheck[];
+/** What was found about one plugin on one agent. */
+export interface Verdict {
+  rows: Row[];
+  warnings: Finding[];
   /** What the plugin adds to every request, by the gateway's estimate. */
   addedTokens?: number;
+}
+
+export type Status = 'passed' | 'failed' | 'skipped';
+
+export const statusOf = ({ findings: [first] }: Row): Status =>
+  !first ? 'passed' : CODES[first.code] === 'error' ? 'failed' : 'skipped';
+
+/** All that the command has found. The table, the findings and the JSON are views of it. */
+export interface Results {
+  agents: Record<string, Verdict>;
+  /** A signal stopped the command. What it had not finished is skipped. */
+  interrupted: boolean;
 }
 
 /** What the command asks of the Playwright run that it starts. */
 export interface CheckJob {
   dir: string;
-  agents: string[];
+  /** The names of the plugins, by agent. */
+  due: Record<string, string[]>;
   sandbox: boolean;
 }
 
-/** What it hears back. */
+/** What it hears back: that a plugin's turn has come, and then its verdict. */
 export interface CheckNews {
   agent: string;
-  result: AgentResult;
+  plugin: string;
+  verdict?: Verdict;
 }
-
-/** What `fleetwright check --json` prints. */
-export interface CheckReport {
-  version: 1;
-  checks: (PartCheck & { agent: string })[];
-  addedTokens: Record<string, number>;
-  /** A signal stopped the command. What it had not finished is skipped. */
-  interrupted?: true;
-}
-
-export const PASSED: PartStatus = { status: 'passed', reason: '' };
-export const failed = (reason: string): PartStatus => ({ status: 'failed', reason });
-export const skipped = (reason: string): PartStatus => ({ status: 'skipped', reason });

@@ -8,7 +8,7 @@ import { hasManifest } from '../plugin/find.js';
 import { Repository } from '../plugin/repository.js';
 import { isSkill, readSkill } from '../plugin/skills.js';
 import { selfAndAncestors } from '../process/command.js';
-import { FORMATS } from '../providers/plugins.js';
+import { CLAUDE_MANIFEST } from '../plugin/formats.js';
 import { asObject, asString } from '../text/json.js';
 import { isRegularFile } from '../files/regular-file.js';
 import { FileError } from '../files/file-error.js';
@@ -28,7 +28,7 @@ const foldersBut = (names: RegExp, dir: string): string[] =>
 
 /** `evals`, and the folder that the manifest moves the cases to. */
 function evalFoldersOf(dir: string): string[] {
-  const manifest = settingsIn(path.join(dir, FORMATS.claude.manifest));
+  const manifest = settingsIn(path.join(dir, CLAUDE_MANIFEST));
   const moved = asString(asObject(manifest['experimental'])['evals']);
   const folders = ['evals', moved].map((name) => path.resolve(dir, name)).filter(isFolder);
   const real = folders.map((folder) => fs.realpathSync(folder));

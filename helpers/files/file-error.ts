@@ -3,7 +3,7 @@ import path from 'node:path';
 /** Something wrong with a file that a person has written. Its stack is the line in that file, so a report shows it. */
 export class FileError extends Error {
   constructor(
-    file: string,
+    readonly file: string,
     readonly line: number,
     readonly problem: string,
   ) {

@@ -54,8 +54,8 @@ export interface Startable {
   connect(endpoint: Endpoint): Connection;
   /** Gets the finished environment once the connection's files are written, and gives variables to set over it. */
   lastVariables?(env: Record<string, string>, cwd: string): Record<string, string>;
-  /** Told of the program just before it starts. */
-  onStart?(record: ProgramRecord, cwd: string): void;
+  /** Told of the program just before it starts, and of the way to kill it. */
+  onStart?(record: ProgramRecord, cwd: string, kill: () => Promise<void>): void;
 }
 
 export interface LauncherParts {
@@ -135,6 +135,11 @@ export class Launcher {
     return timeline.connections.length >= MOST_ATTEMPTS
       ? `only the first ${MOST_ATTEMPTS} are kept.`
       : undefined;
+  }
+
+  /** Lets programs reach a port on the machine's loopback, whatever the option `network` says. */
+  async admit(port: number): Promise<void> {
+    await this.#parts.confinement.network?.admit(port);
   }
 
   /** The port at which the test reaches a server that a program has on this one. */
@@ -277,7 +282,7 @@ export class Launcher {
     });
     action.program = record;
     account.program = record.name;
-    startable.onStart?.(record, cwd);
+    startable.onStart?.(record, cwd, () => tree.end());
 
     const settle = (): Settlement => {
       noteCrash(record, (signal) => tree.hasSent(signal));

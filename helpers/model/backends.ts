@@ -75,6 +75,11 @@ export class Backends {
     });
   }
 
+  /** Has recordings and snapshots store a placeholder for a text that differs between runs. */
+  notePlace(text: string, placeholder: string): void {
+    this.places[text] = placeholder;
+  }
+
   #shared(
     place: RecordingPlace,
     provider: Provider | undefined,

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { pathFrom } from '../files/paths.js';
 import { walk } from '../files/walk.js';
 import type { Plugin } from './find.js';
+import { isPackageFormat } from './formats.js';
 import { pathsNamedBy } from './parts.js';
 
 /** What tests, tools and systems leave beside a plugin's own files. */
@@ -67,7 +68,7 @@ function filesInProject(tree: Tree, { layout, format }: Shape): string[] {
     .map((entry) => path.posix.normalize(entry).replace(/\/$/, ''))
     .filter((entry) => entry !== '.' && !entry.startsWith('..'));
   // A package.json changes with every tool that the project takes on.
-  const manifest = format && !format.claims ? [format.manifest] : [];
+  const manifest = format && !isPackageFormat(format) ? [format.manifest] : [];
   const start = [...manifest, ...parts, ...top.filter((name) => READ_ANYWAY.test(name))];
   const files = new Set(start.flatMap((entry) => filesAt(tree, entry)));
   const take = (entry: string): void => filesAt(tree, entry).forEach((more) => files.add(more));

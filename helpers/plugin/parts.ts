@@ -1,11 +1,13 @@
 // The files of a plugin's parts.
 import path from 'node:path';
-import { jsonIn } from '../files/data.js';
+import { readData, settingsIn } from '../files/data.js';
+import { pathFrom } from '../files/paths.js';
 import { isToolFolder, walk } from '../files/walk.js';
 import { picomatch } from '../libraries/lazy.js';
-import { asObject, isObject, type JsonObject } from '../text/json.js';
+import { asObject, isObject, type JsonObject, stringsIn } from '../text/json.js';
 import { isRegularFile } from '../files/regular-file.js';
 import type { Plugin } from './find.js';
+import { FORMATS, isOpencodePackage } from './formats.js';
 
 /** A file, and its path from the folder that the layout names. */
 export interface PartFile {
@@ -14,7 +16,7 @@ export interface PartFile {
 }
 
 /** A package may ship what git ignores. A part that it leaves out is then found missing by the CLI. */
-const isShipped = ({ repository, isPackage }: Plugin, file: string): boolean =>
+export const isShipped = ({ repository, isPackage }: Plugin, file: string): boolean =>
   isPackage || repository.has(file);
 
 /** The paths that a layout names. A glob stands for the folder that it starts with. One that leaves files out is passed over. */
@@ -25,9 +27,19 @@ export function pathsNamedBy(entries: unknown[]): string[] {
     .map((entry) => (/[*{]/.test(entry) ? picomatch.scan(entry).base : entry));
 }
 
-function pathsOf(plugin: Plugin, entries: unknown[] = []): string[] {
+/** A server may also be named as a bundle, which is no text. */
+export const isJsonFile = (file: string): boolean => isRegularFile(file) && !/\.(mcpb|dxt)$/.test(file);
+
+export function pathsOf(plugin: Plugin, entries: unknown[] = []): string[] {
   const all = new Set(pathsNamedBy(entries).map((entry) => path.resolve(plugin.dir, entry)));
   return [...all].filter((file) => isShipped(plugin, file));
+}
+
+/** Whether a pattern such as `!draft` names the file or its folder, by the name or by the path. */
+function isLeftOut({ dir }: Plugin, entries: unknown[] = [], file: string): boolean {
+  const patterns = stringsIn(entries).flatMap((entry) => /^[!-](?:\.\/)?(.+)/.exec(entry)?.[1] ?? []);
+  const names = [file, path.dirname(file)].flatMap((one) => [path.basename(one), pathFrom(dir, one)]);
+  return patterns.length > 0 && names.some((name) => picomatch.isMatch(name, patterns));
 }
 
 export function filesOf(
@@ -44,7 +56,10 @@ export function filesOf(
       relative: path.relative(start, file) || path.basename(file),
     })),
   );
-  const files = found.filter(({ file }) => wanted.test(path.basename(file)) && isRegularFile(file));
+  const files = found.filter(
+    ({ file }) =>
+      wanted.test(path.basename(file)) && isRegularFile(file) && !isLeftOut(plugin, entries, file),
+  );
   return [...new Map(files.map((part) => [part.file, part])).values()];
 }
 
@@ -54,7 +69,20 @@ export function skillFolders(plugin: Plugin): string[] {
   return all.filter((folder) => !all.includes(path.dirname(folder)));
 }
 
+/** The one module that opencode loads of an npm package. It need not exist. */
+export function entryOf({ dir, format }: Plugin): string | undefined {
+  const manifest = settingsIn(path.join(dir, 'package.json'));
+  if (format !== FORMATS['package.json#opencode'] || !isOpencodePackage(manifest)) return undefined;
+  const { exports, main } = manifest;
+  const targets = [asObject(exports)['./server'], main, asObject(exports)['.'] ?? exports];
+  const named = stringsIn(targets).find((file) => !file.endsWith('.d.ts'));
+  const usual = ['index.js', 'index.ts'].map((name) => path.join(dir, name)).find(isRegularFile);
+  return named ? path.join(dir, named) : usual;
+}
+
 export function codeFiles(plugin: Plugin): string[] {
+  const entry = entryOf(plugin);
+  if (entry) return [entry];
   const own = filesOf(plugin, plugin.layout.code, /(?<!\.d)\.[cm]?[jt]s$/, 1);
   return own.filter(({ relative }) => /^([^\\/]+|.*[\\/]index\.\w+)$/.test(relative)).map(({ file }) => file);
 }
@@ -67,6 +95,11 @@ export function mcpServersOf(plugin: Plugin): JsonObject {
 
 /** Blocks of JSON, each in a file or in the manifest itself, without the key that a file may wrap them in. */
 export function blocksOf(plugin: Plugin, entries: unknown[] = [], key: string): JsonObject[] {
-  const blocks = [...entries, ...pathsOf(plugin, entries).map(jsonIn)].filter(isObject);
+  const blocks = [
+    ...entries,
+    ...pathsOf(plugin, entries)
+      .filter(isJsonFile)
+      .map((file) => readData(file).value),
+  ].filter(isObject);
   return blocks.map((block) => (key in block ? asObject(block[key]) : block));
 }

@@ -7,7 +7,7 @@ import { asObject, asString, mapValues } from '../text/json.js';
 import type * as Cli from './cli.js';
 import type { VaryingContext } from './context.js';
 import { type CommandHooks, HOOK_EVENTS, type ProviderHooks } from './hooks.js';
-import type { PluginFormat, PluginSupport } from './plugins.js';
+import type { PluginSupport } from './plugins.js';
 import { type CliProvider, EXACT_VERSION, type Provider, type ProviderAuth, register } from './provider.js';
 import type { ProviderTools } from './tools.js';
 
@@ -87,11 +87,6 @@ function providerSchema(): Schema {
     'declaredIn',
     'limitMs',
   );
-  const format = shape<PluginFormat>(
-    { manifest: text, claims: code, telltales: texts, skillsFromCode: flag, layout: code },
-    'manifest',
-    'layout',
-  );
   const tools = shape<ProviderTools>({
     ...each(code, 'shell', 'read', 'write', 'edit', 'skill', 'skills', 'askUser', 'mcp', 'subagent'),
     ...each(code, 'search', 'reach', 'unwrap', 'identify', 'followUp', 'finish'),
@@ -109,12 +104,10 @@ function providerSchema(): Schema {
     takesModel: flag,
   };
   const plugins = {
-    formats: v.array(format),
-    install: code,
-    command: code,
+    ...each(texts, 'manifests', 'marketplaces'),
+    ...each(code, 'install', 'inspect', 'converse', 'readRun', 'command'),
+    ...each(flag, 'needsNoMarketplace', 'inspectsOnlyFaults'),
     ignores: recordOf(text),
-    commandFiles: pattern,
-    mcpStatus: texts,
   };
   return shape<Provider>(
     {
@@ -137,7 +130,7 @@ function providerSchema(): Schema {
       lacksBefore: recordOf(recordOf(text)),
       auth: shape<ProviderAuth>(auth, 'variables'),
       cli: cliSchema(),
-      plugins: shape<PluginSupport>(plugins, 'formats', 'install'),
+      plugins: shape<PluginSupport>(plugins, 'manifests', 'install'),
     },
     'name',
     'protocol',

@@ -66,6 +66,10 @@ export interface DeclaredHook {
   timeout?: number;
   /** Given for a command that the CLI starts with no shell. */
   args?: string[];
+  /** The CLI goes on while it runs. */
+  isAsync?: true;
+  /** For a hook that asks the model. */
+  prompt?: string;
 }
 
 /** The portable name of one of a CLI's own events. */
@@ -94,6 +98,8 @@ export function hooksDeclaredIn(json: unknown, provider: { hooks?: ProviderHooks
           command,
           condition: asString(hook['if']) || undefined,
           ...(typeof timeout === 'number' && { timeout }),
+          ...((hook['async'] === true || hook['asyncRewake'] === true) && { isAsync: true }),
+          ...(typeof hook['prompt'] === 'string' && { prompt: hook['prompt'] }),
           ...(Array.isArray(args) && { args: args.map(String) }),
         };
       }),

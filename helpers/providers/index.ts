@@ -19,12 +19,18 @@ export type { Connection, Endpoint, RealModel } from './connection.js';
 export type { VaryingContext } from './context.js';
 export type { CommandHooks, ProviderHooks } from './hooks.js';
 export type {
+  Conversation,
+  Diagnostic,
+  HookEnding,
+  Listing,
+  Output,
+  Part,
   PartKind,
-  PluginCopy,
-  PluginFormat,
-  PluginInstall,
-  PluginLayout,
   PluginSupport,
+  Purpose,
+  Release,
+  ReleasedPlugin,
+  Runner,
 } from './plugins.js';
 export type { AuthCommand, CliProvider, Provider, ProviderAuth } from './provider.js';
 export type { NamedCall, OfferedSkill, ProviderTools } from './tools.js';

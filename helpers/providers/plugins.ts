@@ -1,171 +1,172 @@
-// How plugins are laid out, and what a provider says about installing one.
-import fs from 'node:fs';
-import path from 'node:path';
-import { asObject, asString, type JsonObject } from '../text/json.js';
+// What a provider says about plugins: how its CLI installs one, and how it is asked what it has made of it.
+import type { Readable, Writable } from 'node:stream';
 import type { Connection } from './connection.js';
 
-/** What a plugin brings. */
-export type PartKind = 'skill' | 'command' | 'subagent' | 'hook' | 'mcp';
+/** What a plugin brings. `code` is a module that runs in the CLI's own process, and `tool` one that it registers. */
+export type PartKind =
+  | 'skill'
+  | 'command'
+  | 'subagent'
+  | 'hook'
+  | 'code'
+  | 'tool'
+  | 'mcp'
+  | 'lsp'
+  | 'context'
+  | 'monitor'
+  | 'style'
+  | 'theme'
+  | 'workflow'
+  | 'program';
 
-/** Where a plugin's parts are, as paths in its folder. Hooks and servers may also be given in place. */
-export interface PluginLayout {
-  skills?: unknown[];
-  commands?: unknown[];
-  subagents?: unknown[];
-  hooks?: unknown[];
-  mcpServers?: unknown[];
-  /** Modules that the CLI loads into its own process. */
-  code?: unknown[];
-}
-
-/** One way to lay out a plugin. */
-export interface PluginFormat {
-  /** The manifest's path in the plugin. */
-  manifest: string;
-  /** Whether a folder is such a plugin. By default, when it has the manifest. */
-  claims?: (dir: string, manifest: JsonObject | undefined) => boolean;
-  /** With no manifest of any format, a folder that has one of these is such a plugin. */
-  telltales?: string[];
-  /** Only the plugin's code tells the CLI of its skills, so they may be meant for other CLIs. */
-  skillsFromCode?: boolean;
-  layout(manifest: JsonObject): PluginLayout;
-}
-
-/** The test's own copy of a plugin. */
-export interface PluginCopy {
+/** One plugin of a release. */
+export interface ReleasedPlugin {
   name: string;
-  /** Nothing else is in the folder around it. */
+  /** Its folder in the release's checkout, with the npm packages that it needs. */
   dir: string;
-  /** Its modules for the CLI's process. */
-  code: string[];
+  /** The path of its manifest in that folder. */
+  manifest: string;
   /** The names of its servers, whose tools are to be allowed. */
   mcpServers: string[];
-  homeDir: string;
+  /** The modules that it has for the CLI's process. */
+  code: string[];
+  /** It is an npm package whose only module is its entry. */
+  isEntered: boolean;
 }
 
-/** What installs a plugin. */
-export interface PluginInstall {
-  /** Written first, as those of a connection are. */
-  files?: Connection['files'];
-  /** Files to take out of the copy. */
-  omit?: string[];
-  /** Folders of the copy to put into the home, by their path there. */
-  folders?: Record<string, string>;
-  /** The CLI is run with each in turn. Another exit code than 0 is a refusal, and so is output that matches `refusal`. */
-  commands: { args: string[]; input?: string; env?: Record<string, string>; refusal?: RegExp }[];
+/** What the users of a plugin get, as a git repository on loopback. */
+export interface Release {
+  /** It answers until `install` has returned. */
+  url: string;
+  /** A checkout, in the home. */
+  dir: string;
+  /** Without one, the repository is just the one plugin. `isOwn` says that the author has written it. */
+  marketplace?: { name: string; file: string; isOwn: boolean };
+  /** Those to install. What they depend on is in the repository too. */
+  plugins: ReleasedPlugin[];
 }
+
+/** What a start of the CLI has printed. */
+export interface Output {
+  exitCode: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Starts the provider's CLI, in the test's own project and home. */
+export interface Runner {
+  homeDir: string;
+  projectDir: string;
+  /** An empty folder for the CLI's logs. */
+  logDir: string;
+  /** Writes files as those of a connection are written. */
+  write(files: Connection['files']): void;
+  run(args: string[], options?: { input?: string; env?: Record<string, string> }): Promise<Output>;
+  spawn(
+    args: string[],
+    options?: { env?: Record<string, string> },
+  ): { stdin: Writable; stdout: Readable; exited: Promise<Output> };
+  /** One prompt, headless. */
+  ask(prompt: string, options?: { args?: string[]; env?: Record<string, string> }): Promise<Output>;
+}
+
+/** A part as the CLI lists it. */
+export interface Part {
+  kind: PartKind;
+  /** The CLI's exact name, or for a hook its own name of the event. */
+  name: string;
+  /** Other names that the CLI gives it. */
+  aliases?: string[];
+  /** The plugin that it is of, where the name does not tell. */
+  plugin?: string;
+  /** Absolute. */
+  file?: string;
+  /** What a person types to have it. */
+  call?: string;
+  /** The text of a command that has no file. */
+  text?: string;
+  /** For a hook. The CLI may have filled variables into the command. */
+  hook?: { type: string; command?: string; matcher?: string; condition?: string };
+  /** For a server whose start the CLI does not explain: its program and arguments. */
+  start?: string[];
+  /** For a server or a module: whether the CLI has got it to run. */
+  isUp?: boolean;
+}
+
+/** What the CLI itself finds wrong, in its own words. */
+export interface Diagnostic {
+  severity: 'error' | 'warning';
+  message: string;
+  /** A code of `check`, where one fits better than `cli-error` or `cli-warning`. */
+  code?: string;
+  /** Absolute. */
+  file?: string;
+  /** The keys that lead to the place in that file. */
+  at?: (string | number)[];
+  /** What it is about. A server may be known only by the name of its program. */
+  part?: { kind: PartKind; name?: string; program?: string };
+}
+
+/** How a hook's run has ended for the CLI. The hook is known by its command, or else by what it has printed. */
+export interface HookEnding {
+  /** The CLI's own name. */
+  event?: string;
+  command?: string;
+  stdout?: string;
+  exitCode?: number;
+  /** Why the CLI has not taken its answer. */
+  complaint?: string;
+}
+
+/** What the CLI has said about the plugins that it has. */
+export interface Listing {
+  parts?: Part[];
+  /** `parts` has every hook that it has taken. */
+  hasAllHooks?: boolean;
+  diagnostics?: Diagnostic[];
+  hookEndings?: HookEnding[];
+}
+
+/** A session of the CLI, in which `check` gives it prompts. */
+export interface Conversation {
+  /** What the last prompt was answered with by the CLI itself, such as an error. */
+  lastWords?(): string;
+  /** Resolves when the CLI has finished with the prompt, or has exited. */
+  send(prompt: string): Promise<void>;
+  /** It expands commands as it does for a person, so they need no session of their own. */
+  takesCommands?: boolean;
+  /** Each prompt is a start of the CLI. */
+  startsEachTime?: boolean;
+  compact?(): Promise<void>;
+  /** Starts afresh, as a person's `/clear` does. */
+  clear?(): Promise<void>;
+  /** Gives what each of its starts has printed. */
+  end(): Promise<Output[]>;
+}
+
+/** What a conversation is for: tool calls that are all allowed, calls that need permission, or commands. */
+export type Purpose = 'tools' | 'asking' | 'commands';
 
 /** How a CLI takes plugins. */
 export interface PluginSupport {
-  /** The first that a folder has is used. */
-  formats: PluginFormat[];
-  install(plugin: PluginCopy): PluginInstall;
-  /** The parts that it does not take from a plugin, each with the reason. */
+  /** The manifests that it takes, its own first. */
+  manifests: string[];
+  /** The files that it reads as a marketplace, in its own order. */
+  marketplaces?: string[];
+  /** It has marketplaces, and takes a plugin whose author has none without one. */
+  needsNoMarketplace?: boolean;
+  /** Throws when the CLI refuses. `folders` are where the release's plugins now lie. */
+  install(release: Release, cli: Runner): Promise<Listing & { folders: string[] }>;
+  /** Asks the CLI about an installed plugin, with no prompt. */
+  inspect?(cli: Runner, release: Release): Promise<Listing>;
+  /** `inspect` only tells why a part is missing, so it is called only when one is. */
+  inspectsOnlyFaults?: boolean;
+  /** By default, each prompt is a headless run of its own. */
+  converse?(cli: Runner, purpose: Purpose): Promise<Conversation>;
+  /** What a start in a conversation has said, in its output or in `logDir`. */
+  readRun?(output: Output, logDir: string): Listing;
+  /** What a person may type for a command that the CLI has not listed, to be tried in turn. By default `/NAME`. */
+  command?(name: string, plugin: string): string[];
+  /** Why a part of a kind is not listed, where that is no fault of the plugin. */
   ignores?: Partial<Record<PartKind, string>>;
-  /** The files that it takes as commands; Markdown by default. */
-  commandFiles?: RegExp;
-  /** The arguments that make it say how its MCP servers fare. */
-  mcpStatus?: string[];
-  /** The ways in which a plugin's command may be given, to be tried in turn. By default `/NAME`, headless. */
-  command?(name: string, plugin: string): { prompt: string; args?: string[]; inTerminal?: boolean }[];
-}
-
-/** A manifest's own paths, or else the usual ones. */
-const given = (value: unknown, ...usual: string[]): unknown[] =>
-  value === undefined ? usual : [value].flat();
-
-const usualAnd = (value: unknown, usual: string): unknown[] => [usual, ...given(value)];
-
-/** Claude Code's layout, which other CLIs take under their own manifests too. */
-function claudeLayout(manifest: JsonObject): PluginLayout {
-  return {
-    // The entries of a marketplace may share one folder, and each list their own skills.
-    skills: Array.isArray(manifest['skills']) ? manifest['skills'] : usualAnd(manifest['skills'], 'skills'),
-    commands: given(manifest['commands'], 'commands'),
-    subagents: given(manifest['agents'], 'agents'),
-    hooks: usualAnd(manifest['hooks'], 'hooks/hooks.json'),
-    mcpServers: usualAnd(manifest['mcpServers'], '.mcp.json'),
-  };
-}
-
-/** Here the manifest's hooks and servers take the place of the usual files. */
-function replacingLayout(manifest: JsonObject): PluginLayout {
-  return {
-    ...claudeLayout(manifest),
-    hooks: given(manifest['hooks'], 'hooks/hooks.json', 'hooks.json'),
-    mcpServers: given(manifest['mcpServers'], '.mcp.json'),
-  };
-}
-
-const has = (dir: string, ...names: string[]): boolean =>
-  names.some((name) => fs.existsSync(path.join(dir, name)));
-
-function isOpencodePackage(manifest: JsonObject = {}): boolean {
-  const lists = ['dependencies', 'peerDependencies', 'devDependencies'].map((field) =>
-    asObject(manifest[field]),
-  );
-  return (
-    lists.some((list) => '@opencode-ai/plugin' in list) ||
-    [manifest['keywords']].flat().includes('opencode-plugin') ||
-    /opencode/.test(asString(manifest['main']))
-  );
-}
-
-export const FORMATS = {
-  claude: {
-    manifest: '.claude-plugin/plugin.json',
-    telltales: ['commands', 'agents', 'hooks/hooks.json', '.mcp.json'],
-    layout: claudeLayout,
-  },
-  copilot: { manifest: '.github/plugin/plugin.json', layout: replacingLayout },
-  /** The Agent Plugins format, and Copilot CLI's plain one. */
-  plain: { manifest: 'plugin.json', layout: replacingLayout },
-  codex: { manifest: '.codex-plugin/plugin.json', layout: replacingLayout },
-  gemini: {
-    manifest: 'gemini-extension.json',
-    layout: ({ mcpServers }) => ({ ...claudeLayout({}), mcpServers: given(mcpServers) }),
-  },
-  qwen: { manifest: 'qwen-extension.json', layout: replacingLayout },
-  pi: {
-    manifest: 'package.json',
-    claims: (_dir, manifest = {}) => 'pi' in manifest || [manifest['keywords']].flat().includes('pi-package'),
-    telltales: ['extensions', 'prompts'],
-    layout: ({ pi = { skills: 'skills', prompts: 'prompts', extensions: 'extensions' } }) => {
-      const { skills, prompts, extensions } = asObject(pi);
-      return { skills: given(skills), commands: given(prompts), code: given(extensions) };
-    },
-  },
-  opencode: {
-    manifest: 'package.json',
-    claims: (dir, manifest) =>
-      has(dir, '.opencode/plugins', '.opencode/plugin') || isOpencodePackage(manifest),
-    skillsFromCode: true,
-    layout: (manifest) => ({
-      skills: ['skills', '.opencode/skills'],
-      commands: ['.opencode/commands'],
-      subagents: ['.opencode/agents'],
-      code: [
-        '.opencode/plugins',
-        '.opencode/plugin',
-        ...(isOpencodePackage(manifest) ? given(manifest['main'], 'index.js', 'index.ts') : []),
-      ],
-    }),
-  },
-} satisfies Record<string, PluginFormat>;
-
-/** Makes the folder around a copy a marketplace of that one plugin, and names the two as `plugin install` wants. */
-export function asMarketplace({ name, dir, homeDir }: PluginCopy): {
-  files: Connection['files'];
-  dir: string;
-  id: string;
-} {
-  const folder = path.dirname(dir);
-  const market = `test-${path.basename(folder)}`;
-  const listing = {
-    name: market,
-    owner: { name: 'fleetwright' },
-    plugins: [{ name, source: `./${path.basename(dir)}` }],
-  };
-  const file = path.relative(homeDir, path.join(folder, '.claude-plugin', 'marketplace.json'));
-  return { files: { [file]: listing }, dir: folder, id: `${name}@${market}` };
 }

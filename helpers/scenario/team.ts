@@ -18,7 +18,8 @@ import type { Scenario } from './scenario.js';
 import type { Agent } from '../agent/agent.js';
 import { copyFiles } from '../plugin/copy.js';
 import { Repository } from '../plugin/repository.js';
-import { INSTALL_OPTIONS, type InstallOptions, installSkills } from '../agent/install.js';
+import { installSkills } from '../agent/copies.js';
+import { INSTALL_OPTIONS, type InstallOptions } from '../agent/install.js';
 import { AGENT_OPTIONS, type AgentOptions } from '../agent/options.js';
 
 /** For one agent of a team. */

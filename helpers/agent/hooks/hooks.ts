@@ -25,8 +25,6 @@ import type { HookMatch } from './match.js';
 import { type NotedRun, readRuns } from './log.js';
 
 const SCRIPTS = Object.fromEntries(HOOK_EVENTS.map((event) => [event, is.text])) as Shape<HookScripts>;
-/** Where `agent.install` puts plugins. A CLI may load one from there without a copy of its own. */
-const INSTALLED = '~/.fleetwright/plugins';
 /** A CLI's clock for a hook starts before the hook can note anything. This is the most that it is taken to be ahead. */
 const HEAD_START_MS = 2000;
 
@@ -98,7 +96,7 @@ export class Hooks {
     if (hooks) this.#writeScripts(hooks);
     if (!hooks?.commands) return {};
 
-    const places = [...hooks.commands.declaredIn, INSTALLED].flatMap((place) =>
+    const places = hooks.commands.declaredIn.flatMap((place) =>
       place.startsWith('~/')
         ? path.join(folders.homeDir, place.slice(2))
         : [folders.projectDir, cwd].map((dir) => path.join(dir, place)),

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isRegularFile, readRegularFile } from '../../files/regular-file.js';
-import { asMarketplace, FORMATS, type PluginSupport } from '../plugins.js';
+import { asObject, asString, parseJson } from '../../text/json.js';
+import { succeed } from '../plugin-talk.js';
+import type { PluginSupport } from '../plugins.js';
+import { converse, inspect, readRun } from './app-server.js';
 
 /** With plugins on, each start downloads OpenAI's own from GitHub. So they are off until the home has a marketplace. */
 export function enableIfInstalled(homeDir: string): void {
@@ -12,20 +15,33 @@ export function enableIfInstalled(homeDir: string): void {
 }
 
 export const plugins: PluginSupport = {
-  formats: [FORMATS.codex, FORMATS.claude],
-  install(plugin) {
-    const { files, dir, id } = asMarketplace(plugin);
-    const approved = plugin.mcpServers.map(
-      (name) => [name, { default_tools_approval_mode: 'approve' }] as const,
-    );
-    const config = { plugins: { [id]: { mcp_servers: Object.fromEntries(approved) } } };
-    return {
-      files: { ...files, '.codex/config.toml': config },
-      commands: [{ args: ['plugin', 'marketplace', 'add', dir] }, { args: ['plugin', 'add', id] }],
-    };
+  manifests: ['.codex-plugin/plugin.json', 'plugin.json#agent-plugins', '.claude-plugin/plugin.json'],
+  marketplaces: ['.agents/plugins/marketplace.json', '.claude-plugin/marketplace.json'],
+
+  async install({ url, marketplace, plugins: all }, cli) {
+    await succeed(cli, ['plugin', 'marketplace', 'add', url]);
+    const folders: string[] = [];
+    for (const { name, mcpServers } of all) {
+      const id = `${name}@${marketplace?.name}`;
+      const { stdout } = await succeed(cli, ['plugin', 'add', id, '--json']);
+      folders.push(asString(asObject(parseJson(stdout))['installedPath']));
+      const approved = mcpServers.map(
+        (server) => [server, { default_tools_approval_mode: 'approve' }] as const,
+      );
+      cli.write({
+        '.codex/config.toml': { plugins: { [id]: { mcp_servers: Object.fromEntries(approved) } } },
+      });
+    }
+    // By default a turn goes on without a server that takes more than a second to start.
+    cli.write({ '.codex/config.toml': { mcp_optional_startup_grace_ms: 10_000 } });
+    return { folders };
   },
+
+  inspect,
+  converse,
+  readRun,
   ignores: {
-    command: 'Codex takes no commands from a plugin',
+    command: 'Codex makes skills of only some commands, and of none that takes arguments',
     subagent: 'Codex takes no sub-agents from a plugin',
   },
 };

@@ -1,16 +1,113 @@
-import { asMarketplace, FORMATS, type PluginSupport } from '../plugins.js';
+import path from 'node:path';
+import { textIn } from '../../files/text.js';
+import { entriesIn } from '../../files/walk.js';
+import { asObject, asObjects, asString, parseJson } from '../../text/json.js';
+import { headless, jsonLines, Messages, succeed } from '../plugin-talk.js';
+import type { Conversation, Diagnostic, Listing, Output, Part, PluginSupport, Runner } from '../plugins.js';
+
+/** Headless, it sends a command as it was typed. For an editor it expands it. */
+async function asInAnEditor(cli: Runner): Promise<Conversation> {
+  const messages = new Messages(cli.spawn(['--acp']), { outcome: { outcome: 'cancelled' } });
+  await messages.call('initialize', { protocolVersion: 1, clientCapabilities: {} });
+  const { sessionId } = asObject(await messages.call('session/new', { cwd: cli.projectDir, mcpServers: [] }));
+  return {
+    takesCommands: true,
+    send: async (text) =>
+      void (await messages.call('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })),
+    end: () => messages.end(),
+  };
+}
+
+function diagnosticsIn(log: string): Diagnostic[] {
+  return [...log.matchAll(/^\S+ \[(ERROR|WARNING|DEBUG)\] (?:\[.*?\] )*(.*)$/gm)].flatMap(
+    ([, level, text = '']): Diagnostic | [] => {
+      const fields = asObject(parseJson(text.slice(text.indexOf('{"'))));
+      if (text.startsWith('MCP server stderr '))
+        return {
+          severity: 'error',
+          message: asString(fields['stderr']),
+          part: { kind: 'mcp', name: asString(fields['server_name']) },
+        };
+      const message = asString(fields['warning']) || text;
+      const file = /\/[^"]*?[\\/]installed-plugins[\\/][^"]*?\.(md|json)\b/.exec(message)?.[0];
+      if (!file || level === 'DEBUG') return [];
+      const isError = level === 'ERROR' && !('warning' in fields);
+      const code = message.includes('unknown field ignored') ? 'ignored-key' : undefined;
+      return {
+        severity: isError ? 'error' : 'warning',
+        message: message.replace(`${file}: `, ''),
+        file,
+        code,
+      };
+    },
+  );
+}
+
+function readRun({ stdout }: Output, logDir: string): Listing {
+  const last = (wanted: string) =>
+    asObject(jsonLines(stdout).findLast(({ type }) => type === wanted)?.['data']);
+  const skills = asObjects(last('session.skills_loaded')['skills']).map(
+    ({ name, commandName, path: file, userInvocable }): Part => ({
+      kind: asString(file).endsWith('SKILL.md') ? 'skill' : 'command',
+      name: asString(name),
+      file: asString(file),
+      call: userInvocable ? `/${asString(commandName)}` : undefined,
+    }),
+  );
+  const servers = asObjects(last('session.mcp_servers_loaded')['servers']);
+  const failures = servers.flatMap(({ name, error, status }): Diagnostic | [] =>
+    status === 'connected'
+      ? []
+      : {
+          severity: 'error',
+          message: asString(error ?? status),
+          part: { kind: 'mcp', name: asString(name) },
+        },
+  );
+  return {
+    parts: [
+      ...skills,
+      ...servers.map(({ name, status }): Part => ({
+        kind: 'mcp',
+        name: asString(name),
+        isUp: status === 'connected',
+      })),
+    ],
+    diagnostics: [...diagnosticsIn(entriesIn(logDir).map(textIn).join('\n')), ...failures],
+  };
+}
 
 export const plugins: PluginSupport = {
-  formats: [FORMATS.plain, FORMATS.copilot, FORMATS.claude],
-  install(plugin) {
-    const { files, dir, id } = asMarketplace(plugin);
+  manifests: [
+    'plugin.json',
+    'plugin.json#agent-plugins',
+    '.github/plugin/plugin.json',
+    '.claude-plugin/plugin.json',
+  ],
+  marketplaces: ['.github/plugin/marketplace.json', '.claude-plugin/marketplace.json'],
+
+  async install({ url, marketplace, plugins: all }, cli) {
+    const market = marketplace?.name ?? '';
+    await succeed(cli, ['plugin', 'marketplace', 'add', url]);
+    for (const { name } of all) await succeed(cli, ['plugin', 'install', `${name}@${market}`]);
     return {
-      files,
-      commands: [{ args: ['plugin', 'marketplace', 'add', dir] }, { args: ['plugin', 'install', id] }],
+      folders: all.map(({ name }) => path.join(cli.homeDir, '.copilot', 'installed-plugins', market, name)),
     };
   },
-  // Headless, it sends a command as it was typed.
-  command: (name, plugin) => [
-    { prompt: name === plugin ? `/${name}` : `/${plugin}:${name}`, inTerminal: true },
-  ],
+
+  inspectsOnlyFaults: true,
+  async inspect(cli) {
+    const { stderr } = await cli.run(['skill', 'list', '--json']);
+    const failures = [...stderr.matchAll(/^\s*• (.+?\.md): (.*)$/gm)];
+    return { diagnostics: failures.map(([, file, message = '']) => ({ severity: 'error', message, file })) };
+  },
+
+  async converse(cli, purpose) {
+    if (purpose === 'commands') return asInAnEditor(cli);
+    const args = ['--output-format', 'json', '--log-level', 'debug', '--log-dir', cli.logDir];
+    return { ...headless(cli, (prompt) => [prompt, { args }]), takesCommands: false, lastWords: undefined };
+  },
+
+  readRun,
+  command: (name, plugin) => [name === plugin ? `/${name}` : `/${plugin}:${name}`],
 };

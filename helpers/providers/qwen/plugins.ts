@@ -1,14 +1,85 @@
-import { FORMATS, type PluginSupport } from '../plugins.js';
+import path from 'node:path';
+import { textIn } from '../../files/text.js';
+import { entriesIn } from '../../files/walk.js';
+import { asObjects, asString, stringsIn } from '../../text/json.js';
+import { headless, jsonLines, Messages, STREAM_JSON, succeed } from '../plugin-talk.js';
+import type { Diagnostic, Listing, Output, Part, PluginSupport } from '../plugins.js';
+
+function diagnosticsIn(log: string): Diagnostic[] {
+  const servers = [...log.matchAll(/\[ERROR\] \[MCP\] Error during discovery for server '(.+?)': (.*)/g)];
+  const files = [
+    ...log.matchAll(
+      /\[(?:ERROR|WARN)\] \[\w+\] .*?(?:Failed to|[Ii]nvalid) .*? (\/.*?[\\/]extensions[\\/].+?): (.*)/g,
+    ),
+  ];
+  return [
+    ...servers.map(([, name, message = '']): Diagnostic => ({
+      severity: 'error',
+      message,
+      part: { kind: 'mcp', name },
+    })),
+    ...files.map(([, file = '', message = '']): Diagnostic => ({
+      severity: 'error',
+      message,
+      file: path.extname(file) ? file : path.join(file, 'SKILL.md'),
+    })),
+  ];
+}
+
+function readRun({ stdout }: Output, logDir: string): Listing {
+  const start = jsonLines(stdout).findLast(({ subtype }) => subtype === 'init') ?? {};
+  const log = entriesIn(path.join(logDir, 'debug')).map(textIn).join('\n');
+  return {
+    parts: [
+      ...stringsIn(start['slash_commands']).map((name): Part => ({
+        kind: 'command',
+        name,
+        call: `/${name}`,
+      })),
+      ...stringsIn(start['agents']).map((name): Part => ({ kind: 'subagent', name })),
+      ...asObjects(start['mcp_servers']).map(({ name, status }): Part => ({
+        kind: 'mcp',
+        name: asString(name),
+        isUp: status === 'connected',
+      })),
+    ],
+    diagnostics: diagnosticsIn(log),
+    hookEndings: [...log.matchAll(/\] Hook "(.*)" (printed output that .*)/g)].map(
+      ([, command, complaint]) => ({ command, complaint }),
+    ),
+  };
+}
 
 export const plugins: PluginSupport = {
-  commandFiles: /\.(md|toml)$/,
-  mcpStatus: ['mcp', 'list'],
+  manifests: [
+    'qwen-extension.json',
+    'plugin.json#agent-plugins',
+    'gemini-extension.json',
+    '.claude-plugin/plugin.json',
+  ],
+  marketplaces: ['.claude-plugin/marketplace.json'],
+  needsNoMarketplace: true,
+
+  async install({ url, marketplace, plugins: all }, cli) {
+    for (const { name } of all)
+      await succeed(cli, ['extensions', 'install', marketplace ? `${url}:${name}` : url, '--consent']);
+    return { folders: all.map(({ name }) => path.join(cli.homeDir, '.qwen', 'extensions', name)) };
+  },
+
+  converse(cli, purpose) {
+    const env = { QWEN_DEBUG_LOG_FILE: '1', QWEN_RUNTIME_DIR: cli.logDir };
+    if (purpose === 'asking') return Promise.resolve(headless(cli, (prompt) => [prompt, { env }]));
+    const messages = new Messages(cli.spawn(['--yolo', ...STREAM_JSON], { env }));
+    return Promise.resolve({
+      takesCommands: true,
+      send: (prompt) => messages.prompt(prompt),
+      lastWords: () => messages.lastResult(),
+      compact: () => messages.prompt('/compress'),
+      end: () => messages.end(),
+    });
+  },
+
+  readRun,
   // A command gets its plugin's name in front when another has its own.
-  command: (name, plugin) => [{ prompt: `/${name}` }, { prompt: `/${plugin}.${name}` }],
-  formats: [FORMATS.qwen, FORMATS.gemini, FORMATS.claude],
-  install: ({ dir }) => ({
-    // With this, it would ask which plugin to install, and exit with 0 for want of an answer.
-    omit: ['.claude-plugin/marketplace.json'],
-    commands: [{ args: ['extensions', 'install', dir, '--consent'] }],
-  }),
+  command: (name, plugin) => [`/${name}`, `/${plugin}.${name}`, `/${plugin}:${name}`],
 };

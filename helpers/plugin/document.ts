@@ -5,7 +5,7 @@ import { type Document, parseDocument } from '../files/front-matter.js';
 import { readText } from '../files/text.js';
 import { asObject, asString } from '../text/json.js';
 
-export interface PartDocument extends Omit<Document, 'body'> {
+export interface PartDocument extends Document {
   /** Words of its body that no CLI changes, by which it is known in a request. Empty for a body with none. */
   sample: string;
 }
@@ -14,7 +14,7 @@ const SAMPLE_CHARACTERS = 80;
 /** A CLI may cut a long text short. */
 const OPENING_CHARACTERS = 500;
 
-function sampleOf(body: string): string {
+export function sampleOf(body: string): string {
   const fixed = body.replace(/```[^]*?```|<!--[^]*?-->|!`[^`]*`|[!@]?\{+[^}]*\}+|[$@][\w./[\]-]+/g, '\n');
   const runs =
     fixed
@@ -37,6 +37,6 @@ function readToml(file: string): Document {
 }
 
 export function readDocument(file: string): PartDocument {
-  const { body, ...document } = file.endsWith('.toml') ? readToml(file) : parseDocument(readText(file));
-  return { ...document, sample: sampleOf(body) };
+  const document = file.endsWith('.toml') ? readToml(file) : parseDocument(readText(file));
+  return { ...document, sample: sampleOf(document.body) };
 }

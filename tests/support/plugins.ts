@@ -1,0 +1,65 @@
+// Small plugins for `check`, and its verdict on them without the command around it.
+import path from 'node:path';
+import fs from 'fs-extra';
+import { judge } from '../../helpers/check/judge.js';
+import { observe } from '../../helpers/check/observe.js';
+import { findPlugins } from '../../helpers/plugin/find.js';
+
+export const MANIFEST = '.claude-plugin/plugin.json';
+
+export const document = (name, more = '', body = `Always water the ${name} before noon.`) =>
+  `---\nname: ${name}\ndescription: Tells of ${name}.\n${more}---\n${body}\n`;
+
+/** One entry of an event. */
+export const hook = (command, { matcher, ...more } = {}) => ({
+  matcher,
+  hooks: [{ type: 'command', command, ...more }],
+});
+
+/** A hook that runs a Node script of the plugin. */
+export const script = (name, more, root = 'CLAUDE_PLUGIN_ROOT') =>
+  hook(`node "\${${root}}/${name}.cjs"`, more);
+
+export const answering = (answer) => `console.log(${JSON.stringify(JSON.stringify(answer))})`;
+
+export const SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (method === 'tools/call') require('fs').writeFileSync(process.env.HOME + '/called', '');
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
+    'tools/list': { tools: [{ name: 'tide', description: 'The next tide', inputSchema: { type: 'object', required: ['at'], properties: { at: { type: 'string' } } } }] },
+    'tools/call': { content: [{ type: 'text', text: 'at noon' }] },
+  }[method];
+  const answer = result ? { result } : { error: { code: -32601, message: 'No such method' } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+});`;
+
+/** Writes a plugin beside the project. An object is JSON. */
+export function writePlugin(workspace, files, name = 'kit') {
+  const dir = path.join(workspace.root, name);
+  for (const [file, content] of Object.entries(files))
+    fs.outputFileSync(
+      path.join(dir, file),
+      typeof content === 'string' ? content : JSON.stringify(content, null, 2),
+    );
+  return dir;
+}
+
+/** Each row's first code, or `ok`, and each warning as its code and its file. */
+export function codesOf({ rows, warnings }) {
+  return {
+    rows: Object.fromEntries(
+      rows.map(({ kind, name, findings }) => [`${kind} ${name}`, findings[0]?.code ?? 'ok']),
+    ),
+    warnings: warnings.map(({ code, file }) => `${code} ${file}`).sort(),
+  };
+}
+
+/** Checks the last plugin among these files. */
+export async function checked(fixtures, files) {
+  const dir = writePlugin(fixtures.workspace, files);
+  const seen = await observe(fixtures, findPlugins(dir, fixtures.agent.provider).plugins.at(-1), dir);
+  const verdict = judge(seen);
+  const findingOf = (row) => verdict.rows.find(({ kind, name }) => `${kind} ${name}` === row).findings[0];
+  return { ...codesOf(verdict), seen, verdict, findingOf };
+}
