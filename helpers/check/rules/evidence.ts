@@ -1,5 +1,6 @@
 // What several rules read from an observation.
 import type { NamedFile } from '../../plugin/named-files.js';
+import { commandLine } from '../../process/command.js';
 import { asObject, parseJson, stringsIn } from '../../text/json.js';
 import { shorten } from '../../text/pattern.js';
 import { hasBlocked } from '../../timeline/hook-run.js';
@@ -79,7 +80,10 @@ export function fileFault(
   if (fault === 'missing')
     return missing('which does not exist', 'Correct the path, or build and commit the file.');
   if (fault === 'ignored')
-    return missing('which git ignores, so its users do not get it', `Commit it: git add --force ${file}`);
+    return missing(
+      'which git ignores, so its users do not get it',
+      `Commit it: ${commandLine('git', ['add', '--force', file])}`,
+    );
   if (fault === 'unpacked') return missing('which npm would not pack', 'Add it to `files` in package.json.');
   if (fault === 'outside')
     return missing(
@@ -94,7 +98,7 @@ export function fileFault(
   return (
     fault &&
     about(part, 'not-executable', `${who} starts ${file}, which is not executable.`, {
-      fix: `Make it executable: chmod +x ${file} && git update-index --chmod=+x ${file}`,
+      fix: `Make it executable: chmod +x ${commandLine(file, [])} && git update-index --chmod=+x ${commandLine(file, [])}`,
       ...more,
     })
   );
