@@ -1,5 +1,7 @@
 // What the installed copy of a plugin holds.
+import { execFile } from 'node:child_process';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'fleetwright';
 import fs from 'fs-extra';
 import { install } from '../helpers/agent/install.js';
@@ -129,4 +131,36 @@ test('an npm package has what npm would pack and its dependencies, and a private
   expect(await copyOf(workspace, { provider: 'pi' })).toEqual(['dist/main.js', ...common]);
   await workspace.write({ 'kit/package.json': JSON.stringify({ ...manifest, private: true }) });
   expect(await copyOf(workspace, { provider: 'pi' })).toEqual([...common, 'src/main.ts']);
+});
+
+test('a folder that is named after the commit has a placeholder, and the repository goes with the install', async ({
+  workspace,
+}) => {
+  await workspace.write(PLUGIN);
+  const git = (...args) =>
+    promisify(execFile)('git', args, { cwd: workspace.root, env: { PATH: process.env.PATH } });
+  const [own, places] = [providerOf('claude'), {}];
+  const clone = async ({ url }) => {
+    await git('clone', '--depth=1', url, 'clone');
+    return {
+      folders: [
+        path.join(workspace.homeDir, (await git('-C', 'clone', 'rev-parse', 'HEAD')).stdout.slice(0, 12)),
+      ],
+    };
+  };
+
+  const { release } = await install(findPlugins(workspace.file('kit').path, own).plugins, {
+    provider: { ...own, plugins: { ...own.plugins, install: clone } },
+    folders: workspace,
+    backends: {
+      rootDir: workspace.root,
+      noteInstall: () => {},
+      notePlace: (text, name) => (places[name] = text),
+    },
+    runner: () => ({}),
+    admit: async () => {},
+  });
+
+  expect(places).toEqual({ '<commit-of-kit>': expect.stringMatching(/^[0-9a-f]{12}$/) });
+  await expect(git('ls-remote', release.url)).rejects.toThrow('unable to access');
 });

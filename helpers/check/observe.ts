@@ -127,7 +127,9 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
     if (!provider.plugins?.inspectsOnlyFaults) await inspect();
   });
   const refusal = installation?.refusal?.message ?? (installation ? undefined : installing.said);
-  if (refusal !== undefined || installing.ending) return conclude(installation, { refusal });
+  // What a CLI says as it is killed is no refusal.
+  if (installing.ending) return conclude(installation, {});
+  if (refusal !== undefined) return conclude(installation, { refusal });
 
   const first = await new Tour({
     ...{ agent, sessions, roster, projectDir, canHold },

@@ -11,7 +11,7 @@ import type { PartKind } from '../providers/plugins.js';
 import type { Provider } from '../providers/provider.js';
 import { asObject, isObject, type JsonObject, stringsIn } from '../text/json.js';
 import { formatsIn, type Plugin } from './find.js';
-import { CLAUDE_MANIFEST, formatOf, type PluginLayout } from './formats.js';
+import { CLAUDE_MANIFEST, formatOf, isPackageFormat, type PluginLayout } from './formats.js';
 import { codeFiles, filesOf, isJsonFile, pathsNamedBy, pathsOf, skillFolders } from './parts.js';
 import { SKILL_FILE } from './skills.js';
 
@@ -211,10 +211,12 @@ function straysOf(plugin: Plugin, provider: Provider): Found[] {
 /** The paths that the manifest itself gives for parts, each with its key. */
 export function namedPaths(plugin: Plugin): { file: string; field: Field }[] {
   const manifest = manifestOf(plugin);
-  const block =
-    manifest?.get('pi').isSet && plugin.format === formatOf('package.json#pi')
-      ? manifest.get('pi')
-      : manifest;
+  // The other keys of a package.json are those of other tools.
+  const block = !isPackageFormat(plugin.format)
+    ? manifest
+    : plugin.format === formatOf('package.json#pi')
+      ? manifest?.get('pi')
+      : undefined;
   const keys = [...Object.values(KEYS), 'lspServers', 'prompts', 'extensions'];
   return keys.flatMap((key) => {
     const field = block?.get(key);
