@@ -162,5 +162,5 @@ test('a folder that is named after the commit has a placeholder, and the reposit
   });
 
   expect(places).toEqual({ '<commit-of-kit>': expect.stringMatching(/^[0-9a-f]{12}$/) });
-  await expect(git('ls-remote', release.url)).rejects.toThrow('unable to access');
+  await expect(git('-C', 'clone', 'ls-remote', release.url)).rejects.toThrow('unable to access');
 });
