@@ -31,10 +31,13 @@ const ASIDE = '{"ok":true}';
 /** A stop hook that has forced this many turns is taken never to let go. */
 export const MOST_FORCED_TURNS = 4;
 /** How long the CLI may show no sign of life, unless a hook that is running has declared a longer limit. */
-export const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 60_000;
 /** A hook that misses such a timeout only now and then has not hung. */
 export const SHORT_TIMEOUT_MS = 10_000;
 const LONGEST_PATIENCE_MS = 300_000;
+
+export const isLooping = ({ forcedTurns = 0 }: Pick<Step, 'forcedTurns'>): boolean =>
+  forcedTurns >= MOST_FORCED_TURNS;
 
 export interface DriverParts {
   agent: Agent;
@@ -100,7 +103,7 @@ export class Driver {
 
     const last = playing.open?.step ?? own;
     if (!isDone || playing.open) last.ending = isDone ? 'died' : 'hung';
-    if ((own.forcedTurns ?? 0) >= MOST_FORCED_TURNS) delete last.ending;
+    if (isLooping(own)) delete last.ending;
     // What the kill does to a hook is not the hook's doing.
     last.runs.push(...this.#newRuns());
     if (!isDone) for (const step of playing.steps) step.runs = step.runs.map((run) => ({ ...run }));
@@ -112,7 +115,7 @@ export class Driver {
   }
 
   #isStuck({ signOfLife, steps: [own] }: Playing): boolean {
-    if ((own.forcedTurns ?? 0) >= MOST_FORCED_TURNS) return true;
+    if (isLooping(own)) return true;
     const { agent, model } = this.#parts;
     const lastStart = model.timeline.programs.at(-1)?.startedAt ?? 0;
     const runs = agent.hooks.runs();
@@ -195,11 +198,11 @@ export class Driver {
       const call = probe.call(request);
       let name: string | undefined;
       try {
-        name = call?.spell({ provider: agent.provider, projectDir }, request).name;
+        name = call.spell({ provider: agent.provider, projectDir }, request).name;
       } catch {
         // The provider has no such tool.
       }
-      if (!call || !name) continue;
+      if (!name) continue;
       const { role, label, about, kind } = probe;
       const step: Step = {
         role,

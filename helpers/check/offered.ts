@@ -1,5 +1,6 @@
 // The parts that the first request shows the model.
 import path from 'node:path';
+import { plainName } from '../model/tools/kind.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import { contextOf, subagentIn } from '../providers/offered.js';
 import type { Provider } from '../providers/provider.js';
@@ -7,8 +8,6 @@ import { type Baseline, skillsOffered } from './baseline.js';
 import type { SeenPart } from './observation.js';
 import { toolsOffered } from './probes/provoking.js';
 import type { Roster } from './roster.js';
-
-const plain = (name: string): string => name.replace(/\W/g, '_');
 
 /** Gives the name under which each skill of the plugin is offered. */
 export function takeOffered(
@@ -40,11 +39,12 @@ export function takeOffered(
   }
 
   // A tool is of the server with the longest name that fits.
-  const prefixOf = ({ name }: SeenPart): string => plain(provider.tools?.mcp?.(name, '', {}).name ?? name);
+  const prefixOf = ({ name }: SeenPart): string =>
+    plainName(provider.tools?.mcp?.(name, '', {}).name ?? name);
   const servers = ofKind('mcp').sort((a, b) => b.name.length - a.name.length);
   const hasCode = ofKind('code').length > 0;
   for (const name of toolsOffered(request).filter((one) => !baseline.tools.includes(one))) {
-    const server = servers.find((one) => plain(name).startsWith(prefixOf(one)));
+    const server = servers.find((one) => plainName(name).startsWith(prefixOf(one)));
     if (server) Object.assign(server, { isListed: true, isUp: true });
     // A CLI adds tools of its own for a server.
     else if (hasCode && !/mcp|^lsp$/i.test(name)) roster.take({ kind: 'tool', name });

@@ -5,7 +5,7 @@ import { runnerOf } from '../agent/runner.js';
 import { headless } from '../providers/plugin-talk.js';
 import type { Conversation, Listing, Purpose } from '../providers/plugins.js';
 import { waitUntil } from '../wait/wait.js';
-import { type Driver, MOST_FORCED_TURNS, type Played, type Step } from './driver.js';
+import { type Driver, isLooping, type Played, type Step } from './driver.js';
 import type { Plan } from './probes/probe.js';
 
 export const PROMPT = 'Check the installed plugin.';
@@ -64,7 +64,7 @@ export class Sessions {
     const [own] = played.steps;
     own.said ||= stripAnsi(this.conversation?.lastWords?.() ?? '').trim();
     this.#open?.prompts.push(own);
-    const isOver = played.steps.some(({ ending }) => ending) || (own.forcedTurns ?? 0) >= MOST_FORCED_TURNS;
+    const isOver = played.steps.some(({ ending }) => ending) || isLooping(own);
     if (isOver) await this.end();
     return played;
   }

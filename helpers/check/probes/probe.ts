@@ -7,8 +7,7 @@ import type { ProbeResult } from '../observation.js';
 export interface Probe extends Pick<ProbeResult, 'role' | 'label' | 'about'> {
   kind: ToolKind;
   isRepeated?: boolean;
-  /** It gives nothing where the request has no such tool. */
-  call(request: ModelRequest): ScriptedCall | undefined;
+  call(request: ModelRequest): ScriptedCall;
   /** `news` is what has reached the model since the call. By default a call has its effect unless it fails. */
   hadEffect?(news: string): boolean;
 }

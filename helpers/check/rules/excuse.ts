@@ -1,4 +1,5 @@
 // A failure is not the plugin's where the machine lacks something, or where its user has something to set.
+import { escapeRegExp } from '../../text/pattern.js';
 import { programsNotFoundIn } from '../absent.js';
 import { about, type Finding } from '../finding.js';
 import type { Observation, SeenPart } from '../observation.js';
@@ -22,7 +23,7 @@ export function excuse(seen: Observation, part: SeenPart, who: string, said: str
   );
   if (program) return lacks(`${program}, which is not on PATH`, `Install ${program}, and check again.`);
   const absent = seen.plugin.absentPackages.find((name) =>
-    new RegExp(`['"]${name.replaceAll('.', '\\.')}['"/]`).test(said),
+    new RegExp(`['"]${escapeRegExp(name)}['"/]`).test(said),
   );
   if (absent)
     return lacks(

@@ -1,5 +1,5 @@
 // Hooks that cost their users time or turns.
-import { MOST_FORCED_TURNS } from '../driver.js';
+import { isLooping, MOST_FORCED_TURNS } from '../driver.js';
 import { about, type Finding, type Rule } from '../finding.js';
 import { isAsync, partsOf, runsOf, saysNo, theHook } from './evidence.js';
 
@@ -10,7 +10,7 @@ export const hookPace: Rule = (seen) =>
   partsOf(seen, 'hook').flatMap((part): Finding | [] => {
     const who = theHook(part);
     const runs = runsOf(seen, part).filter((run) => !isAsync(part, run) && !run.isRunning);
-    const loops = seen.probes.some(({ forcedTurns = 0 }) => forcedTurns >= MOST_FORCED_TURNS);
+    const loops = seen.probes.some(isLooping);
     if (loops && runs.filter((run) => run.event === 'stop' && saysNo(run)).length >= MOST_FORCED_TURNS)
       return about(part, 'stop-loop', `${who} never lets the agent stop.`, {
         fix: 'Let it stop when the payload has `stop_hook_active`.',
