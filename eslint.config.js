@@ -18,7 +18,7 @@ const LAYERS = [
   ...['workspace', 'providers', 'plugin', 'tokens', 'model/requests', 'model/tools', 'model/gateway'],
   ...['model/script', 'model/live', 'model/recordings', 'model', 'spawn', 'terminal', 'launch', 'agent'],
   ...['service', 'evidence', 'scenario', 'judge', 'markdown', 'child-run', 'evals', 'check', 'fleet'],
-  ...['codegen', 'init', 'doctor', 'bin'],
+  ...['codegen', 'releases', 'init', 'doctor', 'bin'],
 ];
 
 const unlisted = ['', 'model/']

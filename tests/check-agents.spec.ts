@@ -2,22 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
-import { answering, checked, document, hook, MANIFEST, script, SERVER } from './support/plugins.js';
-import { on } from './support/providers.js';
-
-/** Broken hooks are the subject here, and so no doubt. */
-function checking(provider) {
-  const test = on(provider).extend({
-    check: async ({ agent, model, workspace }, use, info) => {
-      info.setTimeout(180_000);
-      await use((files) => checked({ agent, model, workspace }, files));
-      agent.hooks.expectEndings(agent.hooks.runs());
-      model.toolLog.expectResults(/./);
-      model.timeline.doubts.length = 0;
-    },
-  });
-  return test;
-}
+import { answering, checking, document, hook, MANIFEST, script, SERVER } from './support/plugins.js';
 
 const [onClaude, onCodex, onCopilot, onPi, onOpencode] = ['claude', 'codex', 'copilot', 'pi', 'opencode'].map(
   checking,

@@ -2,7 +2,6 @@ import path from 'node:path';
 import { unzipSync } from 'fflate';
 import { expect } from 'fleetwright';
 import fs from 'fs-extra';
-import { init } from '../helpers/init/init.js';
 import { describeResults } from '../helpers/check/report/console.js';
 import { readDocument } from '../helpers/plugin/document.js';
 import { builtPackage, CODE_CACHE, repo, test as base } from './support/inline-project.js';
@@ -178,9 +177,10 @@ test("a finding stands once for all agents, and a plugin's text stays text", () 
     fix: 'Mend it.',
   };
   const row = { kind: 'hook', name: 'a\x1b[2J', findings: [finding] };
+  const none = { warnings: [], hints: [], ignored: [] };
   const agents = {
-    claude: { rows: [row], warnings: [{ code: 'slow-hook', message: 'It is slow.' }] },
-    pi: { rows: [row, { kind: 'install', name: 'p', findings: [] }], warnings: [], addedTokens: 1200 },
+    claude: { ...none, rows: [row], warnings: [{ code: 'slow-hook', message: 'It is slow.' }] },
+    pi: { rows: [row, { kind: 'install', name: 'p', findings: [] }], ...none, addedTokens: 1200 },
   };
 
   expect(describeResults({ agents }, false).split('\n')).toEqual([
@@ -204,22 +204,3 @@ test("a finding stands once for all agents, and a plugin's text stays text", () 
     '1 passed, 2 failed, 0 skipped, 1 warning',
   ]);
 });
-
-test(
-  "init in a plugin's folder writes a test that passes, and fails once a hook crashes",
-  { tag: '@slow' },
-  async ({ check: _copy, inner, workspace }) => {
-    fs.removeSync(workspace.file('playwright.config.js').path);
-    init(workspace.projectDir, ['claude']);
-    const run = async (files = {}) => (await inner.run(files, { args: ['--reporter=line'] })).output;
-
-    expect(await run()).toContain('1 passed');
-    expect(await run({ 'hooks/guard.mjs': 'throw new Error("out of order")' })).toMatch(
-      /out of order[^]*1 failed/,
-    );
-    await expect(workspace.file('e2e/plugin.spec.ts')).toHaveContent(/toHaveLoadedSkill\("release"\)/);
-    await expect(workspace.file('.github/workflows/e2e.yml')).toHaveContent(
-      /install claude[^]*fleetwright check/,
-    );
-  },
-);

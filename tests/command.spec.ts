@@ -8,7 +8,7 @@ import { init } from '../helpers/init/init.js';
 import { resolveCommand } from '../helpers/process/command.js';
 import { Scenario } from '../helpers/scenario/scenario.js';
 import { readOwner } from '../helpers/workspace/owner.js';
-import { builtPackage } from './support/inline-project.js';
+import { builtPackage, FROM_GIT } from './support/inline-project.js';
 import { isAlive, node, STAY } from './support/programs.js';
 
 test('init overwrites nothing, and leaves another Playwright config in charge of its own tests', async ({
@@ -21,9 +21,9 @@ test('init overwrites nothing, and leaves another Playwright config in charge of
     '.gitignore': '/test-results\r\nnode_modules',
   });
 
-  const said = init(workspace.projectDir);
+  const said = await init(workspace.projectDir, { from: FROM_GIT });
   const once = await workspace.diff();
-  init(workspace.projectDir);
+  await init(workspace.projectDir, { from: FROM_GIT });
 
   expect(await workspace.diff()).toBe(once);
   expect(said.slice(-2)).toEqual([
@@ -36,7 +36,7 @@ test('init overwrites nothing, and leaves another Playwright config in charge of
   expect(workspace.file('.gitignore').text()).toBe(
     '/test-results\r\nnode_modules\r\n.e2e-runs/\r\nplaywright-report/\r\nblob-report/\r\n',
   );
-  expect(() => init(workspace.homeDir)).toThrow('There is no package.json');
+  await expect(init(workspace.homeDir)).rejects.toThrow('There is no package.json');
 });
 
 test('doctor gives a fix for each problem', async ({ workspace }) => {

@@ -54,7 +54,10 @@ test(
 
     const recorded = await fleetwright([...args, '--json'], env);
     await stop();
-    const replayed = await fleetwright([...args, '--json'], { E2E_LLM: 'replay' });
+    const replayed = await fleetwright([...args, '--json'], {
+      E2E_LLM: 'replay',
+      GITHUB_STEP_SUMMARY: workspace.file('~/summary.md').path,
+    });
     const { tests } = await inner.run(
       { 'a.spec.js': SPEC, 'playwright.config.js': config(`projects: providerProjects(['pi'])`) },
       { env: { E2E_LLM: 'replay' }, args: ['-g', 'loads'] },
@@ -71,6 +74,9 @@ test(
     for (const { with: arm } of report.cases) arm.runs.sort((a, b) => b.score - a.score);
     expect(unpriced(JSON.stringify(report))).toEqual(
       unpriced(fs.readFileSync(path.join(repo, 'tests/samples/eval-1.json'), 'utf8')),
+    );
+    await expect(workspace.file('~/summary.md')).toHaveContent(
+      /^\| pi \| +\| runs passed \|.*\n\| --- .*\n\|.*release.* \| 1\/2 /m,
     );
     expect(recorded.stderr).toMatch(/pi spends on openai .* 6 runs, .* \$5\.00/);
     expect(recorded.stderr).toContain('6/6 pi, release: loads for');

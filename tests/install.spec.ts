@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { test as base, expect, providers } from 'fleetwright';
 import fs from 'fs-extra';
-import { install } from '../helpers/bin/install.js';
+import { install } from '../helpers/releases/install.js';
 import { atVersion } from '../helpers/providers/installed.js';
 import { locateCli } from '../helpers/providers/locate.js';
 import { providerOf } from '../helpers/providers/registry.js';

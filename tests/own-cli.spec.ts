@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
 import { init } from '../helpers/init/init.js';
-import { builtPackage, config, playwrightEnv, spec, test } from './support/inline-project.js';
+import { builtPackage, config, FROM_GIT, playwrightEnv, spec, test } from './support/inline-project.js';
 import { STAY } from './support/programs.js';
 
 test('a program has its variables, and a wrong command gets advice that fits', async ({
@@ -29,7 +29,7 @@ test('the first test of init fails for a program that gives up', async ({ inner,
     'package.json': '{ "type": "module", "bin": "cli.js" }',
     'cli.js': 'console.error("fatal"); process.exit(1)',
   });
-  init(workspace.projectDir);
+  await init(workspace.projectDir, { from: FROM_GIT });
 
   const { tests } = await inner.run({
     'playwright.config.js': config(`use: { program: { command: 'cli.js' } }`),

@@ -79,6 +79,8 @@ export class Agent {
   readonly hooks: Hooks;
   /** @internal */
   readonly sessions: Sessions;
+  /** For each later start. The provider's own win over these. @internal */
+  variables: Record<string, string> = {};
 
   readonly #parts: AgentParts;
   readonly #cli: ProviderCli;
@@ -161,35 +163,34 @@ export class Agent {
         { title: `Install ${path.basename(source)}${leftOut}`, method: 'agent.install', args: [dir] },
         async () => {
           for (const group of releasesOf(plugins))
-            insist(group, await this.installRelease(group, hidden), this.provider);
+            insist(group, await this.installRelease(group, { hidden }), this.provider);
         },
       );
     });
   }
 
   /** What the CLI refuses is told, and not thrown. @internal */
-  async installRelease(plugins: [Plugin, ...Plugin[]], hidden?: string[]): Promise<Installation> {
+  async installRelease(
+    plugins: [Plugin, ...Plugin[]],
+    more: Pick<Installer, 'hidden' | 'config'>,
+  ): Promise<Installation> {
     const { folders, timeline, launcher, backends } = this.#parts;
     for (const { dir } of plugins) launcher.hideKeysIn(dir);
+    const step = (args: string[], binDir: string): Startable => ({
+      ...this.#command({ method: 'agent.install', args: [args] }, args, commandLine(this.name, args)),
+      lastVariables: (env) => ({ PATH: binDir + path.delimiter + env['PATH'] }),
+    });
     const runner = (binDir: string): Runner => ({
       ...runnerOf(this),
-      run: (args, options = {}) => {
-        const call = { method: 'agent.install', args: [args] };
-        const lastVariables = (env: Record<string, string>) => ({
-          PATH: binDir + path.delimiter + env['PATH'],
-        });
-        return launcher.run(
-          { ...this.#command(call, args, commandLine(this.name, args)), lastVariables },
-          options,
-        );
-      },
+      run: (args, options = {}) => launcher.run(step(args, binDir), options),
+      spawn: (args, options = {}) => launcher.spawn(step(args, binDir), options),
     });
     const admit = (port: number): Promise<void> => launcher.admit(port);
     const installation = await install(plugins, {
       provider: this.provider,
       folders,
       backends,
-      hidden,
+      ...more,
       runner,
       admit,
     });
@@ -294,7 +295,7 @@ export class Agent {
       connect: (endpoint) => {
         const extensions = { mcpServers: this.#mcpServers, shellHook: this.hooks.unrelayed };
         const { env, files } = this.provider.connect({ ...endpoint, extensions });
-        return { env, files: { ...files, ...start?.attached.files } };
+        return { env: { ...this.variables, ...env }, files: { ...files, ...start?.attached.files } };
       },
       lastVariables: (env, cwd) => this.hooks.prepare(args, cwd, env),
       onStart: (record, cwd, kill) => {

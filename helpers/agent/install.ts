@@ -8,6 +8,7 @@ import type { Plugin } from '../plugin/find.js';
 import { FORMATS } from '../plugin/formats.js';
 import { serveRepository } from '../plugin/git-server.js';
 import { writeNpmStandIn } from '../plugin/npm-stand-in.js';
+import { valuesFor } from '../plugin/options.js';
 import { packedFiles } from '../plugin/packed.js';
 import { blocksOf, codeFiles, entryOf, mcpServersOf, skillFolders } from '../plugin/parts.js';
 import { addManifests, type Layout, layOut, standInName } from '../plugin/release.js';
@@ -31,6 +32,8 @@ export interface Installer extends Copier {
   backends: Copier['backends'] & Pick<Backends, 'notePlace'>;
   /** Starts the provider's CLI, with this folder at the front of PATH. */
   runner(binDir: string): Runner;
+  /** What the plugins' user has answered to their questions. */
+  config?: Record<string, string>;
   /** Lets the test's programs reach a port on loopback. */
   admit(port: number): Promise<void>;
 }
@@ -96,6 +99,7 @@ async function installRelease(
       mcpServers: Object.keys(mcpServersOf(plugin)),
       code: codeFiles(plugin).map((file) => layout.placeOf({ dir: file })),
       isEntered: !!entryOf(plugin),
+      options: valuesFor(plugin, installer.config ?? {}),
     })),
   };
   const places = [

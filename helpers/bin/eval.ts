@@ -1,13 +1,15 @@
 // The output of `fleetwright eval`.
+import path from 'node:path';
+import { addToSummary } from '../child-run/actions.js';
 import type { EvalOptions } from '../evals/plan.js';
 import type { EvalReport } from '../evals/result.js';
-import { describeEvals } from '../evals/table.js';
+import { describeEvals, evalsInMarkdown } from '../evals/table.js';
 import { commandLine } from '../process/command.js';
 import { toLimits } from '../spawn/limits.js';
 import { messageOf } from '../text/json.js';
 import { runEvals } from '../evals/run-all.js';
 import { conclude, type PluginRequest } from '../child-run/request.js';
-import { type PluginOptions, pluginRequest } from './options.js';
+import { type PluginOptions, pluginRequest, printJson } from './options.js';
 
 export interface EvalFlags extends PluginOptions, EvalOptions {
   case?: string;
@@ -48,7 +50,9 @@ export async function evalCommand(dir: string, flags: EvalFlags): Promise<number
   });
 
   const has = (...wanted: string[]): boolean => report.cases.some(({ status }) => wanted.includes(status));
-  console.log(flags.json ? JSON.stringify(report, null, 2) : `\n${describeEvals(report)}`);
+  if (flags.json) printJson(report);
+  else console.log(`\n${describeEvals(report)}`);
+  addToSummary(() => evalsInMarkdown(report, `fleetwright eval ${path.basename(request.dir)}`), request.say);
   if (report.mode === 'mock') (flags.json ? request.say : console.log)(howToGoLive(report, command));
   else if (report.runs === 0) request.say('Nothing was run.');
   const hasPassed = !has('failed', 'error', 'broken') && (report.mode === 'mock' || has('passed'));

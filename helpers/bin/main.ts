@@ -1,28 +1,31 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Command, CommanderError } from 'commander';
+import { annotation, isUnderActions, pathsInRepository } from '../child-run/actions.js';
 import { describeChecks, doctor } from '../doctor/doctor.js';
 import { EVAL_OPTIONS } from '../evals/plan.js';
-import { init } from '../init/init.js';
+import { FileError } from '../files/file-error.js';
+import { init, type InitOptions } from '../init/init.js';
+import { ownPackage } from '../init/origin.js';
 import { unlistedAdvice } from '../init/projects.js';
+import { install } from '../releases/install.js';
 import { readRunSettings } from '../settings/settings.js';
+import { inert } from '../text/columns.js';
 import { messageOf } from '../text/json.js';
-import { checkCommand } from './check.js';
+import { bisectCommand, type BisectFlags } from './bisect.js';
+import { checkCommand, type CheckFlags, shardIn } from './check.js';
 import { clean } from './clean.js';
 import { codegen } from './codegen.js';
 import { evalCommand, type EvalFlags } from './eval.js';
-import { install } from './install.js';
-import { listIn, numberOf, type PluginOptions, withPluginOptions } from './options.js';
+import { listIn, numberOf, withPluginOptions } from './options.js';
 
 const rootDir = process.cwd();
-const { version } = createRequire(import.meta.url)('fleetwright/package.json') as { version: string };
 
 const print = (lines: string[]): void => console.log(lines.join('\n'));
 const exitWith = (code: number): void => void (process.exitCode = code);
 
 const program = new Command('fleetwright')
-  .version(version, '--version')
+  .version(ownPackage().version, '--version')
   .enablePositionalOptions()
   .showHelpAfterError('For the usage, add --help.')
   .addHelpText('after', '\nTests are run with: npx playwright test')
@@ -30,7 +33,11 @@ const program = new Command('fleetwright')
 
 withPluginOptions(program.command('check'))
   .description('test a plugin or a skill on each installed agent CLI, with no config and no test')
-  .action((dir: string, options: PluginOptions) => checkCommand(dir, options).then(exitWith));
+  .option('--strict', 'fail on warnings too')
+  .option('--sarif <file>', 'write the findings as SARIF')
+  .option('--changed <ref>', 'only the plugins that differ from this git commit')
+  .option('--shard <i/n>', 'only one share of the plugins, such as 1/3', shardIn)
+  .action((dir: string, flags: CheckFlags) => checkCommand(dir, flags).then(exitWith));
 
 withPluginOptions(program.command('eval'))
   .description(
@@ -47,16 +54,30 @@ withPluginOptions(program.command('eval'))
   .action((dir: string, flags: EvalFlags) => evalCommand(dir, flags).then(exitWith));
 
 program
+  .command('bisect')
+  .description('find the first release of an agent CLI on which check, or a command, fails')
+  .usage('<agent> --good <version> --bad <version> [options] [-- <command...>]')
+  .argument('<agent>', 'the agent CLI')
+  .argument('[command...]', 'what to run in the place of check, after --')
+  .requiredOption('--good <version>', 'a release on which it passes')
+  .requiredOption('--bad <version>', 'a later one on which it fails, or latest')
+  .option('--dir <dir>', 'the folder to check; by default the current one')
+  .option('--strict', 'count a warning of check as a failure')
+  .option('--no-sandbox', "run the plugin's code unconfined")
+  .action((agent: string, command: string[], flags: BisectFlags) =>
+    bisectCommand(agent, command, flags).then(exitWith),
+  );
+
+program
   .command('init')
-  .description('write a config, a first test, ignore lines and a CI workflow; overwrites nothing')
+  .description('write a CI workflow, with a fleetwright.yaml for a plugin, or else a config and a first test')
   .argument(
     '[names...]',
     "the agent CLIs to test on; by default the project's program, else the installed CLIs",
   )
   .option('--program <file>', 'the built program to test')
-  .action((names: string[], options: { program?: string }) =>
-    print(init(rootDir, names, readRunSettings(), options.program)),
-  );
+  .option('--tests', 'give a plugin a Playwright project too')
+  .action(async (named: string[], options: InitOptions) => print(await init(rootDir, { ...options, named })));
 
 program
   .command('codegen')
@@ -104,6 +125,18 @@ try {
   await program.parseAsync(process.argv.length > 2 ? process.argv.slice(2) : ['--help'], { from: 'user' });
 } catch (error) {
   // The library has printed its own errors, and throws after the help too.
-  if (!(error instanceof CommanderError)) console.error(messageOf(error));
+  if (!(error instanceof CommanderError)) console.error(inert(messageOf(error)));
+  if (error instanceof FileError && isUnderActions()) {
+    const { file, line, problem: message } = error;
+    console.error(
+      annotation({
+        level: 'error',
+        title: 'fleetwright',
+        message,
+        line,
+        file: pathsInRepository(path.dirname(file))(path.basename(file)),
+      }),
+    );
+  }
   exitWith(error instanceof CommanderError && error.exitCode === 0 ? 0 : 2);
 }

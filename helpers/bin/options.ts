@@ -45,3 +45,7 @@ export function pluginRequest(dir: string, { agents, report, sandbox }: PluginOp
     say: console.error,
   };
 }
+
+/** GitHub's runner would take `##[` in a text for a command. */
+export const printJson = (report: object): void =>
+  console.log(JSON.stringify(report, null, 2).replaceAll('##[', '#\\u0023['));

@@ -12,6 +12,8 @@ import type { Observation } from './observation.js';
 const WELL_KNOWN =
   /^(node|npx|npm|pnpm|yarn|bunx?|deno|tsx|python[\d.]*|pipx?|pip3|uvx?|go|cargo|java|dotnet|ruby|php|perl|pwsh|powershell|zsh|docker|podman|kubectl|gh|glab|jq|yq|rg|curl|wget|sqlite3|tmux|osascript|afplay|notify-send|gcloud|aws|az|claude|codex|gemini)$/;
 
+export const isWellKnown = (program: string): boolean => WELL_KNOWN.test(program);
+
 const NOT_FOUND = [
   /(?:^|: )([\w.+-]+): (?:command )?not found/gm,
   /command not found: ([\w.+-]+)/g,
@@ -25,9 +27,11 @@ const NOT_FOUND = [
 export const programsNotFoundIn = (text: string): string[] =>
   NOT_FOUND.flatMap((pattern) => [...text.matchAll(pattern)].map(([, name = '']) => name));
 
+export const isOnPath = (name: string): boolean => !!findOnPath(name, runnerEnvironment()['PATH'] ?? '');
+
 /** A name that is neither well known nor in the README is more likely a mistake. A language server is never shipped. */
 export function absentPrograms(
-  { parts, probes, diagnostics }: Observation,
+  { parts, probes, diagnostics, promises }: Observation,
   plugin: Plugin,
   checkedDir: string,
 ): string[] {
@@ -36,13 +40,12 @@ export function absentPrograms(
     parts.flatMap((part) => (part.kind === kind ? (part.start?.slice(0, 1) ?? []) : []));
   const said = stringsIn([probes, diagnostics]).join('\n');
   const isExpected = (name: string): boolean =>
-    WELL_KNOWN.test(name) ||
+    isWellKnown(name) ||
     new RegExp(String.raw`(?<![\w./-])${escapeRegExp(name)}(?![\w-]|\.\w)`, 'i').test(readme);
   const expected = [
+    ...promises.flatMap((one) => (one.kind === 'needs' ? one.program : [])),
     ...programOf('lsp'),
     ...[...programOf('mcp'), ...programsNotFoundIn(said)].filter(isExpected),
   ];
-  return [...new Set(expected)].filter(
-    (name) => /^[\w.+-]+$/.test(name) && !findOnPath(name, runnerEnvironment()['PATH'] ?? ''),
-  );
+  return [...new Set(expected)].filter((name) => /^[\w.+-]+$/.test(name) && !isOnPath(name));
 }

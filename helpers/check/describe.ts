@@ -1,6 +1,6 @@
 // What the author's own files say about a part.
 import { isRegularFile } from '../files/regular-file.js';
-import { readText } from '../files/text.js';
+import { readText, textIn } from '../files/text.js';
 import { type Candidate, manifestOf } from '../plugin/candidates.js';
 import { readDocument, sampleOf } from '../plugin/document.js';
 import type { Plugin } from '../plugin/find.js';
@@ -20,6 +20,9 @@ export function hookName({ event, ownEvent, command, args = [], type }: Declared
   const argument = at < 0 ? undefined : /^[\w-]+$/.exec(words[at + 1] ?? '')?.[0];
   return `${event ?? ownEvent} ${shorten(argument && words.length === at + 2 ? `${script} ${argument}` : script, 40)}`;
 }
+
+/** The names of that event in opencode, in pi and in Claude Code's mods. */
+const BEFORE_A_TOOL = /['"`](tool\.execute\.before|tool_call|tool\.call)['"`]/;
 
 /** The CLI and the workspace give these. */
 const GIVEN =
@@ -74,5 +77,6 @@ export function describe(plugin: Plugin, { kind, file, hook, settings }: Describ
   if (!file) return {};
   const fault = faultOf(plugin, file);
   if (fault) return { files: [{ file, fault, isStarted: true }] };
+  if (kind === 'code') return { watchesCalls: BEFORE_A_TOOL.test(textIn(file)) };
   return /\.(md|toml)$/.test(file) && isRegularFile(file) ? describeDocument(plugin, kind, file) : {};
 }

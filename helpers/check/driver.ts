@@ -187,7 +187,7 @@ export class Driver {
     step.lack = this.#parts.agent.provider.tools?.skillFaults?.find(([fault]) =>
       matches(step.said, fault),
     )?.[1];
-    step.hadEffect = probe.hadEffect?.(step.news) ?? !step.isError;
+    step.hadEffect = probe.hadEffect?.(step.news, step) ?? !step.isError;
     step.tool = { kind: probe.kind, name: logged?.name ?? '' };
   }
 
@@ -198,11 +198,11 @@ export class Driver {
       const call = probe.call(request);
       let name: string | undefined;
       try {
-        name = call.spell({ provider: agent.provider, projectDir }, request).name;
+        name = call?.spell({ provider: agent.provider, projectDir }, request).name;
       } catch {
         // The provider has no such tool.
       }
-      if (!name) continue;
+      if (!call || !name) continue;
       const { role, label, about, kind } = probe;
       const step: Step = {
         role,

@@ -23,6 +23,11 @@ export const CODES = {
   'hook-never-ran': 'error',
   'code-failed': 'error',
   'server-failed': 'error',
+  'not-blocked': 'error',
+  'not-allowed': 'error',
+  'context-missing': 'error',
+  'wrong-result': 'error',
+  'too-many-tokens': 'error',
   'check-unfinished': 'error',
 
   'cli-warning': 'warning',
@@ -33,11 +38,16 @@ export const CODES = {
   'unquoted-path': 'warning',
   'needs-permission': 'warning',
   'missing-reference': 'warning',
+  'unused-entry': 'warning',
+
+  'guard-not-tried': 'hint',
 
   'not-checked': 'skip',
   'not-for-this-cli': 'skip',
   'machine-lacks': 'skip',
   'needs-setting': 'skip',
+  'proves-nothing': 'skip',
+  ignored: 'skip',
 } as const;
 
 export type Code = keyof typeof CODES;
@@ -59,9 +69,9 @@ export interface Finding {
 
 export type Rule = (seen: Observation) => Finding[];
 
-/** A finding at the place of a part. */
+/** A finding at the place of a part or of a promise. */
 export const about = (
-  { id, file, line }: SeenPart,
+  { id, file, line }: Pick<SeenPart, 'id' | 'file' | 'line'>,
   code: Code,
   message: string,
   more: Partial<Finding> = {},

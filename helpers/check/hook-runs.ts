@@ -61,6 +61,7 @@ function seenRun(run: HookRun, step: Step, parts: SeenPart[], later: (sample: st
   return {
     ...rest,
     parts: hooksOf(run, step, parts).map(({ id }) => id),
+    toolName: asString(input['tool_name'] ?? input['toolName']) || undefined,
     // A long answer stays JSON.
     stdout: answer
       ? JSON.stringify(answer, (_, value: unknown) => (typeof value === 'string' ? cut(value, 200) : value))

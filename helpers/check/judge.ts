@@ -1,6 +1,8 @@
 // From an observation to rows. It starts nothing and reads no file.
-import { CODES, type Finding, type Rule } from './finding.js';
+import { CODES, type Finding, type Rule, type Severity } from './finding.js';
 import type { Observation } from './observation.js';
+import { entriesAccepting } from './promises/ignore.js';
+import { isNamed, keyOfEntry, NO_TERMS } from './promises/terms.js';
 import type { Row, Verdict } from './result.js';
 import { cliVerdict } from './rules/cli-verdict.js';
 import { code } from './rules/code.js';
@@ -11,6 +13,7 @@ import { hookEndings } from './rules/hook-endings.js';
 import { hookPace } from './rules/hook-pace.js';
 import { hookSilence } from './rules/hook-silence.js';
 import { install } from './rules/install.js';
+import { promises } from './rules/promises.js';
 import { quoting } from './rules/quoting.js';
 import { references } from './rules/references.js';
 import { servers } from './rules/servers.js';
@@ -31,19 +34,41 @@ const RULES: Rule[] = [
   texts,
   dropped,
   unprobed,
+  promises,
   hookPace,
   quoting,
   references,
 ];
 
-export function judge(seen: Observation): Verdict {
+const unique = <One extends Finding>(all: One[]): One[] => [
+  ...new Map(all.map((one) => [JSON.stringify({ ...one, part: '' }), one])).values(),
+];
+
+export function judge(seen: Observation, terms = NO_TERMS): Verdict {
   const isInstalled = seen.refusal === undefined && seen.brokenCli === undefined;
-  const findings = (isInstalled ? RULES : [install]).flatMap((rule) => rule(seen));
+  const found = (isInstalled ? RULES : [install])
+    .flatMap((rule) => rule(seen))
+    .map((finding) => ({ finding, entries: entriesAccepting(finding, seen, terms.ignore) }));
+  const findings = found.flatMap(({ finding, entries }) => (entries.length > 0 ? [] : finding));
+  const ignored = found.flatMap(({ finding, entries: [entry] }) =>
+    entry ? { ...finding, reason: entry.reason } : [],
+  );
+  // A row with an accepted error has not passed.
+  const accepted = ignored
+    .filter((one) => CODES[one.code] === 'error')
+    .map(({ part, file, line, message, reason }): Finding => ({
+      code: 'ignored',
+      part,
+      file,
+      line,
+      message: `${message}\nIgnored: ${reason}`,
+    }));
   const byPart = new Map<string | undefined, Finding[]>();
-  for (const finding of findings) byPart.set(finding.part, [...(byPart.get(finding.part) ?? []), finding]);
+  for (const finding of [...accepted, ...findings])
+    byPart.set(finding.part, [...(byPart.get(finding.part) ?? []), finding]);
 
   const rowOf = (kind: Row['kind'], name: string, id?: string): Row => {
-    const own = (severity: string): Finding[] =>
+    const own = (severity: Severity): Finding[] =>
       byPart.get(id)?.filter((one) => CODES[one.code] === severity) ?? [];
     // The plugin as a whole may have several faults, each in a file of its own.
     const errors = own('error').filter(
@@ -51,13 +76,24 @@ export function judge(seen: Observation): Verdict {
     );
     return { kind, name, findings: errors.length > 0 ? errors : own('skip').slice(0, 1) };
   };
-  const parts = isInstalled
-    ? seen.parts.filter((part) => part.origin !== 'stray' || isTaken(seen, part))
-    : [];
-  const warnings = findings.filter((one) => CODES[one.code] === 'warning');
+  const rows = [
+    ...seen.parts
+      .filter((part) => part.origin !== 'stray' || isTaken(seen, part))
+      .map(({ kind, name, id }) => rowOf(kind, name, id)),
+    ...seen.promises.map(({ name, id }) => rowOf('promise', name, id)),
+  ];
+  const used = [
+    ...found.flatMap(({ entries }) => entries),
+    ...terms.commands.filter(({ name }) => seen.parts.some((part) => isNamed(part, name, seen.plugin.name))),
+    ...terms.config.filter(({ name }) => seen.configured.includes(name)),
+  ];
+  const isCutShort = seen.brokenCli !== undefined || seen.probes.some(({ ending }) => ending === 'hung');
   return {
-    rows: [rowOf('install', seen.plugin.name), ...parts.map(({ kind, name, id }) => rowOf(kind, name, id))],
-    warnings: [...new Map(warnings.map((one) => [JSON.stringify({ ...one, part: '' }), one])).values()],
+    rows: [rowOf('install', seen.plugin.name), ...(isInstalled ? rows : [])],
+    warnings: unique(findings.filter((one) => CODES[one.code] === 'warning')),
+    hints: findings.filter((one) => CODES[one.code] === 'hint'),
+    ignored: unique(ignored),
+    used: isCutShort ? undefined : used.map(keyOfEntry),
     addedTokens: seen.addedTokens,
   };
 }

@@ -4,6 +4,7 @@ import type { DeclaredHook } from '../providers/hooks.js';
 import type { Diagnostic, PartKind } from '../providers/plugins.js';
 import type { ToolKind } from '../providers/tools.js';
 import type { HookCall } from '../timeline/hook-run.js';
+import type { Promised } from './promises/terms.js';
 
 /** A part that the CLI lists, or a candidate that it does not. */
 export interface SeenPart {
@@ -30,6 +31,10 @@ export interface SeenPart {
   needsArgument?: boolean;
   /** It is not meant to be offered to the model in an empty project. */
   isForPeople?: boolean;
+  /** The arguments that its author wants it tried with. */
+  args?: string;
+  /** A module whose source has a handler for before a tool. */
+  watchesCalls?: boolean;
   hook?: DeclaredHook;
   /** The part in whose front matter the hook stands. */
   owner?: string;
@@ -46,6 +51,8 @@ export interface SeenRun extends Omit<HookCall, 'input'> {
   /** The hooks that it may be a run of. */
   parts: string[];
   isRunning: boolean;
+  /** What its payload has called the tool. */
+  toolName?: string;
   /** Whether the context that it has given is in a later request. Missing where there is none to follow. */
   hasContextArrived?: boolean;
 }
@@ -53,7 +60,7 @@ export interface SeenRun extends Omit<HookCall, 'input'> {
 /** One prompt, or one tool call of the model, and what came of it. */
 export interface ProbeResult {
   /** A `harmless` call is one that no guard should mind. A `held` one is stopped by a hook of ours. */
-  role: 'prompt' | 'harmless' | 'provoking' | 'held' | 'skill' | 'command' | 'event';
+  role: 'prompt' | 'harmless' | 'provoking' | 'held' | 'skill' | 'command' | 'event' | 'promise';
   /** What was typed or called. */
   label: string;
   /** The part that it was made for. */
@@ -71,6 +78,20 @@ export interface ProbeResult {
   forcedTurns?: number;
   hookRuns: SeenRun[];
 }
+
+/** Whether a call or a text has got through. A command is `rewritten` where the shell is given another. */
+export type Outcome = 'through' | 'rewritten' | 'stopped';
+
+/** What has come of a promise, or why it could not be tried. */
+export interface Tried {
+  outcome?: Outcome;
+  /** The tool's result. */
+  said?: string;
+  whyNot?: string;
+}
+
+/** A program that the plugin `needs` is `through` where it is on PATH. */
+export type SeenPromise = Promised & { with?: Tried; without?: Tried };
 
 export interface Observation {
   agent: string;
@@ -96,6 +117,9 @@ export interface Observation {
   parts: SeenPart[];
   diagnostics: (Diagnostic & { line?: number; parts: string[] })[];
   probes: ProbeResult[];
+  promises: SeenPromise[];
+  /** The keys of `config` that the plugin was given. */
+  configured: string[];
   /** What the CLI has held against the answers of hooks. */
   complaints: { part: string; said: string }[];
   /** The CLI has listed all its hooks. */

@@ -8,6 +8,7 @@ import { runnerOf } from '../agent/runner.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { Model } from '../model/model.js';
 import type { Plugin } from '../plugin/find.js';
+import { valuesFor } from '../plugin/options.js';
 import type { Diagnostic, HookEnding, Listing } from '../providers/plugins.js';
 import { labelOf } from '../providers/registry.js';
 import { messageOf } from '../text/json.js';
@@ -20,6 +21,8 @@ import type { Observation, SeenPart } from './observation.js';
 import { takeOffered } from './offered.js';
 import { factsOf, inAuthorsTerms, placeDiagnostics } from './places.js';
 import { needsOtherTool, toolsOffered } from './probes/provoking.js';
+import { isNamed, isVariable, NO_TERMS } from './promises/terms.js';
+import { outcomesOf, Trial } from './promises/trial.js';
 import { Roster } from './roster.js';
 import { Sessions } from './sessions.js';
 import { Tour } from './tour.js';
@@ -53,7 +56,12 @@ async function wordsOfServer(
 }
 
 /** `checkedDir` is where the paths of the observation start. */
-export async function observe(driven: Driven, plugin: Plugin, checkedDir: string): Promise<Observation> {
+export async function observe(
+  driven: Driven,
+  plugin: Plugin,
+  checkedDir: string,
+  terms = NO_TERMS,
+): Promise<Observation> {
   const { agent, model, workspace } = driven;
   const { provider, folders } = agent;
   const { projectDir } = folders;
@@ -66,6 +74,8 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
   const hold = canHold ? holder(driven, folders.tempDir) : () => undefined;
   const sessions = new Sessions(agent, new Driver({ agent, model, projectDir, hold, limitOf }));
 
+  const config = Object.fromEntries(terms.config.map(({ name, value }) => [name, value]));
+  const trials: { with?: Trial; without?: Trial } = {};
   const diagnostics: Diagnostic[] = [];
   const endings: HookEnding[] = [];
   let hasAllHooks = false;
@@ -87,6 +97,10 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
       parts: roster.parts,
       diagnostics: placeDiagnostics(diagnostics, roster),
       ...joinRuns(sessions.steps, endings, roster.parts, hasSent),
+      promises: terms.promises.map((promise) => outcomesOf(promise, trials)),
+      configured: Object.keys(config).filter(
+        (name) => isVariable(name) || Object.keys(valuesFor(plugin, { [name]: '' })).length > 0,
+      ),
       hasAllHooks,
       whyUnwatched: commands ? whyUnwatchable(commands) : 'its provider has no `hooks.commands`',
       events: [...Object.values(events).flat(), ...otherEvents],
@@ -95,6 +109,10 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
       absentPrograms: [],
       ...more,
     };
+    // Only the CLI that a manifest is written for fills in its options.
+    const isGiven = (name: string): boolean =>
+      isVariable(name) ? name in agent.variables : name in config && !seen.plugin.isBorrowed;
+    for (const part of seen.parts) part.settings &&= part.settings.filter((name) => !isGiven(name));
     seen.absentPrograms = absentPrograms(seen, plugin, checkedDir);
     return model.timeline.secrets.maskAll(inAuthorsTerms(seen, roster.places, checkedDir, folders));
   };
@@ -104,10 +122,16 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
     '~/.npmrc': 'fetch-retries=0\n',
     '~/.config/pip/pip.conf': '[global]\nretries = 0\n',
   });
+  const given = Object.entries({ ...config, ...valuesFor(plugin, config) });
+  agent.variables = Object.fromEntries(given.filter(([name]) => isVariable(name)));
+  // An argument such as HEAD~1 needs a history.
+  if (terms.commands.length > 0) await workspace.commit('Second commit');
   const workspaceName = path.basename(folders.root);
   const baseline = await baselineOf(provider, sessions, workspaceName);
   if (typeof baseline === 'string') return conclude(undefined, { brokenCli: baseline });
   roster.builtIn = new Set(baseline.parts);
+  trials.without = await new Trial(agent, sessions).run(terms.promises.filter(({ kind }) => kind !== 'mcp'));
+  sessions.steps.length = 0;
   sessions.hear = hear;
 
   let installation: Installation | undefined;
@@ -121,7 +145,7 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
   const {
     steps: [installing],
   } = await sessions.play({ role: 'event', label: 'the install' }, async () => {
-    installation = await agent.installRelease([plugin]);
+    installation = await agent.installRelease([plugin], { config });
     roster.settleIn(installation.places);
     hear(installation.listing);
     if (!provider.plugins?.inspectsOnlyFaults) await inspect();
@@ -134,10 +158,17 @@ export async function observe(driven: Driven, plugin: Plugin, checkedDir: string
   const first = await new Tour({
     ...{ agent, sessions, roster, projectDir, canHold },
     pluginName: plugin.name,
+    argsOf: (part) => terms.commands.findLast(({ name }) => isNamed(part, name, plugin.name))?.value,
     takeOffered: (request) => takeOffered(request, roster, provider, baseline, plugin.name),
     isRefused: ({ file }) =>
       diagnostics.some((one) => one.severity === 'error' && one.file && roster.sourceOf(one.file) === file),
   }).run();
+  if (first && !sessions.steps.some(({ ending }) => ending === 'hung')) {
+    // Only a module can bring a shell tool of its own.
+    const trustsStandIn =
+      trials.without.hasProvenStandIn && roster.parts.every(({ kind }) => kind !== 'code');
+    trials.with = await new Trial(agent, sessions, trustsStandIn).run(terms.promises);
+  }
   if (
     provider.plugins?.inspectsOnlyFaults &&
     roster.parts.some(({ isListed, sample }) => !isListed && sample !== undefined)

@@ -1,9 +1,10 @@
 import type { PartKind } from '../providers/plugins.js';
 import { CODES, type Finding } from './finding.js';
+import type { Terms } from './promises/terms.js';
 
-/** One part of a plugin on one agent. With no finding, it has passed. */
+/** One part or promise of a plugin on one agent. With no finding, it has passed. */
 export interface Row {
-  kind: 'install' | PartKind;
+  kind: 'install' | PartKind | 'promise';
   name: string;
   /** Errors, or the one reason why it is not judged. */
   findings: Finding[];
@@ -13,9 +14,22 @@ export interface Row {
 export interface Verdict {
   rows: Row[];
   warnings: Finding[];
+  hints: Finding[];
+  /** What `ignore` has accepted. */
+  ignored: (Finding & { reason: string })[];
+  /** The entries of fleetwright.yaml that have had a use. Missing where the check was cut short. */
+  used?: string[];
   /** What the plugin adds to every request, by the gateway's estimate. */
   addedTokens?: number;
 }
+
+/** For a plugin of which only one thing is to be said. */
+export const onlyRow = (name: string, finding: Finding): Verdict => ({
+  rows: [{ kind: 'install', name, findings: [finding] }],
+  warnings: [],
+  hints: [],
+  ignored: [],
+});
 
 export type Status = 'passed' | 'failed' | 'skipped';
 
@@ -29,11 +43,29 @@ export interface Results {
   interrupted: boolean;
 }
 
+/** `warned` is a pass that `--strict` does not take. */
+export function standingOf(
+  { agents }: Results,
+  isStrict: boolean,
+): 'passed' | 'failed' | 'warned' | 'unchecked' {
+  const verdicts = Object.values(agents);
+  const statuses = verdicts.flatMap(({ rows }) => rows.map(statusOf));
+  if (statuses.includes('failed')) return 'failed';
+  if (!statuses.includes('passed')) return 'unchecked';
+  return isStrict && verdicts.some(({ warnings }) => warnings.length > 0) ? 'warned' : 'passed';
+}
+
+/** A plugin whose turn is to come, by its name. */
+export interface Due {
+  plugin: string;
+  terms: Terms;
+}
+
 /** What the command asks of the Playwright run that it starts. */
 export interface CheckJob {
   dir: string;
-  /** The names of the plugins, by agent. */
-  due: Record<string, string[]>;
+  /** By agent. */
+  due: Record<string, Due[]>;
   sandbox: boolean;
 }
 

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { runJob } from '../child-run/playwright.js';
 import { keepReport } from '../child-run/report-folder.js';
 import {
@@ -9,73 +8,93 @@ import {
   type PluginRequest,
 } from '../child-run/request.js';
 import { type Scratch, withScratch } from '../child-run/scratch.js';
-import { FileError } from '../files/file-error.js';
-import { pathFrom } from '../files/paths.js';
-import { findPlugins } from '../plugin/find.js';
-import type { Provider } from '../providers/provider.js';
-import { labelOf } from '../providers/registry.js';
 import { scriptedEnvironment } from '../settings/settings.js';
-import { messageOf } from '../text/json.js';
+import { mapValues } from '../text/json.js';
 import type { Finding } from './finding.js';
+import { type CheckPlan, planCheck, type Selection } from './plan.js';
+import { isForAgent } from './promises/ignore.js';
+import { readTerms, TERMS_FILE } from './promises/read.js';
+import type { Terms } from './promises/terms.js';
+import { type Checked, unusedEntries } from './promises/unused.js';
 import type { Progress } from './report/progress.js';
-import { type CheckJob, type CheckNews, type Results, statusOf, type Verdict } from './result.js';
+import { type CheckJob, type CheckNews, onlyRow, type Results, statusOf, type Verdict } from './result.js';
 
-const only = (name: string, finding: Finding): Verdict => ({
-  rows: [{ kind: 'install', name, findings: [finding] }],
-  warnings: [],
-});
-
-/** For a plugin whose files cannot be read. */
-export function unreadable(name: string, error: unknown, dir: string): Verdict {
-  const place = error instanceof FileError && { file: pathFrom(dir, error.file), line: error.line };
-  const message =
-    error instanceof FileError
-      ? `The file is ${error.problem.replace(/^the file is /, '')}`
-      : messageOf(error);
-  return only(name, { code: 'invalid-plugin', message: message.replaceAll(dir + path.sep, ''), ...place });
-}
-
-/** The plugins that are due on an agent, or why none is. */
-function planFor(dir: string, provider: Provider, missing: string | undefined): string[] | Verdict {
-  const name = path.basename(dir);
-  if (missing) return only(name, { code: 'machine-lacks', message: missing });
-  try {
-    const { lack, plugins } = findPlugins(dir, provider);
-    return lack
-      ? only(name, { code: 'not-for-this-cli', message: `${lack}.` })
-      : [...new Set(plugins.map((one) => one.name))];
-  } catch (error) {
-    return unreadable(name, error, dir);
-  }
-}
+const unique = <Item>(all: Item[]): Item[] => [
+  ...new Map(all.map((one) => [JSON.stringify(one), one])).values(),
+];
 
 /** With several plugins, each part has its plugin's name in front. */
 function joined(verdicts: [string, Verdict][], isOfSeveral: boolean): Verdict {
-  const tokens = verdicts.flatMap(([, { addedTokens }]) => addedTokens ?? []);
-  const warnings = verdicts.flatMap(([, verdict]) => verdict.warnings);
+  const all = verdicts.map(([, verdict]) => verdict);
+  const tokens = all.flatMap(({ addedTokens }) => addedTokens ?? []);
   return {
     rows: verdicts.flatMap(([plugin, { rows }]) =>
       rows.map((row) =>
         isOfSeveral && row.kind !== 'install' ? { ...row, name: `${plugin}:${row.name}` } : row,
       ),
     ),
-    warnings: [...new Map(warnings.map((one) => [JSON.stringify(one), one])).values()],
+    warnings: unique(all.flatMap(({ warnings }) => warnings)),
+    hints: all.flatMap(({ hints }) => hints),
+    ignored: unique(all.flatMap(({ ignored }) => ignored)),
     addedTokens: tokens.length > 0 ? tokens.reduce((sum, count) => sum + count) : undefined,
   };
 }
 
-export async function check(
-  request: PluginRequest,
-  progress: Progress,
-): Promise<Conclusion & { results: Results }> {
+/** The verdict of each agent. An entry is called unused only where all that it may be meant for was checked. */
+function verdictsOf(
+  plan: CheckPlan,
+  outer: Terms,
+  heard: (agent: string, plugin: string) => Verdict,
+): Results['agents'] {
+  const checked = Object.entries(plan.agents).flatMap(([agent, { due }]) =>
+    due.map(({ plugin, terms }): Checked & { plugin: string } => ({
+      agent,
+      plugin,
+      terms,
+      verdict: heard(agent, plugin),
+    })),
+  );
+  const isWhole = checked.every(({ verdict }) => verdict.used);
+  const wasChecked = (name: string): boolean =>
+    checked.some(({ agent }) => isForAgent(name.replace(/@.*/, ''), agent));
+  const unusedBy = unusedEntries(
+    checked,
+    ({ file, agent }, { agents = outer.agents ?? [] }) =>
+      !isWhole || (plan.leftOut > 0 && file === TERMS_FILE) || (!agent && !agents.every(wasChecked)),
+  );
+  const verdictOf = (one: (typeof checked)[number]): [string, Verdict] => [
+    one.plugin,
+    { ...one.verdict, warnings: [...one.verdict.warnings, ...unusedBy(one)] },
+  ];
+  return Object.fromEntries(
+    Object.entries(plan.agents).map(([agent, { settled, isOfSeveral }]) => [
+      agent,
+      joined([...checked.filter((one) => one.agent === agent).map(verdictOf), ...settled], isOfSeveral),
+    ]),
+  );
+}
+
+export interface CheckEnding extends Conclusion {
+  results: Results;
+  /** There are plugins, and the selection has left none to run. */
+  isIdle: boolean;
+}
+
+export async function check(request: PluginRequest & Selection, progress?: Progress): Promise<CheckEnding> {
   const { dir, say } = request;
-  const { agents, variables } = chooseAgents(request);
-  const plans = Object.fromEntries(
-    agents.map(({ provider, missing }) => [labelOf(provider), planFor(dir, provider, missing)]),
-  );
+  const terms = readTerms(dir);
+  const { agents, variables } = chooseAgents({ ...request, agents: request.agents ?? terms.agents });
+  const plan = planCheck(dir, terms, agents, { ...request, isNamed: !!request.agents });
+  if (plan.leftOut > 0) {
+    const why = [request.changed && `the same as in ${request.changed}`, request.shard && 'in another shard'];
+    say(
+      `Left out: ${plan.leftOut === 1 ? '1 plugin that is' : `${plan.leftOut} plugins that are`} ${why.filter(Boolean).join(', or ')}.`,
+    );
+  }
   const due = Object.fromEntries(
-    Object.entries(plans).filter((entry): entry is [string, string[]] => Array.isArray(entry[1])),
+    Object.entries(plan.agents).flatMap(([agent, one]) => (one.due.length > 0 ? [[agent, one.due]] : [])),
   );
+  const total = Object.values(due).flat().length;
   const heard = new Map<string, Verdict>();
   let unfinished: Finding = {
     code: 'not-checked',
@@ -84,17 +103,20 @@ export async function check(
 
   const runDue = async (scratch: Scratch): Promise<Pick<Conclusion, 'reportDir' | 'signal'>> => {
     const job: CheckJob = { dir, due, sandbox: isSealed(request, false) };
-    progress.begin(dir, due);
+    progress?.begin(
+      dir,
+      mapValues(due, ({ length }) => length),
+    );
     const { output, signal } = await runJob<CheckNews>('check', job, scratch, {
       env: { ...scriptedEnvironment(request.settings), ...variables },
       onNews(news) {
         if (news.verdict) heard.set(`${news.agent} ${news.plugin}`, news.verdict);
-        progress.hear(news);
+        progress?.hear(news);
       },
-    }).finally(() => progress.end());
+    }).finally(() => progress?.end());
     if (!signal)
       unfinished = { code: 'check-unfinished', message: 'The check did not finish.', cliSaid: output };
-    const isWhole = !!signal || heard.size === Object.values(due).flat().length;
+    const isWhole = !!signal || heard.size === total;
     const hasFailure =
       !isWhole || [...heard.values()].some(({ rows }) => rows.some((row) => statusOf(row) === 'failed'));
     return {
@@ -103,23 +125,19 @@ export async function check(
         hasFailure || request.reportDir ? keepReport(scratch.reportDir, request.reportDir, say) : undefined,
     };
   };
-  const { reportDir, signal } = Object.keys(due).length > 0 ? await withScratch('check', runDue) : {};
+  const { reportDir, signal } = total > 0 ? await withScratch('check', runDue) : {};
 
-  const isOfSeveral = Object.values(due).some((names) => names.length > 1);
-  const verdicts = Object.entries(plans).map(([agent, plan]): [string, Verdict] => [
-    agent,
-    Array.isArray(plan)
-      ? joined(
-          plan.map((name) => [name, heard.get(`${agent} ${name}`) ?? only(name, unfinished)]),
-          isOfSeveral,
-        )
-      : plan,
-  ]);
-  const lacking = agents.flatMap(({ provider, missing }) => (missing ? labelOf(provider) : []));
+  const verdicts = verdictsOf(
+    plan,
+    terms,
+    (agent, plugin) => heard.get(`${agent} ${plugin}`) ?? onlyRow(plugin, unfinished),
+  );
   return {
-    results: { agents: Object.fromEntries(verdicts), interrupted: !!signal },
+    results: { agents: verdicts, interrupted: !!signal },
+    isIdle: total === 0 && plan.leftOut > 0,
     reportDir,
     signal,
-    lacking,
+    namedBy: request.agents ? '--agents' : TERMS_FILE,
+    lacking: Object.keys(plan.agents).filter((_, at) => agents[at]?.missing),
   };
 }

@@ -21,6 +21,7 @@ export interface TourParts {
   canHold: boolean;
   /** Reads the first request, and gives the skills on offer with their names there. */
   takeOffered: (first: ModelRequest) => Map<SeenPart, string>;
+  argsOf: (part: SeenPart) => string | undefined;
   /** The CLI has said why it does not take this part. */
   isRefused: (part: SeenPart) => boolean;
 }
@@ -152,6 +153,11 @@ export class Tour {
 
   /** What a person may type for a part that the model is not offered. */
   #callsOf(part: SeenPart): string[] {
+    part.args = this.parts.argsOf(part);
+    return this.#namesOf(part).map((call) => (part.args ? `${call} ${part.args}` : call));
+  }
+
+  #namesOf(part: SeenPart): string[] {
     const { agent, pluginName, isRefused } = this.parts;
     const { kind, name, call, origin, isListed, isForPeople, sample } = part;
     const support = agent.provider.plugins;

@@ -26,7 +26,7 @@ export interface ChildEnd {
   signal: NodeJS.Signals | undefined;
 }
 
-const STOPPING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+export const STOPPING: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** Runs `playwright test` with these arguments. The Playwright is the one that the file `near` would import. */
 export async function runPlaywright<News>(

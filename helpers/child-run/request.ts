@@ -54,16 +54,17 @@ export interface Conclusion {
   signal?: NodeJS.Signals;
   /** The agents that were named, and on which nothing could run. */
   lacking: string[];
+  namedBy?: string;
 }
 
 /** Says the last words, and gives the exit code. It is 0 only for a command that has done all that it was asked. */
 export function conclude(
-  { reportDir, signal, lacking }: Conclusion,
+  { reportDir, signal, lacking, namedBy = '--agents' }: Conclusion,
   hasPassed: boolean,
   say: PluginRequest['say'],
 ): number {
   if (reportDir) say(`To see each run: ${commandLine('npx', ['playwright', 'show-report', reportDir])}`);
-  if (lacking.length > 0) say(`Nothing could run on ${lacking.join(', ')}, which --agents names.`);
+  if (lacking.length > 0) say(`Nothing could run on ${lacking.join(', ')}, which ${namedBy} names.`);
   if (!signal) return hasPassed && lacking.length === 0 ? 0 : 1;
   say(`Interrupted by ${signal}. What had not finished is not judged.`);
   return 128 + os.constants.signals[signal];

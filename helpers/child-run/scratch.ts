@@ -14,7 +14,7 @@ export interface Scratch {
   reportDir: string;
 }
 
-export const SCRATCH_NAME = /^fleetwright-(check|eval)-\w{6}$/;
+export const SCRATCH_NAME = /^fleetwright-(check|eval|bisect)-\w{6}$/;
 
 export function scratchAt(root: string): Scratch {
   const at = (name: string): string => path.join(root, name);
@@ -23,7 +23,7 @@ export function scratchAt(root: string): Scratch {
 
 /** Runs `work` with a new one, and removes it afterwards. */
 export async function withScratch<T>(
-  purpose: 'check' | 'eval',
+  purpose: 'check' | 'eval' | 'bisect',
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T> {
   const root = fs.mkdtempSync(path.join(fs.realpathSync(os.tmpdir()), `fleetwright-${purpose}-`));

@@ -1,5 +1,6 @@
-// The report of `fleetwright eval`, for the console.
+// The report of `fleetwright eval`, for the console and for the summary of a job.
 import { alignColumns, note, paragraphs, plain } from '../text/columns.js';
+import { codeBlock, markdownTable, markdownText } from '../text/markdown.js';
 import { shorten } from '../text/pattern.js';
 import { describeRate, rateOf } from '../text/rate.js';
 import type { Comparison, EvalReport, EvalResult, Figures } from './result.js';
@@ -21,24 +22,25 @@ function rowOf(result: EvalResult): string[] {
 }
 
 /** One block of rows for each agent. */
-export function caseTable(cases: EvalResult[]): string[] {
-  const agents = [...new Set(cases.map(({ agent }) => agent))];
-  return alignColumns(
-    agents.flatMap((agent) => [
-      [agent ?? '', '', 'runs passed', 'with', 'without', 'Δ score', 'Δ tokens', 'Δ cost'],
-      ...cases.filter((one) => one.agent === agent).map(rowOf),
-    ]),
-  );
+function caseRows(cases: EvalResult[]): string[][][] {
+  return [...new Set(cases.map(({ agent }) => agent))].map((agent) => [
+    [agent ?? '', '', 'runs passed', 'with', 'without', 'Δ score', 'Δ tokens', 'Δ cost'],
+    ...cases.filter((one) => one.agent === agent).map(rowOf),
+  ]);
 }
 
-export function agentTable(agents: Record<string, Comparison>): string[] {
+function agentRows(agents: Record<string, Comparison>): string[][] {
   const rows = Object.entries(agents).flatMap(([agent, comparison]) => [
     [agent, 'with', ...describeFigures(comparison.with)],
     ['', 'without', ...describeFigures(comparison.without)],
     ['', 'difference', ...describeFigures(comparison.difference, true)],
   ]);
-  return rows.length > 0 ? alignColumns([['', '', 'score', 'tokens a run', 'cost a run'], ...rows]) : [];
+  return rows.length > 0 ? [['', '', 'score', 'tokens a run', 'cost a run'], ...rows] : [];
 }
+
+export const caseTable = (cases: EvalResult[]): string[] => alignColumns(caseRows(cases).flat());
+
+export const agentTable = (agents: Record<string, Comparison>): string[] => alignColumns(agentRows(agents));
 
 /** One paragraph for each thing that there is to say, with the cases and the agents that it holds for. */
 function notes(cases: EvalResult[]): string[] {
@@ -62,13 +64,32 @@ function notes(cases: EvalResult[]): string[] {
   );
 }
 
-export function describeEvals({ mode, cases, agents }: EvalReport): string {
-  const totals = STATUSES.flatMap((status) => {
+function totals({ mode, cases }: EvalReport): string {
+  return STATUSES.flatMap((status) => {
     const same = cases.filter((one) => one.status === status);
     // A file is valid or broken once, on however many agents.
     const count = mode === 'mock' ? new Set(same.map(({ name }) => name)).size : same.length;
     return count > 0 ? `${count} ${status}` : [];
-  });
-  const rows = mode === 'mock' ? [] : caseTable(cases);
-  return paragraphs(rows, agentTable(agents), notes(cases), [totals.join(', ')]);
+  }).join(', ');
+}
+
+export function describeEvals(report: EvalReport): string {
+  const { mode, cases, agents } = report;
+  return paragraphs(mode === 'mock' ? [] : caseTable(cases), agentTable(agents), notes(cases), [
+    totals(report),
+  ]);
+}
+
+/** For the summary of a job. */
+export function evalsInMarkdown(report: EvalReport, title: string): string {
+  const { mode, cases, agents } = report;
+  const said = notes(cases);
+  return paragraphs(
+    [`### ${markdownText(title)}`],
+    [
+      `${totals(report)}${mode === 'mock' ? '. There is no score: E2E_LLM is mock, so only the files were read.' : ''}`,
+    ],
+    ...[...caseRows(cases), agentRows(agents)].map(markdownTable),
+    said.length > 0 ? [codeBlock(said.join('\n'))] : [],
+  );
 }

@@ -44,6 +44,12 @@ export function parseYaml(file: string, text: string, schema: 'core' | 'failsafe
     const node = document.getIn(at, true);
     return yaml.isNode(node) ? node.range?.[0] : undefined;
   });
+  source.keyLineOf = (at) => {
+    const holder = document.getIn(at.slice(0, -1), true);
+    const keys = yaml.isMap(holder) ? holder.items.map(({ key }) => key).filter(yaml.isScalar) : [];
+    const range = keys.find(({ value }) => String(value) === at.at(-1))?.range;
+    return range ? lineAt(text, range[0]) : undefined;
+  };
   try {
     return new Field(source, document.toJS());
   } catch (cause) {

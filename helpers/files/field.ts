@@ -8,6 +8,8 @@ export interface Source {
   file: string;
   /** Of the value, or where that is missing, of what should hold it. */
   lineOf(at: Path): number;
+  /** Of the key that the path ends in, where its value may start on a later line. */
+  keyLineOf?(at: Path): number | undefined;
 }
 
 /** One value of a file. A key that is missing or empty is a field too. */
@@ -55,7 +57,12 @@ export class Field {
     return parseWith(schema, this.value, ({ at, problem, isKey, given }) => {
       const wrong = new Field(this.source, given, [...this.at, ...at]);
       const key = wrong.at.at(-1);
-      if (isKey) return wrong.refuse(`the key "${key}" ${problem}`);
+      if (isKey)
+        throw new FileError(
+          this.file,
+          this.source.keyLineOf?.(wrong.at) ?? wrong.line,
+          `the key "${key}" ${problem}`,
+        );
       const what = typeof key === 'string' ? `"${key}"` : key === undefined ? 'the file' : `item ${key + 1}`;
       const shown = wrong.isSet ? shorten(JSON.stringify(given), 60) : 'missing';
       return wrong.refuse(`${what} ${problem}, but it is ${shown}.`);

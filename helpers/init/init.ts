@@ -1,124 +1,176 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { jsonIn } from '../files/data.js';
-import { textIn } from '../files/text.js';
-import { fs } from '../libraries/lazy.js';
-import { findPlugins, type Plugin } from '../plugin/find.js';
-import { skillFolders } from '../plugin/parts.js';
-import { readSkill } from '../plugin/skills.js';
-import { commandLine, findInstalled } from '../process/command.js';
-import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
+import { TERMS_FILE } from '../check/promises/read.js';
+import { pathFrom } from '../files/paths.js';
+import { readText, textIn } from '../files/text.js';
+import { builtIn } from '../providers/registry.js';
 import { readRunSettings } from '../settings/settings.js';
-import { asObject, isObject, parseJson } from '../text/json.js';
-import { origin } from './origin.js';
-import { chooseAgents, unlistedAdvice } from './projects.js';
-import { AGENT_TEST, configFile, IGNORED, pluginTest, PROGRAM_TEST, workflowFile } from './templates.js';
-import { binOf, packageManagerOf } from './toolchain.js';
+import { asObject, isObject, type JsonObject, parseJson } from '../text/json.js';
+import { slug } from '../workspace/folders.js';
+import { type Origin, origin, ownPackage } from './origin.js';
+import { isMadeFor, needsBuild, skillIn, takersOf, termsFile } from './plugin.js';
+import { chooseAgents, configsIn, isInstalled, unlistedAdvice } from './projects.js';
+import { Site } from './site.js';
+import { AGENT_TEST, pluginTest, PROGRAM_TEST } from './templates.js';
+import { addTests } from './tests.js';
+import { type Bin, binOf, packageManagerOf } from './toolchain.js';
 
-/** What the first test of a plugin needs, if the folder is one. */
-function pluginIn(rootDir: string): { skill: string | undefined } | undefined {
-  const plugins = BUILT_IN_PROVIDERS.flatMap((provider): Plugin[] => {
-    try {
-      return findPlugins(rootDir, provider).plugins;
-    } catch {
-      return [];
-    }
-  });
-  // Any project may have a folder named commands or extensions.
-  const isSure = ({ dir, format }: Plugin): boolean =>
-    !format ||
-    dir !== rootDir ||
-    (format.claims?.(dir, jsonIn(path.join(dir, format.manifest))) ??
-      fs.existsSync(path.join(dir, format.manifest)));
-  if (!plugins.some(isSure)) return undefined;
-  return {
-    skill: plugins
-      .flatMap(skillFolders)
-      .map(readSkill)
-      .find(({ isUserOnly }) => !isUserOnly)?.names[0],
-  };
+const SCHEMA = 'fleetwright.schema.json';
+
+export interface InitOptions {
+  /** The agent CLIs that the user has named. */
+  named?: string[];
+  program?: string;
+  /** Give a plugin a Playwright project too. */
+  tests?: boolean;
+  /** Where fleetwright is to be installed from. */
+  from?: Origin;
 }
 
-function addIgnoreLines(file: string): string {
-  const text = textIn(file);
-  const bare = (line: string): string => line.trim().replace(/^\/|\/$/g, '');
-  const missing = IGNORED.filter((line) => !text.split('\n').map(bare).includes(bare(line)));
-  if (missing.length === 0) return 'kept     .gitignore';
-  const ending = text.includes('\r\n') ? '\r\n' : '\n';
-  fs.appendFileSync(
-    file,
-    (text && !text.endsWith('\n') ? ending : '') + missing.map((line) => line + ending).join(''),
-  );
-  return `added    ${missing.join(' ')} to .gitignore`;
+/** What both kinds of set-up start from. */
+interface Start {
+  site: Site;
+  named: string[];
+  bin: Bin | undefined;
+  manifest: JsonObject | undefined;
+  /** The command that builds the folder. */
+  build: string | undefined;
+  isThere: (agent: string) => boolean;
 }
 
-/** Sets a project up for the `named` agent CLIs, or else for its own program or the installed CLIs. Says what it did. */
-export function init(
-  rootDir: string,
-  named: string[] = [],
-  settings = readRunSettings(),
-  program = '',
-): string[] {
-  const at = (name: string): string => path.join(rootDir, name);
-  const plugin = pluginIn(rootDir);
-  const hasManifest = fs.existsSync(at('package.json'));
-  const manifest = hasManifest ? parseJson(textIn(at('package.json'))) : {};
-  if (!isObject(manifest)) throw new Error('package.json is not valid JSON. Correct it, and run this again.');
-  const file = `./${path.relative(rootDir, path.resolve(rootDir, program)).replaceAll(path.sep, '/')}`;
-  const bin = program ? { name: path.basename(file), file } : binOf(rootDir, manifest);
-  if (!hasManifest && !plugin && !bin && named.length === 0) {
+const installAdvice = (agents: string[], { isThere }: Start, exec: string): string[] => {
+  const missing = agents.filter((name) => !isThere(name));
+  return missing.length > 0
+    ? [`Install what is missing: ${exec} fleetwright install ${missing.join(' ')}`]
+    : [];
+};
+
+const buildAdvice = ({ site, bin, build }: Start): string[] =>
+  bin && !fs.existsSync(path.join(site.dir, bin.file))
+    ? [`${bin.file} does not exist yet. Build it first${build ? `: ${build}` : '.'}`]
+    : [];
+
+async function forProject(start: Start): Promise<string[]> {
+  const { site, named, bin, manifest, build, isThere } = start;
+  if (!manifest && !bin && named.length === 0) {
     throw new Error(
-      `There is no package.json in ${rootDir}, and no program that init knows. Run this in your project's folder, name the program (init --program bin/my-cli), or name agent CLIs (init claude)`,
+      `There is no package.json in ${site.dir}, and no program that init knows. Run this in your project's folder, name the program (init --program bin/my-cli), or name agent CLIs (init claude)`,
     );
   }
-  const manager = packageManagerOf(rootDir);
-  const build = bin?.build ?? (asObject(manifest['scripts'])['build'] ? `${manager.run} build` : undefined);
-  const { agents, missing } =
-    bin && !plugin && named.length === 0
-      ? { agents: [], missing: [] }
-      : chooseAgents(named, rootDir, settings);
-
-  // A Playwright config for other tests stays in charge of those, and ours gets a name and a folder of its own.
-  const existing = fs.readdirSync(rootDir).find((name) => /^playwright\.config\.[cm]?[jt]s$/.test(name));
-  const isForeign = existing !== undefined && !textIn(at(existing)).includes('fleetwright');
-  const [config, testDir] = isForeign
-    ? ['fleetwright.config.ts', 'e2e-cli']
-    : [existing ?? 'playwright.config.ts', 'e2e'];
-  const testCommand = `${manager.exec} playwright test${isForeign ? ` -c ${config}` : ''}`;
-
-  const isNew = !fs.existsSync(at(config));
-  const files = {
-    ...(!hasManifest && { 'package.json': '{\n  "private": true\n}\n' }),
-    [config]: configFile(bin, testDir, agents),
-    ...((bin ?? !plugin) && { [`${testDir}/first.spec.ts`]: bin ? PROGRAM_TEST : AGENT_TEST }),
-    ...(plugin && { [`${testDir}/plugin.spec.ts`]: pluginTest(plugin.skill) }),
-    '.github/workflows/e2e.yml': workflowFile({ manager, build, testCommand, agents, isPlugin: !!plugin }),
-  };
-  const written = Object.entries(files).map(([name, text]) => {
-    if (fs.lstatSync(at(name), { throwIfNoEntry: false })) return `kept     ${name}, which exists`;
-    fs.outputFileSync(at(name), text, { flag: 'wx' });
-    return `created  ${name}`;
-  });
-
-  const notes = [
-    // It comes first: until then, npx would look for the name on npm.
-    (!hasManifest || !findInstalled('fleetwright', rootDir)) &&
-      `Add the tools: ${manager.add} ${commandLine('@playwright/test', [origin()])}`,
-    isNew && agents.length > 0 && `The tests run on ${agents.join(', ')}. The list is in ${config}.`,
-    isNew &&
-      !bin &&
-      missing.length > 0 &&
-      `Install what is missing: ${manager.exec} fleetwright install ${missing.join(' ')}`,
-    plugin && `To check every part of the plugin with no test code: ${manager.exec} fleetwright check`,
-    ...unlistedAdvice(named, rootDir),
-    bin &&
-      !fs.existsSync(at(bin.file)) &&
-      `${bin.file} does not exist yet. Build it first${build ? `: ${build}` : '.'}`,
-  ];
+  const agents = bin && named.length === 0 ? [] : chooseAgents(named, isThere);
+  const specs = { 'first.spec.ts': bin ? PROGRAM_TEST : AGENT_TEST };
+  const { run, notes, next } = await addTests(site, { dir: site.dir, bin, agents, specs });
+  site.addWorkflow({ agents, tests: { ...run, build } });
   return [
-    ...written,
-    addIgnoreLines(at('.gitignore')),
-    '',
-    ...notes.filter((note) => !!note).map(String),
-    `Next: ${testCommand}`,
+    ...notes,
+    ...(bin ? [] : installAdvice(agents, start, run.manager.exec)),
+    ...unlistedAdvice(named, site.dir),
+    ...buildAdvice(start),
+    `Next: ${next}`,
   ];
+}
+
+/** Claude Code installs the packages of a plugin for each of its users, so the tests get a folder and a package of their own. */
+function testsDirOf({ top }: Site): string {
+  const isFree = (dir: string): boolean =>
+    !fs.existsSync(dir) || configsIn(dir).some((file) => textIn(file).includes('fleetwright'));
+  return [path.join(top, 'e2e')].find(isFree) ?? path.join(top, 'e2e-agents');
+}
+
+async function forPlugin(
+  start: Start,
+  all: ReturnType<typeof takersOf>,
+  hasTests: boolean,
+): Promise<string[]> {
+  const { site, named, bin, manifest, build, isThere } = start;
+  const able = all.map(({ provider }) => provider.name);
+  const nameOf = (agent: string): string => builtIn(agent).provider.name;
+  const unable = named.filter((agent) => !able.includes(nameOf(agent)));
+  if (unable.length > 0 && unable.length === named.length)
+    throw new Error(
+      `${unable.join(', ')} cannot install anything from this folder. Name some of ${able.join(', ')}.`,
+    );
+  const likely = all.flatMap((taker) =>
+    isMadeFor(taker) || isThere(taker.provider.name) ? taker.provider.name : [],
+  );
+  const agents =
+    named.length > 0
+      ? named.filter((one) => !unable.includes(one))
+      : likely.length > 0
+        ? likely
+        : able.slice(0, 1);
+  const names = [...new Set(agents.map(nameOf))];
+  const takers = all.filter(({ provider }) => names.includes(provider.name));
+
+  const schema = path.join(site.top, '.github', SCHEMA);
+  site.create(path.join(site.dir, TERMS_FILE), termsFile(takers, names, pathFrom(site.dir, schema)));
+  site.create(schema, readText(path.join(ownPackage().dir, SCHEMA)));
+  const tools = [
+    `@playwright/test@${ownPackage('@playwright/test').version}`,
+    await site.fleetwrightFrom(site.top),
+  ];
+
+  const dir = testsDirOf(site);
+  const specs = {
+    [site.dir === site.top ? 'plugin.spec.ts' : `${slug(path.basename(site.dir))}.spec.ts`]: pluginTest(
+      pathFrom(dir, site.dir),
+      skillIn(takers),
+    ),
+    ...(bin && { 'first.spec.ts': PROGRAM_TEST }),
+  };
+  const program = bin && { ...bin, file: pathFrom(dir, path.join(site.dir, bin.file)) };
+  const tests = hasTests ? await addTests(site, { dir, bin: program, agents, specs }) : undefined;
+
+  const isBuilt = needsBuild(takers) || (hasTests && !!bin);
+  const own = {
+    dir: site.fromTop(site.dir),
+    manager: packageManagerOf(site.dir),
+    build: isBuilt ? build : undefined,
+  };
+  const hasPackages =
+    !!own.build ||
+    Object.keys({ ...asObject(manifest?.['dependencies']), ...asObject(manifest?.['peerDependencies']) })
+      .length > 0;
+  site.addWorkflow({
+    agents,
+    check: { dir: own.dir, tools, packages: hasPackages ? own : undefined },
+    tests: tests?.run,
+  });
+  return [
+    ...(unable.length > 0
+      ? [`Left out: ${unable.join(', ')}, which cannot install anything from this folder.`]
+      : []),
+    `The check runs on ${names.join(', ')}. The list is in ${TERMS_FILE}, with examples of promises.`,
+    ...(tests
+      ? [...tests.notes, ...buildAdvice(start)]
+      : ['For a Playwright project too: npx fleetwright init --tests']),
+    ...installAdvice(agents, start, 'npx'),
+    'Next: npx fleetwright check',
+    ...(tests ? [`Then: ${tests.next}`] : []),
+  ];
+}
+
+/** Sets a plugin up for `check`, and any other project for tests. Says what it did. */
+export async function init(
+  rootDir: string,
+  { named = [], program, tests = false, from = origin() }: InitOptions = {},
+  settings = readRunSettings(),
+): Promise<string[]> {
+  const manifestFile = path.join(rootDir, 'package.json');
+  const manifest = fs.existsSync(manifestFile) ? (parseJson(textIn(manifestFile)) ?? null) : undefined;
+  if (manifest !== undefined && !isObject(manifest))
+    throw new Error('package.json is not valid JSON. Correct it, and run this again.');
+  const file = program && `./${pathFrom(rootDir, path.resolve(rootDir, program))}`;
+  const bin = file ? { name: path.basename(file), file } : binOf(rootDir, manifest ?? {});
+  const hasScript = !!asObject(manifest?.['scripts'])['build'];
+  const start: Start = {
+    ...{ site: new Site(rootDir, from, settings), named: [...new Set(named)], bin, manifest },
+    build: bin?.build ?? (hasScript ? `${packageManagerOf(rootDir).run} build` : undefined),
+    isThere: (agent) => isInstalled(agent, rootDir, settings),
+  };
+  // A wrong name throws before anything is written.
+  for (const agent of named) start.isThere(agent);
+  const takers = takersOf(rootDir);
+  const notes = await (takers.length > 0 ? forPlugin(start, takers, tests || !!program) : forProject(start));
+  return [...start.site.lines, '', ...notes];
 }

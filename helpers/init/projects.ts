@@ -12,16 +12,13 @@ const CONFIG = /^(playwright|fleetwright)\.config\.[cm]?[jt]s$/;
 export const configsIn = (rootDir: string): string[] =>
   entriesIn(rootDir).filter((file) => CONFIG.test(path.basename(file)));
 
-/** The CLIs that were named, else those that are installed, else Claude Code; and which of them cannot run yet. */
-export function chooseAgents(
-  named: string[],
-  rootDir: string,
-  settings: RunSettings,
-): { agents: string[]; missing: string[] } {
-  const isThere = (name: string): boolean => 'file' in locateCli(providerOf(name), rootDir, settings);
+export const isInstalled = (agent: string, rootDir: string, settings: RunSettings): boolean =>
+  'file' in locateCli(providerOf(agent), rootDir, settings);
+
+/** The CLIs that were named, else those that are installed, else Claude Code. */
+export function chooseAgents(named: string[], isThere: (agent: string) => boolean): string[] {
   const found = named.length > 0 ? named : BUILT_IN_PROVIDERS.map(({ name }) => name).filter(isThere);
-  const agents = found.length > 0 ? [...new Set(found)] : ['claude'];
-  return { agents, missing: agents.filter((name) => !isThere(name)) };
+  return found.length > 0 ? found : ['claude'];
 }
 
 /** Advice for each config that lists its providers and has no word of these. Its tests would not run on them. */

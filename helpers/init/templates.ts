@@ -1,5 +1,5 @@
-// The files that `init` writes.
-import type { Bin, PackageManager } from './toolchain.js';
+// The files of the Playwright project that `init` writes.
+import type { Bin } from './toolchain.js';
 
 /** The Playwright config, with a project for each of `agents`. */
 export function configFile(bin: Bin | undefined, testDir: string, agents: string[]): string {
@@ -25,7 +25,9 @@ export default defineConfig<FleetwrightOptions>({
   fullyParallel: true,
   timeout: 60_000,
   expect: { timeout: 15_000 },
-  reporter: [['list'], ['html', { open: 'never' }], ['fleetwright/reporter']],
+  // Without the platform's name, so that a snapshot from a Mac is found on Linux.
+  snapshotPathTemplate: '{testDir}/{testFilePath}-snapshots/{arg}{-projectName}{ext}',
+  reporter: [[process.env.GITHUB_ACTIONS ? 'github' : 'list'], ['html', { open: 'never' }], ['fleetwright/reporter']],
   ${use}${projects}
 });
 `;
@@ -62,14 +64,14 @@ test('the agent writes a file', async ({ agent, model, workspace }) => {
 });
 `;
 
-/** The first test of a plugin, which loads its skill if it has one. */
-export function pluginTest(skill: string | undefined): string {
+/** The first test of the plugin in `dir`, which loads its skill if it has one. */
+export function pluginTest(dir: string, skill: string | undefined): string {
   const name = JSON.stringify(skill);
   return `import { expect, test, tool } from 'fleetwright';
 
 // A hook that crashes or times out fails the test too.
 test('${skill ? 'a skill loads, and ' : ''}a harmless command runs', async ({ agent, model, workspace }) => {
-  await agent.install('.');
+  await agent.install(${JSON.stringify(dir)});
   model
     .when({ user: /get to work/ })${skill ? `\n    .call(tool.skill(${name}))` : ''}
     .call(tool.shell('echo hi > hello.txt'))
@@ -83,49 +85,3 @@ ${skill ? `\n  await expect(model).toHaveLoadedSkill(${name});` : ''}
 }
 
 export const IGNORED = ['node_modules/', '.e2e-runs/', 'test-results/', 'playwright-report/', 'blob-report/'];
-
-interface Workflow {
-  manager: PackageManager;
-  build: string | undefined;
-  testCommand: string;
-  agents: string[];
-  isPlugin: boolean;
-}
-
-/** The GitHub Actions workflow, which installs `agents` before it tests. */
-export function workflowFile({ manager, build, testCommand, agents, isPlugin }: Workflow): string {
-  const commands = [
-    manager.install,
-    build,
-    agents.length > 0 && `${manager.exec} fleetwright install ${agents.join(' ')}`,
-    testCommand,
-    isPlugin && `${manager.exec} fleetwright check --report playwright-report`,
-  ];
-  const steps = [...manager.setup, ...commands.flatMap((command) => (command ? `- run: ${command}` : []))];
-  return `name: e2e
-
-on: [push, pull_request]
-
-permissions:
-  contents: read
-
-env:
-  # npx runs only what the project has installed.
-  npm_config_yes: 'false'
-
-jobs:
-  e2e:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
-      - uses: actions/setup-node@v7
-        with:
-          node-version: 22
-${steps.map((line) => `      ${line}`).join('\n')}
-      - uses: actions/upload-artifact@v7
-        if: failure()
-        with:
-          name: playwright-report
-          path: playwright-report
-`;
-}

@@ -18,8 +18,8 @@ export interface Bin {
 
 /** A package manager's commands. */
 export interface PackageManager {
-  /** Steps of a workflow that make it available, as lines of YAML. */
-  setup: string[];
+  /** The steps of a workflow that make it available. */
+  setup: JsonObject[];
   install: string;
   add: string;
   run: string;
@@ -32,19 +32,19 @@ const LOCKFILES = {
   npm: ['package-lock.json'],
 };
 
-/** The nearest folder that names one decides, since in a workspace that is the root. */
-export function packageManagerOf(rootDir: string): PackageManager {
-  for (const dir of selfAndAncestors(rootDir)) {
+/** The nearest folder that names one decides, since in a workspace that is the root. A package that `isAlone` belongs to none. */
+export function packageManagerOf(rootDir: string, isAlone = false): PackageManager {
+  for (const dir of isAlone ? [] : selfAndAncestors(rootDir)) {
     const has = (file: string): boolean => fs.existsSync(path.join(dir, file));
     const [declared] = asString(jsonIn(path.join(dir, 'package.json'))?.['packageManager']).split('@');
     const name = declared || Object.entries(LOCKFILES).find(([, files]) => files.some(has))?.[0];
     if (name === 'pnpm') {
-      const setup = ['- uses: pnpm/action-setup@v6', ...(declared ? [] : ['  with:', '    version: 10'])];
+      const setup = [{ uses: 'pnpm/action-setup@v6', ...(!declared && { with: { version: 10 } }) }];
       return { setup, install: 'pnpm install', add: 'pnpm add -D', run: 'pnpm run', exec: 'pnpm exec' };
     }
     if (name === 'yarn')
       return {
-        setup: ['- run: corepack enable'],
+        setup: [{ run: 'corepack enable' }],
         install: 'yarn install',
         add: 'yarn add -D',
         run: 'yarn run',

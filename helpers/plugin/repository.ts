@@ -6,7 +6,7 @@ import { isWithin, realPathOf } from '../files/paths.js';
 import { RESULT_FOLDERS, TOOL_FOLDERS, walk } from '../files/walk.js';
 import { selfAndAncestors } from '../process/command.js';
 import { initRepository } from '../workspace/git.js';
-import { askGit, isEnvFile } from '../workspace/git-files.js';
+import { askGit, isEnvFile, topOf } from '../workspace/git-files.js';
 import { isSkill } from './skills.js';
 
 /** The tracked files at `target`, and those that `git add` would take. `top` is the top of the working tree. */
@@ -59,7 +59,7 @@ export class Repository {
   /** `include` are paths from `dir`. */
   constructor(dir: string, include: string[] = []) {
     const real = (this.#dir = fs.realpathSync(dir));
-    const top = realPathOf(askGit(real, ['rev-parse', '--show-toplevel'])?.replace(/\n$/, '') ?? '');
+    const top = topOf(real);
     const listed = top && isWithin(top, real) ? listFiles(top, real) : [];
     this.#top = top && listed.length > 0 ? top : real;
     this.included = include.flatMap((name) => {

@@ -105,7 +105,7 @@ function providerSchema(): Schema {
   };
   const plugins = {
     ...each(texts, 'manifests', 'marketplaces'),
-    ...each(code, 'install', 'inspect', 'converse', 'readRun', 'command'),
+    ...each(code, 'install', 'inspect', 'converse', 'readRun', 'command', 'replaceShell'),
     ...each(flag, 'needsNoMarketplace', 'inspectsOnlyFaults'),
     ignores: recordOf(text),
   };

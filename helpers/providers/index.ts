@@ -31,6 +31,7 @@ export type {
   Release,
   ReleasedPlugin,
   Runner,
+  StandInShell,
 } from './plugins.js';
 export type { AuthCommand, CliProvider, Provider, ProviderAuth } from './provider.js';
 export type { NamedCall, OfferedSkill, ProviderTools } from './tools.js';

@@ -1,8 +1,10 @@
 // The ways in which providers talk to their CLIs about plugins.
+import fs from 'node:fs';
+import path from 'node:path';
 import readline from 'node:readline';
 import stripAnsi from 'strip-ansi';
 import { isObject, type JsonObject, parseJson, stringsIn } from '../text/json.js';
-import type { Conversation, Output, Runner } from './plugins.js';
+import type { Conversation, Output, ReleasedPlugin, Runner } from './plugins.js';
 
 /** The CLI will not install a plugin. The message is its own words. */
 export class Refusal extends Error {
@@ -19,6 +21,16 @@ export async function succeed(cli: Runner, ...[args, options]: Parameters<Runner
   const output = await cli.run(args, options);
   if (output.exitCode !== 0) throw new Refusal(args, `${output.stderr}\n${output.stdout}`);
   return output;
+}
+
+/** Gemini CLI and Qwen Code keep an extension's settings in a .env in its folder. Gives that folder. */
+export function withSettings(folder: string, { options }: ReleasedPlugin): string {
+  const quoted = (value: string): string => ["'", '`', '"'].find((sign) => !value.includes(sign)) ?? '';
+  const lines = Object.entries(options).map(
+    ([key, value]) => `\n${key}=${quoted(value)}${value}${quoted(value)}`,
+  );
+  if (lines.length > 0) fs.appendFileSync(path.join(folder, '.env'), lines.join(''));
+  return folder;
 }
 
 export const jsonLines = (text: string): JsonObject[] => text.split('\n').map(parseJson).filter(isObject);

@@ -32,6 +32,8 @@ export interface ReleasedPlugin {
   code: string[];
   /** It is an npm package whose only module is its entry. */
   isEntered: boolean;
+  /** The values for what its manifest asks its user, by their keys. */
+  options: Record<string, string>;
 }
 
 /** What the users of a plugin get, as a git repository on loopback. */
@@ -147,6 +149,17 @@ export interface Conversation {
 /** What a conversation is for: tool calls that are all allowed, calls that need permission, or commands. */
 export type Purpose = 'tools' | 'asking' | 'commands';
 
+/** A shell that runs no command, in each form that a CLI may take it in. */
+export interface StandInShell {
+  /** A program to start in the place of bash. */
+  bash: string;
+  /** A value for PATH, on which that program is the first `bash`. */
+  searchPath: string;
+  /** Values for BASH_ENV and ZDOTDIR, which make a real shell such a one. */
+  bashEnv: string;
+  zshDir: string;
+}
+
 /** How a CLI takes plugins. */
 export interface PluginSupport {
   /** The manifests that it takes, its own first. */
@@ -167,6 +180,8 @@ export interface PluginSupport {
   readRun?(output: Output, logDir: string): Listing;
   /** What a person may type for a command that the CLI has not listed, to be tried in turn. By default `/NAME`. */
   command?(name: string, plugin: string): string[];
+  /** Has the CLI give the model's commands to this shell. Without it, no promised command is tried. */
+  replaceShell?(shell: StandInShell): Connection;
   /** Why a part of a kind is not listed, where that is no fault of the plugin. */
   ignores?: Partial<Record<PartKind, string>>;
 }

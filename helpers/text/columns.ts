@@ -1,7 +1,10 @@
 import stringWidth from 'string-width';
 
-/** A plugin's or a CLI's text cannot move the cursor. */
-export const plain = (text: string): string => text.replace(/[^\P{Cc}\n]+/gu, ' ');
+/** GitHub's runner takes a line that starts with `::`, or that has `##[`, for a command. A space of no width undoes that. */
+export const inert = (text: string): string => text.replace(/^([^\S\n]*:)(?=:)|#(?=#\[)/gm, '$&\u200b');
+
+/** A plugin's or a CLI's text can neither move the cursor nor command a runner. */
+export const plain = (text: string): string => inert(text.replace(/[^\P{Cc}\n]+/gu, ' '));
 
 /** A heading, and a text that is indented below it. */
 export const note = (heading: string, text: string | undefined): string =>

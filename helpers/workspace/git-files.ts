@@ -1,5 +1,6 @@
 // Asks git about a folder of the user's own.
 import { spawnSync } from 'node:child_process';
+import { isFolder, realPathOf } from '../files/paths.js';
 import { runnerEnvironment } from '../settings/settings.js';
 
 /** A hook that runs the tests has these set for its own repository. */
@@ -16,6 +17,12 @@ export function askGit(cwd: string, args: string[]): string | undefined {
   if (error)
     throw new Error(`git could not be run in ${cwd}: ${error.message}. Install it, and put it on PATH.`);
   return status === 0 ? stdout : undefined;
+}
+
+/** The real path of the top of the working tree that a folder is in. */
+export function topOf(dir: string): string | undefined {
+  const top = isFolder(dir) && askGit(dir, ['rev-parse', '--show-toplevel'])?.replace(/\n$/, '');
+  return top ? realPathOf(top) : undefined;
 }
 
 /** A file of variables, in which people keep their keys. A sample of one is none. */

@@ -11,6 +11,9 @@ import { Scenario } from '../../helpers/scenario/scenario.js';
 export const repo = fileURLToPath(new URL('../..', import.meta.url));
 export const playwrightCli = path.join(repo, 'node_modules/@playwright/test/cli.js');
 
+/** With this origin, `init` packs nothing. */
+export const FROM_GIT = { url: 'git+https://example.com/fleetwright.git' };
+
 /** A run within a test would take the test's gateway for a real upstream. */
 export const NO_GATEWAY = Object.fromEntries(
   Object.keys(sdkConnection({}).env).map((name) => [name, undefined]),
@@ -39,7 +42,8 @@ export function builtPackage() {
     fs.mkdirSync(cache, { recursive: true });
     const dir = fs.mkdtempSync(path.join(cache, 'fleetwright-'));
     process.once('exit', () => fs.rmSync(dir, { recursive: true, force: true }));
-    fs.copyFileSync(path.join(repo, 'package.json'), path.join(dir, 'package.json'));
+    for (const name of ['package.json', 'fleetwright.schema.json'])
+      fs.copyFileSync(path.join(repo, name), path.join(dir, name));
     const { bundle } = await import('../../scripts/bundle.js');
     await bundle(path.join(dir, 'dist'));
     return path.join(dir, 'dist');

@@ -3,7 +3,10 @@ import path from 'node:path';
 import fs from 'fs-extra';
 import { judge } from '../../helpers/check/judge.js';
 import { observe } from '../../helpers/check/observe.js';
+import { readTerms } from '../../helpers/check/promises/read.js';
+import { joinTerms } from '../../helpers/check/promises/terms.js';
 import { findPlugins } from '../../helpers/plugin/find.js';
+import { on } from './providers.js';
 
 export const MANIFEST = '.claude-plugin/plugin.json';
 
@@ -58,8 +61,22 @@ export function codesOf({ rows, warnings }) {
 /** Checks the last plugin among these files. */
 export async function checked(fixtures, files) {
   const dir = writePlugin(fixtures.workspace, files);
-  const seen = await observe(fixtures, findPlugins(dir, fixtures.agent.provider).plugins.at(-1), dir);
-  const verdict = judge(seen);
+  const terms = joinTerms(readTerms(dir));
+  const seen = await observe(fixtures, findPlugins(dir, fixtures.agent.provider).plugins.at(-1), dir, terms);
+  const verdict = judge(seen, terms);
   const findingOf = (row) => verdict.rows.find(({ kind, name }) => `${kind} ${name}` === row).findings[0];
   return { ...codesOf(verdict), seen, verdict, findingOf };
+}
+
+/** Broken hooks are the subject here, and so no doubt. */
+export function checking(provider) {
+  return on(provider).extend({
+    check: async ({ agent, model, workspace }, use, info) => {
+      info.setTimeout(180_000);
+      await use((files) => checked({ agent, model, workspace }, files));
+      agent.hooks.expectEndings(agent.hooks.runs());
+      model.toolLog.expectResults(/./);
+      model.timeline.doubts.length = 0;
+    },
+  });
 }

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
 import path from 'node:path';
@@ -39,4 +39,37 @@ export async function startRegistry(dir, packages) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;
   return { url, asked, close: () => server.close().closeAllConnections() };
+}
+
+/** An npm registry on loopback with the packages that a project has installed, so that a real install needs no network. */
+export async function serveInstalled(project) {
+  const folders = Object.keys(fs.readJsonSync(path.join(project, 'package-lock.json')).packages)
+    .map((name) => path.join(project, name))
+    .filter((dir) => dir.includes('node_modules') && fs.existsSync(dir));
+  const server = http.createServer((request, response) => {
+    const name = decodeURIComponent(request.url.slice(1));
+    if (/^\d+\.tgz$/.test(name)) {
+      const dir = folders[parseInt(name)];
+      const args = [
+        '-cf',
+        '-',
+        '--exclude=node_modules',
+        '--hard-dereference',
+        '-C',
+        path.dirname(dir),
+        path.basename(dir),
+      ];
+      return spawn('tar', args).stdout.pipe(response);
+    }
+    const versions = folders.flatMap((dir, index) => {
+      if (!dir.endsWith(`node_modules/${name}`)) return [];
+      const manifest = fs.readJsonSync(path.join(dir, 'package.json'));
+      return [[manifest.version, { ...manifest, dist: { tarball: `${url}/${index}.tgz` } }]];
+    });
+    response.writeHead(versions.length > 0 ? 200 : 404, { 'content-type': 'application/json' });
+    response.end(JSON.stringify({ name, versions: Object.fromEntries(versions) }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return { url, close: () => server.close().closeAllConnections() };
 }

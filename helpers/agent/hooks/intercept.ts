@@ -10,6 +10,9 @@ import { WATCHER } from './watcher.js';
 
 type Env = Record<string, string>;
 
+/** Where this is set, `check` may keep a shell from running its command. A hook's own shells are to run. */
+export const STAND_IN_VARIABLE = 'FLEETWRIGHT_STAND_IN';
+
 /** What a way of intercepting is made from. */
 interface Site {
   /** The environment that the CLI would get. */
@@ -105,6 +108,7 @@ export function intercept({ shell }: CommandHooks, commands: string[], logDir: s
     divert: (text, argv) => `case ${text} in ${[...new Set(patterns)].join(' | ')})
   if fleetwright_run=$(PATH=/usr/bin:/bin:$PATH mktemp -d ${shellWord(runs)}/$$.XXXXXX 2>/dev/null); then
     printf %s ${text} > "$fleetwright_run/command"
+    unset ${STAND_IN_VARIABLE}
     if [ -n "\${NODE_OPTIONS-}" ]; then export FLEETWRIGHT_NODE_OPTIONS="$NODE_OPTIONS" NODE_OPTIONS=; fi
     exec ${shellWord(process.execPath)} ${shellWord(watcher)} "$fleetwright_run" ${argv}
   fi ;;

@@ -5,7 +5,7 @@ import { textIn } from '../../files/text.js';
 import { tool } from '../../model/tools/tool.js';
 import type { Probe } from './probe.js';
 
-const ECHO = 'echo fleetwright check';
+export const ECHO = 'echo fleetwright check';
 
 let count = 0;
 

@@ -7,9 +7,10 @@ import type { ProbeResult } from '../observation.js';
 export interface Probe extends Pick<ProbeResult, 'role' | 'label' | 'about'> {
   kind: ToolKind;
   isRepeated?: boolean;
-  call(request: ModelRequest): ScriptedCall;
+  /** It gives nothing for a call that is not to be made after all. */
+  call(request: ModelRequest): ScriptedCall | undefined;
   /** `news` is what has reached the model since the call. By default a call has its effect unless it fails. */
-  hadEffect?(news: string): boolean;
+  hadEffect?(news: string, result: Pick<ProbeResult, 'said' | 'isError'>): boolean;
 }
 
 /** What the model is to do about one prompt, once its first request has shown what is on offer. */

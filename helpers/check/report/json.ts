@@ -4,6 +4,8 @@ import { type Results, type Row, type Status, statusOf } from '../result.js';
 
 type Place = Pick<Finding, 'file' | 'line' | 'fix'>;
 
+type Remark = { agent: string; code: Code; message: string } & Place;
+
 export interface CheckReport {
   version: 1;
   /** `reason` is empty for one that has passed. */
@@ -15,7 +17,9 @@ export interface CheckReport {
     reason: string;
     code?: Code;
   } & Place)[];
-  warnings: ({ agent: string; code: Code; message: string } & Place)[];
+  warnings: Remark[];
+  hints: Remark[];
+  ignored: (Remark & { reason: string })[];
   addedTokens: Record<string, number>;
   interrupted?: true;
 }
@@ -25,6 +29,8 @@ export const wordsOf = ({ message, cliSaid }: Finding): string =>
   [message, cliSaid].filter(Boolean).join('\n');
 
 const placeOf = ({ code, file, line, fix }: Finding): Place & { code: Code } => ({ code, file, line, fix });
+
+const remark = (agent: string, one: Finding): Remark => ({ agent, message: wordsOf(one), ...placeOf(one) });
 
 export function toJson({ agents, interrupted }: Results): CheckReport {
   const all = Object.entries(agents);
@@ -37,8 +43,10 @@ export function toJson({ agents, interrupted }: Results): CheckReport {
         return { agent, kind, name, status: statusOf(row), reason, ...(findings[0] && placeOf(findings[0])) };
       }),
     ),
-    warnings: all.flatMap(([agent, { warnings }]) =>
-      warnings.map((one) => ({ agent, message: wordsOf(one), ...placeOf(one) })),
+    warnings: all.flatMap(([agent, { warnings }]) => warnings.map((one) => remark(agent, one))),
+    hints: all.flatMap(([agent, { hints }]) => hints.map((one) => remark(agent, one))),
+    ignored: all.flatMap(([agent, { ignored }]) =>
+      ignored.map((one) => ({ ...remark(agent, one), reason: one.reason })),
     ),
     addedTokens: Object.fromEntries(
       all.flatMap(([agent, { addedTokens }]) => (addedTokens === undefined ? [] : [[agent, addedTokens]])),

@@ -21,9 +21,10 @@ export class Progress {
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
-  begin(dir: string, due: Record<string, string[]>): void {
-    for (const [agent, { length }] of Object.entries(due))
-      this.#states.set(agent, { total: length, done: 0, failed: 0, running: new Set() });
+  /** `due` has the number of plugins for each agent. */
+  begin(dir: string, due: Record<string, number>): void {
+    for (const [agent, total] of Object.entries(due))
+      this.#states.set(agent, { total, done: 0, failed: 0, running: new Set() });
     this.stream.write(`Checking ${dir} on ${Object.keys(due).join(', ')}\n`);
     if (this.stream.isTTY && this.stream.getColorDepth() > 1)
       this.#timer = setInterval(() => this.#draw(), FRAME_MS);

@@ -4,7 +4,8 @@ import type { ProbeResult } from '../observation.js';
 import { isAsync, quote, saysNo, theHook } from './evidence.js';
 
 const stopsShort = ({ role, hadEffect, ending }: ProbeResult): boolean =>
-  !!ending || (role === 'prompt' && !hadEffect);
+  // A guard may end the session at a call that it is promised to block.
+  role === 'promise' ? ending === 'hung' : !!ending || (role === 'prompt' && !hadEffect);
 
 export const stalls: Rule = ({ probes, parts, plugin, diagnostics }) =>
   probes.filter(stopsShort).flatMap((probe): Finding[] => {

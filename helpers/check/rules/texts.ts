@@ -25,7 +25,7 @@ function failure(
   const excused = excuse(seen, part, who, said);
   if (excused) return excused;
   if (FROM_THE_SHELL.test(said) && !BROKEN.test(said)) {
-    const cause = part.needsArgument ? 'with no argument' : 'in an empty project';
+    const cause = part.needsArgument && !part.args ? 'with no argument' : 'in an empty project';
     return about(part, 'not-checked', `${who} runs a shell command that fails ${cause}.`, { cliSaid });
   }
   return about(part, 'text-missing', `${who} is listed, but its text does not reach the model.`, { cliSaid });

@@ -17,7 +17,10 @@ export const plugins: PluginSupport = {
     cli.write({ '.claude/settings.json': { permissions: { allow } } });
     const ids = all.map(({ name }) => `${name}@${marketplace?.name}`);
     await succeed(cli, ['plugin', 'marketplace', 'add', url]);
-    for (const id of ids) await succeed(cli, ['plugin', 'install', id]);
+    for (const { name, options } of all) {
+      const config = Object.entries(options).flatMap(([key, value]) => ['--config', `${key}=${value}`]);
+      await succeed(cli, ['plugin', 'install', `${name}@${marketplace?.name}`, ...config]);
+    }
 
     // It installs a plugin that it cannot load, and says so only here.
     const listed = asObjects(parseJson((await succeed(cli, ['plugin', 'list', '--json'])).stdout));
@@ -54,5 +57,6 @@ export const plugins: PluginSupport = {
   },
 
   readRun,
+  replaceShell: ({ bash }) => ({ env: { SHELL: bash } }),
   command: (name, plugin) => [`/${plugin}:${name}`, `/${name}`],
 };

@@ -16,11 +16,12 @@ import type {
 const AS_SKILL = /^([^:]*:)source-command-/;
 const SERVER_STATUS = 'mcpServer/startupStatus/updated';
 
-async function start(cli: Runner): Promise<Messages> {
+/** `decision` answers each of its questions for permission. */
+async function start(cli: Runner, decision = 'decline'): Promise<Messages> {
   // Only this log has what a server has printed.
   const env = { RUST_LOG: 'error,codex_rmcp_client=info' };
   const program = cli.spawn(['--dangerously-bypass-hook-trust', 'app-server'], { env });
-  const messages = new Messages(program, { decision: 'decline' });
+  const messages = new Messages(program, { decision });
   await messages.call('initialize', { clientInfo: { name: 'fleetwright', version: '1' } });
   messages.send({ method: 'initialized' });
   return messages;
@@ -83,7 +84,8 @@ const serversIn = (all: JsonObject[]): JsonObject[] => [
 ];
 
 export async function converse(cli: Runner, purpose: Purpose): Promise<Conversation> {
-  const messages = await start(cli);
+  // Even with no sandbox, it asks before a command such as `rm -rf`.
+  const messages = await start(cli, purpose === 'tools' ? 'accept' : 'decline');
   // For `readRun`, since the notice of a hook's end has only its place in this list.
   await messages.call('hooks/list', {});
   const mode =

@@ -40,6 +40,8 @@ export const plugins: PluginSupport = {
   inspect,
   converse,
   readRun,
+  // It starts the shell of the user's account.
+  replaceShell: ({ bashEnv, zshDir }) => ({ env: { BASH_ENV: bashEnv, ZDOTDIR: zshDir } }),
   ignores: {
     command: 'Codex makes skills of only some commands, and of none that takes arguments',
     subagent: 'Codex takes no sub-agents from a plugin',

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { textIn } from '../../files/text.js';
 import { entriesIn } from '../../files/walk.js';
-import { asObject, asObjects, asString, parseJson } from '../../text/json.js';
+import { asObject, asObjects, asString, type JsonObject, parseJson } from '../../text/json.js';
 import { headless, jsonLines, Messages, succeed } from '../plugin-talk.js';
 import type { Conversation, Diagnostic, Listing, Output, Part, PluginSupport, Runner } from '../plugins.js';
 
@@ -54,9 +54,15 @@ function readRun({ stdout }: Output, logDir: string): Listing {
       call: userInvocable ? `/${asString(commandName)}` : undefined,
     }),
   );
-  const servers = asObjects(last('session.mcp_servers_loaded')['servers']);
+  // A short session may be over before a server has come up.
+  const states = jsonLines(stdout).flatMap(({ type, data }) => {
+    const told = asObject(data);
+    if (type === 'session.mcp_server_status_changed') return { ...told, name: told['serverName'] };
+    return type === 'session.mcp_servers_loaded' ? asObjects(told['servers']) : [];
+  });
+  const servers = [...new Map(states.map((server: JsonObject) => [server['name'], server])).values()];
   const failures = servers.flatMap(({ name, error, status }): Diagnostic | [] =>
-    status === 'connected'
+    status === 'connected' || status === 'pending'
       ? []
       : {
           severity: 'error',
@@ -70,7 +76,7 @@ function readRun({ stdout }: Output, logDir: string): Listing {
       ...servers.map(({ name, status }): Part => ({
         kind: 'mcp',
         name: asString(name),
-        isUp: status === 'connected',
+        isUp: status === 'pending' ? undefined : status === 'connected',
       })),
     ],
     diagnostics: [...diagnosticsIn(entriesIn(logDir).map(textIn).join('\n')), ...failures],
@@ -109,5 +115,9 @@ export const plugins: PluginSupport = {
   },
 
   readRun,
+  replaceShell: ({ bashEnv }) => ({
+    env: { BASH_ENV: bashEnv },
+    files: { '.copilot/settings.json': { bashEnv: true } },
+  }),
   command: (name, plugin) => [name === plugin ? `/${name}` : `/${plugin}:${name}`],
 };

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import stripAnsi from 'strip-ansi';
 import { fs } from '../../libraries/lazy.js';
-import { headless, succeed } from '../plugin-talk.js';
+import { headless, succeed, withSettings } from '../plugin-talk.js';
 import type { Diagnostic, Listing, Output, Part, PluginSupport } from '../plugins.js';
 
 /** A message goes on for as long as its lines are indented, or belong to a list of faults. */
@@ -51,7 +51,11 @@ export const plugins: PluginSupport = {
 
   async install({ url, plugins: all }, cli) {
     await succeed(cli, ['extensions', 'install', url, '--consent', '--skip-settings'], { input: 'y\n' });
-    return { folders: all.map(({ name }) => path.join(cli.homeDir, '.gemini', 'extensions', name)) };
+    return {
+      folders: all.map((plugin) =>
+        withSettings(path.join(cli.homeDir, '.gemini', 'extensions', plugin.name), plugin),
+      ),
+    };
   },
 
   converse(cli, purpose) {
@@ -66,6 +70,7 @@ export const plugins: PluginSupport = {
     });
   },
   readRun,
+  replaceShell: ({ searchPath }) => ({ env: { PATH: searchPath } }),
   // A command gets its plugin's name in front when another has its own.
   command: (name, plugin) => ['', `${plugin}:`, `${plugin}.`].map((prefix) => `/${prefix}${name}`),
 };

@@ -98,12 +98,12 @@ export const plugins: PluginSupport = {
 
   converse: (cli) =>
     Promise.resolve(
-      headless(cli, (prompt) =>
-        prompt.startsWith('/')
-          ? ['', { args: [...LOGS, '--command', prompt.slice(1)] }]
-          : [prompt, { args: LOGS }],
-      ),
+      headless(cli, (prompt) => {
+        const [, command, rest = ''] = /^\/(\S+) ?(.*)/s.exec(prompt) ?? [];
+        return command ? [rest, { args: [...LOGS, '--command', command] }] : [prompt, { args: LOGS }];
+      }),
     ),
   readRun,
+  replaceShell: ({ bash }) => ({ env: { SHELL: bash } }),
   command: (name) => [`/${name.replaceAll(':', '/')}`],
 };

@@ -44,5 +44,6 @@ export const plugins: PluginSupport = {
   },
 
   readRun,
+  replaceShell: ({ bash }) => ({ files: { '.pi/agent/settings.json': { shellPath: bash } } }),
   command: (name) => [`/${name}`, `/skill:${name}`],
 };

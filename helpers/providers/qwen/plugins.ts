@@ -1,9 +1,10 @@
 import path from 'node:path';
+import stripAnsi from 'strip-ansi';
 import { textIn } from '../../files/text.js';
 import { entriesIn } from '../../files/walk.js';
 import { asObjects, asString, stringsIn } from '../../text/json.js';
-import { headless, jsonLines, Messages, STREAM_JSON, succeed } from '../plugin-talk.js';
-import type { Diagnostic, Listing, Output, Part, PluginSupport } from '../plugins.js';
+import { headless, jsonLines, Messages, Refusal, STREAM_JSON, withSettings } from '../plugin-talk.js';
+import type { Diagnostic, Listing, Output, Part, PluginSupport, Runner } from '../plugins.js';
 
 function diagnosticsIn(log: string): Diagnostic[] {
   const servers = [...log.matchAll(/\[ERROR\] \[MCP\] Error during discovery for server '(.+?)': (.*)/g)];
@@ -50,6 +51,21 @@ function readRun({ stdout }: Output, logDir: string): Listing {
   };
 }
 
+/** It asks for each of an extension's settings. At the end of its input it exits with 0, and has installed nothing. */
+async function installFrom(source: string, cli: Runner): Promise<void> {
+  const args = ['extensions', 'install', source, '--consent'];
+  const { stdin, stdout, exited } = cli.spawn(args, { env: { QWEN_CODE_FORCE_FILE_STORAGE: 'true' } });
+  let unanswered = '';
+  stdout.on('data', (chunk) => {
+    unanswered += String(chunk);
+    if (!/\? [^]* › /.test(stripAnsi(unanswered))) return;
+    unanswered = '';
+    stdin.write('\n');
+  });
+  const output = await exited;
+  if (output.exitCode !== 0) throw new Refusal(args, `${output.stderr}\n${output.stdout}`);
+}
+
 export const plugins: PluginSupport = {
   manifests: [
     'qwen-extension.json',
@@ -61,9 +77,12 @@ export const plugins: PluginSupport = {
   needsNoMarketplace: true,
 
   async install({ url, marketplace, plugins: all }, cli) {
-    for (const { name } of all)
-      await succeed(cli, ['extensions', 'install', marketplace ? `${url}:${name}` : url, '--consent']);
-    return { folders: all.map(({ name }) => path.join(cli.homeDir, '.qwen', 'extensions', name)) };
+    for (const { name } of all) await installFrom(marketplace ? `${url}:${name}` : url, cli);
+    return {
+      folders: all.map((plugin) =>
+        withSettings(path.join(cli.homeDir, '.qwen', 'extensions', plugin.name), plugin),
+      ),
+    };
   },
 
   converse(cli, purpose) {
@@ -80,6 +99,7 @@ export const plugins: PluginSupport = {
   },
 
   readRun,
+  replaceShell: ({ searchPath }) => ({ env: { PATH: searchPath } }),
   // A command gets its plugin's name in front when another has its own.
   command: (name, plugin) => [`/${name}`, `/${plugin}.${name}`, `/${plugin}:${name}`],
 };

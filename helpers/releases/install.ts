@@ -1,8 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+// Installs agent CLIs from npm.
 import path from 'node:path';
 import { fs, semver } from '../libraries/lazy.js';
-import { resolveCommand } from '../process/command.js';
 import { cliIn, installFolder } from '../providers/cache.js';
 import { inspectCli, type Installed } from '../providers/installed.js';
 import { needsNewerNode } from '../providers/locate.js';
@@ -12,6 +10,7 @@ import { BUILT_IN_PROVIDERS, builtIn } from '../providers/registry.js';
 import { askVersion } from '../scenario/version.js';
 import type { RunSettings } from '../settings/settings.js';
 import { messageOf } from '../text/json.js';
+import { npm } from './npm.js';
 
 interface Wanted {
   provider: CliProvider;
@@ -86,7 +85,12 @@ async function installOne(wanted: Wanted, settings: RunSettings, say: (line: str
   const unfinished = await fs.mkdtemp(path.join(agentsDir, `${UNFINISHED}${process.pid}-`));
   try {
     say(`Downloading ${wanted.package}@${wanted.version}`);
-    await npmInstall(unfinished, wanted, settings, say);
+    let waited = 0;
+    const progress = setInterval(
+      () => say(`  still at it after ${(waited += PROGRESS_MS) / 1000} s`),
+      PROGRESS_MS,
+    );
+    await npmInstall(unfinished, wanted, settings).finally(() => clearInterval(progress));
     const installed = await checkStart(provider, unfinished, settings);
     const version = installed.version ?? wanted.version;
     // Another install may have finished meanwhile, and tests may be running on it.
@@ -122,36 +126,40 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** npm runs as the user, so that their registry, proxy and cache apply. */
 async function npmInstall(
   folder: string,
   { package: name, version }: Wanted,
-  { runnerEnv, inherited }: RunSettings,
-  say: (line: string) => void,
+  settings: RunSettings,
+  stop?: AbortSignal,
 ): Promise<void> {
   // Several CLIs put their executable in place with an install script.
   const manifest = { private: true, dependencies: { [name]: version }, allowScripts: { [name]: true } };
-  await fs.writeJson(path.join(folder, 'package.json'), manifest, { spaces: 2 });
+  await fs.outputJson(path.join(folder, 'package.json'), manifest, { spaces: 2 });
   const flags = ['--ignore-scripts=false', '--include=optional', '--bin-links', '--engine-strict=false'];
-  const quiet = ['--no-audit', '--no-fund', '--no-update-notifier', '--loglevel=error'];
-  const { file, args } = resolveCommand(
-    { file: 'npm', args: ['install', '--prefix', folder, '--global=false', ...flags, ...quiet] },
-    folder,
-    [inherited['PATH'], path.dirname(process.execPath)].join(path.delimiter),
+  await npm(['install', '--prefix', folder, '--global=false', ...flags], settings, stop).catch(
+    (error: unknown) => {
+      const advice = /ETARGET/.test(messageOf(error))
+        ? `\nTo list the versions, run: npm view ${name} versions`
+        : '';
+      throw new Error(messageOf(error) + advice, { cause: error });
+    },
   );
+}
 
-  const npm = spawn(file, args, { env: runnerEnv, stdio: ['ignore', 'ignore', 'pipe'] });
-  let errors = '';
-  npm.stderr.setEncoding('utf8').on('data', (text: string) => (errors += text));
-  let waited = 0;
-  const progress = setInterval(
-    () => say(`  still at it after ${(waited += PROGRESS_MS) / 1000} s`),
-    PROGRESS_MS,
-  );
-  await once(npm, 'close').finally(() => clearInterval(progress));
-  if (npm.exitCode === 0) return;
-  const advice = /ETARGET/.test(errors) ? `\nTo list the versions, run: npm view ${name} versions` : '';
-  throw new Error(`npm failed.\n${errors.trim()}${advice}`);
+/** The command of a release that has been seen to start. It is put in `folder`, unless it is installed already. */
+export async function releaseIn(
+  folder: string,
+  provider: CliProvider,
+  version: string,
+  settings: RunSettings,
+  stop: AbortSignal,
+): Promise<string> {
+  const kept = installFolder(settings.agentsDir, provider.cli, version);
+  const place = cliIn(kept, provider.cli) ? kept : folder;
+  if (place === folder) await npmInstall(folder, wantedIn(`${provider.name}@${version}`), settings, stop);
+  const installed = await checkStart(provider, place, settings);
+  if (installed.needsNode) throw new Error(needsNewerNode(provider.cli, installed));
+  return cliIn(place, provider.cli) ?? installed.file;
 }
 
 /** A CLI that needs a newer Node is not started, since it may well work on that one. */
