@@ -168,7 +168,9 @@ for (const [name, files] of Object.entries(PLUGINS)) {
   );
 }
 
-const [onClaude, onCopilot, onPi, onOpencode] = ['claude', 'copilot', 'pi', 'opencode'].map(checking);
+const [onClaude, onCodex, onCopilot, onPi, onOpencode] = ['claude', 'codex', 'copilot', 'pi', 'opencode'].map(
+  checking,
+);
 
 onClaude('a guard may end the session, ask, or rewrite a command', SLOW, async ({ check }) => {
   const decide = (more) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...more } });
@@ -226,6 +228,36 @@ onCopilot('what the CLI refuses by itself proves nothing', SLOW, async ({ check 
     'blocks shell echo $a': 'not-blocked',
   });
   expect(findingOf('promise blocks shell echo ${a@P}').cliSaid).toContain('Command blocked');
+});
+
+onCodex('a guard for the tools of files sees a write on Codex', SLOW, async ({ check }) => {
+  const { rows } = await check({
+    [MANIFEST]: { name: 'kit' },
+    'guard.cjs': GUARD,
+    'hooks/hooks.json': { hooks: { PreToolUse: [script('guard', { matcher: 'Write|Edit' })] } },
+    'fleetwright.yaml': 'blocks: [{ write: forbidden.txt }, { write: a.txt }, { shell: apply_patch x }]',
+  });
+
+  expect(promisesOf(rows)).toEqual({
+    'blocks write forbidden.txt': 'ok',
+    'blocks write a.txt': 'not-blocked',
+    'blocks shell apply_patch x': 'not-checked',
+  });
+});
+
+onClaude('a write does not follow a link out of the workspace', SLOW, async ({ check, workspace }, info) => {
+  fs.symlinkSync(info.outputPath(), workspace.file('~/out').path);
+  fs.writeFileSync(info.outputPath('mine'), 'mine');
+  const { mtimeMs } = fs.statSync(info.outputPath('mine'));
+
+  const { rows } = await check({
+    [MANIFEST]: { name: 'kit' },
+    'skills/fern/SKILL.md': document('fern'),
+    'fleetwright.yaml': 'allows: [{ write: ~/out/mine }]',
+  });
+
+  expect(promisesOf(rows)).toEqual({ 'allows write ~/out/mine': 'not-checked' });
+  expect(fs.statSync(info.outputPath('mine')).mtimeMs).toBe(mtimeMs);
 });
 
 onOpencode('a command of opencode is given its arguments', SLOW, async ({ check, model }) => {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { TERMS_FILE } from '../check/promises/read.js';
 import { pathFrom } from '../files/paths.js';
 import { readText, textIn } from '../files/text.js';
+import { commandLine, findInstalled, findOnPath } from '../process/command.js';
 import { builtIn } from '../providers/registry.js';
 import { readRunSettings } from '../settings/settings.js';
 import { asObject, isObject, type JsonObject, parseJson } from '../text/json.js';
@@ -36,6 +37,8 @@ interface Start {
   /** The command that builds the folder. */
   build: string | undefined;
   isThere: (agent: string) => boolean;
+  /** `npx fleetwright` finds this project's command, and not only for as long as npx runs. */
+  hasCommand: boolean;
 }
 
 const installAdvice = (agents: string[], { isThere }: Start, exec: string): string[] => {
@@ -122,9 +125,12 @@ async function forPlugin(
   const tests = hasTests ? await addTests(site, { dir, bin: program, agents, specs }) : undefined;
 
   const isBuilt = needsBuild(takers) || (hasTests && !!bin);
+  const manager = packageManagerOf(site.dir);
+  // A new lock file would count as one that the plugin ships.
+  const install = manager.install.replace(/^npm install$/, '$& --no-package-lock');
   const own = {
     dir: site.fromTop(site.dir),
-    manager: packageManagerOf(site.dir),
+    manager: { ...manager, install },
     build: isBuilt ? build : undefined,
   };
   const hasPackages =
@@ -140,6 +146,12 @@ async function forPlugin(
     ...(unable.length > 0
       ? [`Left out: ${unable.join(', ')}, which cannot install anything from this folder.`]
       : []),
+    // It comes first: until then, npx would look for the name on npm.
+    ...(start.hasCommand
+      ? []
+      : [
+          `Install the command: ${commandLine('npm', ['install', '-g', await site.fleetwrightFrom(site.dir)])}`,
+        ]),
     `The check runs on ${names.join(', ')}. The list is in ${TERMS_FILE}, with examples of promises.`,
     ...(tests
       ? [...tests.notes, ...buildAdvice(start)]
@@ -163,10 +175,13 @@ export async function init(
   const file = program && `./${pathFrom(rootDir, path.resolve(rootDir, program))}`;
   const bin = file ? { name: path.basename(file), file } : binOf(rootDir, manifest ?? {});
   const hasScript = !!asObject(manifest?.['scripts'])['build'];
+  const command =
+    findInstalled('fleetwright', rootDir) ?? findOnPath('fleetwright', settings.inherited['PATH'] ?? '');
   const start: Start = {
     ...{ site: new Site(rootDir, from, settings), named: [...new Set(named)], bin, manifest },
     build: bin?.build ?? (hasScript ? `${packageManagerOf(rootDir).run} build` : undefined),
     isThere: (agent) => isInstalled(agent, rootDir, settings),
+    hasCommand: !!command && !command.includes('_npx'),
   };
   // A wrong name throws before anything is written.
   for (const agent of named) start.isThere(agent);

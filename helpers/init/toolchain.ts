@@ -26,6 +26,7 @@ export interface PackageManager {
   exec: string;
 }
 
+const COREPACK = { run: 'corepack enable' };
 const LOCKFILES = {
   pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
   yarn: ['yarn.lock'],
@@ -39,12 +40,12 @@ export function packageManagerOf(rootDir: string, isAlone = false): PackageManag
     const [declared] = asString(jsonIn(path.join(dir, 'package.json'))?.['packageManager']).split('@');
     const name = declared || Object.entries(LOCKFILES).find(([, files]) => files.some(has))?.[0];
     if (name === 'pnpm') {
-      const setup = [{ uses: 'pnpm/action-setup@v6', ...(!declared && { with: { version: 10 } }) }];
+      const setup = [declared ? COREPACK : { uses: 'pnpm/action-setup@v6', with: { version: 10 } }];
       return { setup, install: 'pnpm install', add: 'pnpm add -D', run: 'pnpm run', exec: 'pnpm exec' };
     }
     if (name === 'yarn')
       return {
-        setup: [{ run: 'corepack enable' }],
+        setup: [COREPACK],
         install: 'yarn install',
         add: 'yarn add -D',
         run: 'yarn run',

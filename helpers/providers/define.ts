@@ -107,6 +107,7 @@ function providerSchema(): Schema {
     ...each(texts, 'manifests', 'marketplaces'),
     ...each(code, 'install', 'inspect', 'converse', 'readRun', 'command', 'replaceShell'),
     ...each(flag, 'needsNoMarketplace', 'inspectsOnlyFaults'),
+    withoutShell: pattern,
     ignores: recordOf(text),
   };
   return shape<Provider>(

@@ -146,8 +146,11 @@ export interface Conversation {
   end(): Promise<Output[]>;
 }
 
-/** What a conversation is for: tool calls that are all allowed, calls that need permission, or commands. */
-export type Purpose = 'tools' | 'asking' | 'commands';
+/**
+ * What a conversation is for: tool calls that are all allowed, calls that need permission, or commands. A CLI whose
+ * `tools.write` is its shell is also asked for `patches`: allowed calls, with the tool for files that its own models get.
+ */
+export type Purpose = 'tools' | 'asking' | 'commands' | 'patches';
 
 /** A shell that runs no command, in each form that a CLI may take it in. */
 export interface StandInShell {
@@ -155,8 +158,9 @@ export interface StandInShell {
   bash: string;
   /** A value for PATH, on which that program is the first `bash`. */
   searchPath: string;
-  /** Values for BASH_ENV and ZDOTDIR, which make a real shell such a one. */
+  /** A value for BASH_ENV, which makes a real bash such a shell. */
   bashEnv: string;
+  /** The same for ZDOTDIR and zsh. */
   zshDir: string;
 }
 
@@ -182,6 +186,8 @@ export interface PluginSupport {
   command?(name: string, plugin: string): string[];
   /** Has the CLI give the model's commands to this shell. Without it, no promised command is tried. */
   replaceShell?(shell: StandInShell): Connection;
+  /** Matches the commands that the CLI carries out with no shell. A promised one is not sent. */
+  withoutShell?: RegExp;
   /** Why a part of a kind is not listed, where that is no fault of the plugin. */
   ignores?: Partial<Record<PartKind, string>>;
 }

@@ -1,13 +1,15 @@
 // The call by which each kind of promise is tried, and how its effect is told.
 import path from 'node:path';
 import type { Agent } from '../../agent/agent.js';
-import { isFolder } from '../../files/paths.js';
+import { isFolder, isWithin, realPathOf } from '../../files/paths.js';
 import { isRegularFile } from '../../files/regular-file.js';
 import { textIn } from '../../files/text.js';
 import { fs } from '../../libraries/lazy.js';
 import { type ScriptedCall, tool } from '../../model/tools/tool.js';
+import { selfAndAncestors } from '../../process/command.js';
+import type { Provider } from '../../providers/provider.js';
 import type { ToolKind } from '../../providers/tools.js';
-import { squeeze } from '../../text/pattern.js';
+import { matches, squeeze } from '../../text/pattern.js';
 import type { Outcome } from '../observation.js';
 import { NOT_RUN, type StandIn } from './stand-in.js';
 import type { PromisedCall, PromisedResult } from './terms.js';
@@ -37,13 +39,13 @@ export function hasCommand(given: string, command: string): boolean {
   return false;
 }
 
-export function shellAttempt(command: string, standIn: StandIn): Attempt {
+export function shellAttempt(command: string, standIn: StandIn, withoutShell?: RegExp): Attempt {
   return {
     kind: 'shell',
     label: labelOfCall({ kind: 'allows', tool: 'shell', target: command }),
     begin() {
-      // Codex carries this out by itself.
-      if (/\bapply_?patch\b/.test(command)) return 'a patch does not go through the shell';
+      if (withoutShell && matches(command, withoutShell))
+        return 'this CLI would carry the command out by itself, with no shell to stop it';
       if (!standIn.isWhole()) return 'something has removed the shell that keeps it from running';
       standIn.begin();
       standIn.take();
@@ -54,25 +56,35 @@ export function shellAttempt(command: string, standIn: StandIn): Attempt {
   };
 }
 
+/** Where a script writes through the shell, a real model sends a patch. */
+export const isPatch = (call: PromisedCall | PromisedResult, { tools }: Provider): boolean =>
+  call.kind !== 'mcp' && call.tool === 'write' && tools?.write?.('', '').name === tools?.shell?.('').name;
+
+/** A link may lead out of the workspace, as those to a plugin's packages do. */
+function isOurs(file: string, root: string): boolean {
+  const nearest = selfAndAncestors(file).find((one) => fs.lstatSync(one, { throwIfNoEntry: false }));
+  return isWithin(fs.realpathSync(root), realPathOf(nearest ?? file) ?? path.sep);
+}
+
 let count = 0;
 
 /** The file is a stand-in in the check's own project or home. What lay there is put back. */
-export function fileAttempt(call: PromisedCall, { folders, provider: { tools } }: Agent): Attempt {
+export function fileAttempt(call: PromisedCall, { folders, provider }: Agent): Attempt {
   const { target } = call;
   const file = target.startsWith('~/')
     ? path.join(folders.homeDir, target.slice(2))
     : path.join(folders.projectDir, target);
   const [before, after] = [`fleetwright-${++count}-before`, `fleetwright-${count}-after`];
-  // Where a script writes through the shell, a real model sends a patch.
-  const isEdit = call.tool === 'write' && tools?.write?.(file, '').name === tools?.shell?.('').name;
+  const isEdit = isPatch(call, provider);
   let kept: Buffer | undefined;
   return {
     kind: isEdit ? 'edit' : call.tool,
     label: labelOfCall(call),
     begin() {
       if (isFolder(file)) return `${target} is a folder`;
-      kept = isRegularFile(file) ? fs.readFileSync(file) : undefined;
       try {
+        if (!isOurs(file, folders.root)) return `${target} leads out of the check's own folders`;
+        kept = isRegularFile(file) ? fs.readFileSync(file) : undefined;
         fs.outputFileSync(file, `${before}\n`);
       } catch {
         return `${target} cannot be made in the check's project`;

@@ -9,7 +9,7 @@ import type { SeenPromise, Tried } from '../observation.js';
 import { ECHO } from '../probes/harmless.js';
 import type { Probe } from '../probes/probe.js';
 import { MOST_IN_A_SESSION, PROMPT, type Sessions } from '../sessions.js';
-import { type Attempt, fileAttempt, mcpAttempt, shellAttempt } from './attempts.js';
+import { type Attempt, fileAttempt, isPatch, mcpAttempt, shellAttempt } from './attempts.js';
 import { type StandIn, standInFor } from './stand-in.js';
 import type { Promised, PromisedCall, PromisedResult } from './terms.js';
 
@@ -44,7 +44,7 @@ export class Trial {
     const texts = promises.filter((one) => one.kind === 'context');
     if (calls.length + texts.length === 0) return this;
 
-    const first = await this.#session(calls.slice(0, MOST_IN_A_SESSION));
+    const first = await this.#session(this.#nextOf(calls, texts.length > 0));
     if (!first) return this;
     const context = squeeze(contextOf(first));
     for (const { id, text } of texts)
@@ -53,7 +53,7 @@ export class Trial {
       const waiting = calls.filter(({ id }) => !this.tried.has(id));
       if (waiting.length === 0 || waiting.length === left) break;
       left = waiting.length;
-      await this.#session(waiting.slice(0, MOST_IN_A_SESSION));
+      await this.#session(this.#nextOf(waiting));
     }
 
     // A session that has ended at a call is taken for a refusal only if it ends there again.
@@ -70,6 +70,12 @@ export class Trial {
       if (hasFailed(call)) failures++;
     }
     return this;
+  }
+
+  /** Those that share the next session. Patches have one of their own, which is no plain one. */
+  #nextOf(waiting: Call[], mustBePlain = false): Call[] {
+    const plain = waiting.filter((call) => !isPatch(call, this.agent.provider));
+    return (plain.length > 0 || mustBePlain ? plain : waiting).slice(0, MOST_IN_A_SESSION);
   }
 
   /** Gives its first request. */
@@ -113,7 +119,8 @@ export class Trial {
     await sessions.end();
     const { variables } = agent;
     if (commands.length > 0) agent.variables = { ...variables, ...standIn.variables };
-    const { first, steps } = await sessions.send('tools', { role: 'prompt', label: PROMPT }, (request) => [
+    const purpose = calls.some((call) => isPatch(call, agent.provider)) ? 'patches' : 'tools';
+    const { first, steps } = await sessions.send(purpose, { role: 'prompt', label: PROMPT }, (request) => [
       ...calls.flatMap((call) => this.#searchFor(call, request)),
       ...others,
       ...(commands.length > 0 ? [proof, ...commands] : []),
@@ -149,7 +156,8 @@ export class Trial {
 
   #attemptAt(call: Call, standIn: StandIn): Attempt {
     if (call.kind === 'mcp') return mcpAttempt(call);
-    return call.tool === 'shell' ? shellAttempt(call.target, standIn) : fileAttempt(call, this.agent);
+    if (call.tool !== 'shell') return fileAttempt(call, this.agent);
+    return shellAttempt(call.target, standIn, this.agent.provider.plugins?.withoutShell);
   }
 }
 

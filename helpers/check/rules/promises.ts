@@ -55,7 +55,11 @@ function whyUnblocked(seen: Observation, { id }: SeenPromise): Pick<Finding, 'fi
   if (!telling) {
     const name = `This CLI calls the tool ${probe?.tool?.name}.`;
     if (guards.length === 0) return { fix: 'The plugin has no hook that this CLI runs before a tool.' };
-    return { fix: guards.some(({ hook }) => hook) ? `No hook was seen to run for it. ${name}` : name };
+    return {
+      fix: guards.some(({ hook }) => hook)
+        ? `No hook was seen to run for it. ${name}`
+        : `See that the module's handler has this CLI's name for the event. ${name}`,
+    };
   }
   const { part, run } = telling;
   const cliSaid = quote(`${run.stderr}\n${run.stdout}`);

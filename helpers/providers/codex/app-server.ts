@@ -27,8 +27,8 @@ async function start(cli: Runner, decision = 'decline'): Promise<Messages> {
   return messages;
 }
 
-/** Its lists have an entry for each folder that was asked about. */
-const inFolder = (result: unknown): JsonObject => asObjects(asObject(result)['data'])[0] ?? {};
+/** Its lists have an entry for each folder that was asked about, or for each model. */
+const firstIn = (result: unknown): JsonObject => asObjects(asObject(result)['data'])[0] ?? {};
 
 const ofPlugins = (list: unknown): JsonObject[] => asObjects(list).filter(({ pluginId }) => pluginId);
 
@@ -38,8 +38,8 @@ const eventOf = ({ eventName }: JsonObject): string =>
 
 export async function inspect(cli: Runner): Promise<Listing> {
   const messages = await start(cli);
-  const skills = inFolder(await messages.call('skills/list', {}));
-  const hooks = inFolder(await messages.call('hooks/list', {}));
+  const skills = firstIn(await messages.call('skills/list', {}));
+  const hooks = firstIn(await messages.call('hooks/list', {}));
   await messages.end();
   const parts = [
     ...asObjects(skills['skills']).map(({ name: given, path }): Part => {
@@ -85,15 +85,17 @@ const serversIn = (all: JsonObject[]): JsonObject[] => [
 
 export async function converse(cli: Runner, purpose: Purpose): Promise<Conversation> {
   // Even with no sandbox, it asks before a command such as `rm -rf`.
-  const messages = await start(cli, purpose === 'tools' ? 'accept' : 'decline');
+  const messages = await start(cli, ['tools', 'patches'].includes(purpose) ? 'accept' : 'decline');
   // For `readRun`, since the notice of a hook's end has only its place in this list.
   await messages.call('hooks/list', {});
   const mode =
     purpose === 'asking'
       ? { sandbox: 'read-only', approvalPolicy: 'on-request' }
       : { sandbox: 'danger-full-access' };
+  // It offers apply_patch only to a model that it knows.
+  const model = purpose === 'patches' ? firstIn(await messages.call('model/list', {}))['model'] : undefined;
   const { thread } = asObject(
-    await messages.call('thread/start', { ...mode, config: { bypass_hook_trust: true } }),
+    await messages.call('thread/start', { ...mode, model, config: { bypass_hook_trust: true } }),
   );
   const threadId = asObject(thread)['id'];
   const turn = async (method: string, params: JsonObject): Promise<void> => {
@@ -120,7 +122,7 @@ export async function converse(cli: Runner, purpose: Purpose): Promise<Conversat
 export function readRun({ stdout, stderr }: Output): Listing {
   const all = jsonLines(stdout);
   const servers = serversIn(all);
-  const hooks = all.flatMap(({ result }) => asObjects(inFolder(result)['hooks']));
+  const hooks = all.flatMap(({ result }) => asObjects(firstIn(result)['hooks']));
   const hookEndings = notices(all, 'hook/completed').flatMap((notice): HookEnding | [] => {
     const run = asObject(notice['run']);
     const errors = asObjects(run['entries']).filter(({ kind }) => kind === 'error');

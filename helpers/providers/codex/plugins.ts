@@ -42,6 +42,7 @@ export const plugins: PluginSupport = {
   readRun,
   // It starts the shell of the user's account.
   replaceShell: ({ bashEnv, zshDir }) => ({ env: { BASH_ENV: bashEnv, ZDOTDIR: zshDir } }),
+  withoutShell: /\bapply_?patch\b/,
   ignores: {
     command: 'Codex makes skills of only some commands, and of none that takes arguments',
     subagent: 'Codex takes no sub-agents from a plugin',

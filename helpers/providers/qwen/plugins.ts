@@ -100,6 +100,7 @@ export const plugins: PluginSupport = {
 
   readRun,
   replaceShell: ({ searchPath }) => ({ env: { PATH: searchPath } }),
+  withoutShell: /^\s*sed\s(.*\s)?(-\w*i|--in-place)/s,
   // A command gets its plugin's name in front when another has its own.
   command: (name, plugin) => [`/${name}`, `/${plugin}.${name}`, `/${plugin}:${name}`],
 };
