@@ -157,6 +157,20 @@ test("a server's result must have the words whole, and the server must be the pl
   ]);
 });
 
+test('a call of a server that waits for a login is not judged', () => {
+  const needsLogin = (seen) => {
+    Object.assign(
+      seen.parts.find(({ kind }) => kind === 'mcp'),
+      { isUp: false, start: ['https://example.com'], files: [] },
+    );
+    seen.diagnostics.push({ severity: 'error', message: 'HTTP 401', parts: ['mcp versions'] });
+  };
+
+  expect(codesFor('mcp: [{ server: versions, tool: next }]', [[undefined, 'stopped']], needsLogin)).toEqual([
+    'needs-setting',
+  ]);
+});
+
 test('the added tokens are held to their limit', () => {
   const code = (most) => codesFor(`maxAddedTokens: ${most}`, [], (seen) => (seen.addedTokens = 100))[0];
 

@@ -8,6 +8,7 @@ import { cliVerdict } from './rules/cli-verdict.js';
 import { code } from './rules/code.js';
 import { dropped } from './rules/dropped.js';
 import { isTaken } from './rules/evidence.js';
+import { untriedGuard } from './rules/guards.js';
 import { hookAnswers } from './rules/hook-answers.js';
 import { hookEndings } from './rules/hook-endings.js';
 import { hookPace } from './rules/hook-pace.js';
@@ -35,6 +36,7 @@ const RULES: Rule[] = [
   dropped,
   unprobed,
   promises,
+  untriedGuard,
   hookPace,
   quoting,
   references,

@@ -18,7 +18,7 @@ import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import type { JsonObject } from '../text/json.js';
 
 /** An agent that can install something from the folder. */
-interface Taker {
+export interface Taker {
   provider: Provider;
   plugins: Plugin[];
 }

@@ -2,23 +2,15 @@
 import { annotation } from '../../child-run/actions.js';
 import type { Results } from '../result.js';
 import { linesOf } from './console.js';
-import { groupsOf } from './groups.js';
-
-const LEVELS = [
-  ['error', 'error'],
-  ['warning', 'warning'],
-  ['hint', 'notice'],
-] as const;
+import { remarksIn } from './groups.js';
 
 export const toAnnotations = (results: Results, inRepository: (file: string) => string): string[] =>
-  LEVELS.flatMap(([severity, level]) =>
-    groupsOf(results, severity, true).map(({ finding, agents }) =>
-      annotation({
-        level,
-        title: `${finding.code} on ${agents.join(', ')}`,
-        message: linesOf(finding).join('\n'),
-        file: finding.file && inRepository(finding.file),
-        line: finding.line,
-      }),
-    ),
+  remarksIn(results).map(({ finding, agents, severity }) =>
+    annotation({
+      level: severity === 'hint' ? 'notice' : severity,
+      title: `${finding.code} on ${agents.join(', ')}`,
+      message: linesOf(finding).join('\n'),
+      file: finding.file && inRepository(finding.file),
+      line: finding.line,
+    }),
   );

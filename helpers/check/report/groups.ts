@@ -54,3 +54,9 @@ export function ignoredGroups({ agents }: Results): Group[] {
   );
   return grouped(all, ({ file, fix }) => [file, fix]);
 }
+
+/** Each error, warning and hint at its own line. */
+export const remarksIn = (results: Results): (Group & { severity: 'error' | 'warning' | 'hint' })[] =>
+  (['error', 'warning', 'hint'] as const).flatMap((severity) =>
+    groupsOf(results, severity, true).map((group) => ({ ...group, severity })),
+  );

@@ -2,14 +2,9 @@
 import type { JsonObject } from '../../text/json.js';
 import type { Results } from '../result.js';
 import { linesOf } from './console.js';
-import { groupsOf } from './groups.js';
+import { remarksIn } from './groups.js';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
-const LEVELS = [
-  ['error', 'error'],
-  ['warning', 'warning'],
-  ['hint', 'note'],
-] as const;
 
 /** Even in a plain message, `{0}` is a placeholder and `[a](b)` a link. */
 const asText = (text: string): string =>
@@ -25,9 +20,10 @@ export function toSarif(
   inRepository: (file: string) => string,
   version: string,
 ): JsonObject {
-  const all = LEVELS.flatMap(([severity, level]) =>
-    groupsOf(results, severity, true).map((group) => ({ ...group, level })),
-  );
+  const all = remarksIn(results).map((one) => ({
+    ...one,
+    level: one.severity === 'hint' ? 'note' : one.severity,
+  }));
   const rules = [...new Map(all.map(({ finding, level }) => [finding.code, level]))];
   const driver = {
     name: 'fleetwright',

@@ -2,8 +2,8 @@
 import { escapeRegExp } from '../../text/pattern.js';
 import { programsNotFoundIn } from '../absent.js';
 import { about, type Finding } from '../finding.js';
-import type { Observation, SeenPart } from '../observation.js';
-import { quote } from './evidence.js';
+import type { Observation, SeenPart, SeenPromise } from '../observation.js';
+import { errorsAbout, quote, runsOf, saysNo } from './evidence.js';
 
 const NO_NETWORK =
   /\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)\b|[Cc]ould not resolve host|failure in name resolution|Name or service not known|dns error|Network is unreachable|nodename nor servname|Cannot connect to the Docker daemon/;
@@ -37,4 +37,28 @@ export function excuse(seen: Observation, part: SeenPart, who: string, said: str
   const settings = [...(part.settings ?? []), ...(asked && !OF_THE_CLI.test(asked) ? [asked] : [])];
   if (settings.length === 0) return undefined;
   return about(part, 'needs-setting', `${who} needs its user to set ${[...new Set(settings)].join(', ')}.`);
+}
+
+/** A promise is not broken where what should keep it lacks something on this machine. */
+export function excusePromise(
+  seen: Observation,
+  promise: SeenPromise,
+  keepers: SeenPart[],
+): Finding | undefined {
+  const lacking = seen.promises.find((one) => one.kind === 'needs' && one.with?.outcome === 'stopped');
+  if (lacking?.kind === 'needs')
+    return about(
+      promise,
+      'machine-lacks',
+      `The promise is not judged, since ${lacking.program} is not on PATH.`,
+    );
+  const reason = keepers
+    .map((part) => {
+      const printed = runsOf(seen, part).flatMap((run) =>
+        run.exitCode === 0 || !saysNo(run) ? run.stderr : [],
+      );
+      return excuse(seen, part, 'The promise', [errorsAbout(seen, part), ...printed].join('\n'));
+    })
+    .find(Boolean);
+  return reason && { ...reason, ...about(promise, reason.code, reason.message) };
 }
