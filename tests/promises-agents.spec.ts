@@ -230,11 +230,16 @@ onCopilot('what the CLI refuses by itself proves nothing', SLOW, async ({ check 
   expect(findingOf('promise blocks shell echo ${a@P}').cliSaid).toContain('Command blocked');
 });
 
-onCodex('a guard for the tools of files sees a write on Codex', SLOW, async ({ check }) => {
+onCodex('a write on Codex is a patch, which a guard of the shell does not see', SLOW, async ({ check }) => {
   const { rows } = await check({
     [MANIFEST]: { name: 'kit' },
     'guard.cjs': GUARD,
-    'hooks/hooks.json': { hooks: { PreToolUse: [script('guard', { matcher: 'Write|Edit' })] } },
+    'shell.cjs': GUARD.replace('forbidden', 'a.txt'),
+    'hooks/hooks.json': {
+      hooks: {
+        PreToolUse: [script('guard', { matcher: 'Write|Edit' }), script('shell', { matcher: 'Bash' })],
+      },
+    },
     'fleetwright.yaml': 'blocks: [{ write: forbidden.txt }, { write: a.txt }, { shell: apply_patch x }]',
   });
 

@@ -20,7 +20,7 @@ const DRAFT_4 = fs.readJsonSync(path.join(repo, 'node_modules/ajv/lib/refs/json-
 const MARKETPLACE = '.claude-plugin/marketplace.json';
 
 function faultsIn(sarif) {
-  const ajv = new Ajv({ format: 'full', schemaId: 'id' }).addMetaSchema(DRAFT_4);
+  const ajv = new Ajv({ format: 'full', schemaId: 'auto' }).addMetaSchema(DRAFT_4);
   return ajv.validate(SARIF, sarif) ? [] : ajv.errors;
 }
 
