@@ -194,6 +194,19 @@ test('the first fleetwright.yaml promises nothing, and has an example for what t
   expect([...commands, ...config].map(({ name }) => name)).toEqual(['review', 'harbour']);
 });
 
+test('the workflow installs what a fleetwright.yaml that is there asks for', async ({ workspace }) => {
+  const lastRuns = async (agents) => {
+    const dir = folderWith(workspace, { ...PLUGIN, 'fleetwright.yaml': `agents: [${agents}]` });
+    await initIn(dir);
+    return runsIn(`${dir}/${WORKFLOW}`).slice(-3).join('\n');
+  };
+
+  expect(await lastRuns('codex, copilot')).toMatch(/install codex@\S+ copilot@\S+\n.*\n.* check --report/);
+  expect(await lastRuns('codex@0.170.0')).toMatch(
+    /install codex@0.170.0\n.*codex@latest\n.* check --agents codex /,
+  );
+});
+
 test('a broken manifest is named, and nothing is written', async ({ workspace }) => {
   const dir = folderWith(workspace, { [MANIFEST]: '{"name": }' });
 

@@ -1,7 +1,7 @@
 // Sets a plugin up for `check`, with no package in its folder.
 import fs from 'node:fs';
 import path from 'node:path';
-import { TERMS_FILE } from '../check/promises/read.js';
+import { readTerms, TERMS_FILE } from '../check/promises/read.js';
 import { pathFrom } from '../files/paths.js';
 import { readText, textIn } from '../files/text.js';
 import { commandLine } from '../process/command.js';
@@ -27,7 +27,9 @@ function testsDirOf({ top }: Site): string {
 }
 
 export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): Promise<string[]> {
-  const { site, named, bin, manifest, build, isThere } = start;
+  const { site, bin, manifest, build, isThere } = start;
+  const listed = readTerms(site.dir).agents;
+  const named = start.named.length > 0 ? start.named : (listed ?? []);
   const able = all.map(({ provider }) => provider.name);
   const nameOf = (agent: string): string => builtIn(agent).provider.name;
   const unable = named.filter((agent) => !able.includes(nameOf(agent)));
@@ -81,7 +83,13 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
       .length > 0;
   site.addWorkflow({
     agents,
-    check: { dir: own.dir, tools, packages: hasPackages ? own : undefined },
+    // The check must ask for just what the workflow has installed.
+    check: {
+      dir: own.dir,
+      agents: listed && String(listed) !== String(names) ? names : undefined,
+      tools,
+      packages: hasPackages ? own : undefined,
+    },
     tests: tests?.run,
   });
   return [

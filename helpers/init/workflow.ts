@@ -17,8 +17,8 @@ export interface Workflow {
   branches: string[];
   /** Each as `NAME` or `NAME@VERSION`. */
   agents: string[];
-  /** `tools` are what npm is to install for it. `packages` are the plugin's own. */
-  check?: { dir: string; tools: string[]; packages?: Packages };
+  /** `tools` are what npm is to install for it. `packages` are the plugin's own. `agents` win over its fleetwright.yaml. */
+  check?: { dir: string; agents?: string[]; tools: string[]; packages?: Packages };
   tests?: Packages & { command: string };
 }
 
@@ -54,12 +54,17 @@ function agentSteps(agents: string[], install: (words: string[]) => JsonObject):
   ];
 }
 
-function checkStep({ dir, packages }: NonNullable<Workflow['check']>): JsonObject {
+function checkStep({ dir, agents, packages }: NonNullable<Workflow['check']>): JsonObject {
   const [name, command] = ['Check the plugin', `${TOOLS}/node_modules/.bin/fleetwright check`];
   const folder = dir === '.' ? '' : asText(commandLine(`./${dir}`, []));
-  if (!packages) return { name, run: `${command}${folder && ` ${folder}`} --report playwright-report` };
+  const only = agents ? ` --agents ${agents.join()}` : '';
+  if (!packages)
+    return { name, run: `${command}${folder && ` ${folder}`}${only} --report playwright-report` };
   // In the plugin's folder, an agent CLI among its packages would be taken in the place of the installed one.
-  return { name, run: `cd ${TOOLS}\n${command} "$OLDPWD"/${folder} --report "$OLDPWD/playwright-report"\n` };
+  return {
+    name,
+    run: `cd ${TOOLS}\n${command} "$OLDPWD"/${folder}${only} --report "$OLDPWD/playwright-report"\n`,
+  };
 }
 
 export function workflowFile({ name, branches, agents, check, tests }: Workflow): string {
