@@ -149,7 +149,7 @@ test('a plugin gets one file, and its repository a workflow for the CLIs that ca
   await initIn(path.join(top, 'plugins/b c'));
 
   expect(said).toContain('Left out: gemini');
-  expect(said).toContain(`Install the command: npm install -g ${FROM_GIT.url}`);
+  expect(said).toContain(`npx --package=${FROM_GIT.url} fleetwright`);
   expect(filesIn(dir).sort()).toEqual([...before, 'fleetwright.yaml'].sort());
   expect(filesIn(`${top}/.github`).sort()).toEqual([
     'fleetwright.schema.json',

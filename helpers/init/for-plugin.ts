@@ -26,6 +26,12 @@ function testsDirOf({ top }: Site): string {
   return [path.join(top, 'e2e')].find(isFree) ?? path.join(top, 'e2e-agents');
 }
 
+/** npm cannot build a package from git for a global install. */
+const commandAdvice = (source: string): string =>
+  source.endsWith('.tgz')
+    ? `Install the command: ${commandLine('npm', ['install', '-g', source])}`
+    : `The command is not installed. In the place of \`npx fleetwright\`, run: ${commandLine('npx', [`--package=${source}`, 'fleetwright'])}`;
+
 export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): Promise<string[]> {
   const { site, bin, manifest, build, isThere } = start;
   const listed = readTerms(site.dir).agents;
@@ -97,11 +103,7 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
       ? [`Left out: ${unable.join(', ')}, which cannot install anything from this folder.`]
       : []),
     // It comes first: until then, npx would look for the name on npm.
-    ...(start.hasCommand
-      ? []
-      : [
-          `Install the command: ${commandLine('npm', ['install', '-g', await site.fleetwrightFrom(site.dir)])}`,
-        ]),
+    ...(start.hasCommand ? [] : [commandAdvice(await site.fleetwrightFrom(site.dir))]),
     `The check runs on ${names.join(', ')}. The list is in ${TERMS_FILE}, with examples of promises.`,
     ...(tests
       ? [...tests.notes, ...buildAdvice(start)]
