@@ -25,6 +25,25 @@ const SCRIPTS = {
   'nameless.cjs': context(undefined),
 };
 
+onClaude('an async hook that is ended before its watcher has not crashed', SLOW, async ({ check }) => {
+  const { rows } = await check({
+    [MANIFEST]: { name: 'kit' },
+    'hooks/hooks.json': {
+      hooks: {
+        SessionStart: [hook('kill -TERM $$', { async: true })],
+        PostToolUse: [hook('exit 143', { async: true }), hook('kill -SEGV $$', { async: true })],
+      },
+    },
+  });
+
+  expect(rows).toEqual({
+    'install kit': 'ok',
+    'hook sessionStart kill -TERM $$': 'not-checked',
+    'hook afterTool exit 143': 'not-checked',
+    'hook afterTool kill -SEGV $$': 'hook-crashed',
+  });
+});
+
 onClaude('every kind of part has a row on claude', async ({ check, workspace }) => {
   const shell = (allowed, command) =>
     `---\ndescription: d\nallowed-tools: Bash(${allowed})\n---\n!\`${command}\`\n\nTell what it is.\n`;

@@ -238,11 +238,13 @@ export class Hooks {
     // A CLI that signals each process of a hook may end the hook before its watcher has heard of it.
     const wasEnded = state === 'stopped' || signal === 'SIGTERM' || signal === 'SIGKILL' || exitCode === 143;
     const timedOut = state === 'timedOut' || (wasEnded && isOverdue);
+    // It does the same, as it exits, to a hook that runs beside it.
+    const isCut = timedOut || (wasEnded && !!hook?.isAsync);
     return {
       event: noted.event ?? portableEvent(ownEvent, provider.hooks) ?? ownEvent,
       command: this.#names.get(ran) ?? hook?.command ?? ran,
       ...{ input, stdout, stderr, timedOut, startedAt },
-      ...(timedOut ? { exitCode: null, signal: undefined } : { exitCode, signal }),
+      ...(isCut ? { exitCode: null, signal: undefined } : { exitCode, signal }),
       // The end of a hook that was killed as it started is not noted.
       durationMs: timedOut ? Math.min(durationMs, limit) : durationMs,
       agent: name,
