@@ -8,7 +8,7 @@ import type { Plugin } from '../plugin/find.js';
 import { FORMATS } from '../plugin/formats.js';
 import { serveRepository } from '../plugin/git-server.js';
 import { writeNpmStandIn } from '../plugin/npm-stand-in.js';
-import { valuesFor } from '../plugin/options.js';
+import { answersFor } from '../plugin/options.js';
 import { packedFiles } from '../plugin/packed.js';
 import { blocksOf, codeFiles, entryOf, mcpServersOf, skillFolders } from '../plugin/parts.js';
 import { addManifests, type Layout, layOut, standInName } from '../plugin/release.js';
@@ -99,7 +99,9 @@ async function installRelease(
       mcpServers: Object.keys(mcpServersOf(plugin)),
       code: codeFiles(plugin).map((file) => layout.placeOf({ dir: file })),
       isEntered: !!entryOf(plugin),
-      options: valuesFor(plugin, installer.config ?? {}),
+      options: Object.fromEntries(
+        answersFor(plugin, installer.config ?? {}).map(({ key, value }) => [key, value]),
+      ),
     })),
   };
   const places = [

@@ -1,8 +1,8 @@
 // The command line of `fleetwright bisect`.
-import os from 'node:os';
 import path from 'node:path';
 import { readTerms } from '../check/promises/read.js';
 import { STOPPING } from '../child-run/playwright.js';
+import { exitCodeAfter } from '../child-run/request.js';
 import { withScratch } from '../child-run/scratch.js';
 import { findPlugins } from '../plugin/find.js';
 import { builtIn } from '../providers/registry.js';
@@ -62,7 +62,7 @@ export async function bisectCommand(
     if (!stopping.signal.aborted) throw error;
     const signal = stopping.signal.reason as NodeJS.Signals;
     request.say(`Interrupted by ${signal}. To go on, give the last good and the last bad release above.`);
-    return 128 + os.constants.signals[signal];
+    return exitCodeAfter(signal);
   } finally {
     for (const signal of STOPPING) process.off(signal, stop);
   }

@@ -1,4 +1,5 @@
 // From an observation to rows. It starts nothing and reads no file.
+import { distinct } from '../text/json.js';
 import { CODES, type Finding, type Rule, type Severity } from './finding.js';
 import type { Observation } from './observation.js';
 import { entriesAccepting } from './promises/ignore.js';
@@ -42,9 +43,7 @@ const RULES: Rule[] = [
   references,
 ];
 
-const unique = <One extends Finding>(all: One[]): One[] => [
-  ...new Map(all.map((one) => [JSON.stringify({ ...one, part: '' }), one])).values(),
-];
+const unique = <One extends Finding>(all: One[]): One[] => distinct(all, (one) => ({ ...one, part: '' }));
 
 export function judge(seen: Observation, terms = NO_TERMS): Verdict {
   const isInstalled = seen.refusal === undefined && seen.brokenCli === undefined;

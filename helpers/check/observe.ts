@@ -8,7 +8,7 @@ import { runnerOf } from '../agent/runner.js';
 import type { Workspace } from '../launch/workspace.js';
 import type { Model } from '../model/model.js';
 import type { Plugin } from '../plugin/find.js';
-import { valuesFor } from '../plugin/options.js';
+import { answersFor } from '../plugin/options.js';
 import type { Diagnostic, HookEnding, Listing } from '../providers/plugins.js';
 import { labelOf } from '../providers/registry.js';
 import { messageOf } from '../text/json.js';
@@ -75,6 +75,7 @@ export async function observe(
   const sessions = new Sessions(agent, new Driver({ agent, model, projectDir, hold, limitOf }));
 
   const config = Object.fromEntries(terms.config.map(({ name, value }) => [name, value]));
+  const answers = answersFor(plugin, config);
   const trials: { with?: Trial; without?: Trial } = {};
   const diagnostics: Diagnostic[] = [];
   const endings: HookEnding[] = [];
@@ -99,7 +100,7 @@ export async function observe(
       ...joinRuns(sessions.steps, endings, roster.parts, hasSent),
       promises: terms.promises.map((promise) => outcomesOf(promise, trials)),
       configured: Object.keys(config).filter(
-        (name) => isVariable(name) || Object.keys(valuesFor(plugin, { [name]: '' })).length > 0,
+        (name) => isVariable(name) || answers.some((one) => one.name === name),
       ),
       hasAllHooks,
       whyUnwatched: commands ? whyUnwatchable(commands) : 'its provider has no `hooks.commands`',
@@ -122,7 +123,7 @@ export async function observe(
     '~/.npmrc': 'fetch-retries=0\n',
     '~/.config/pip/pip.conf': '[global]\nretries = 0\n',
   });
-  const given = Object.entries({ ...config, ...valuesFor(plugin, config) });
+  const given = [...Object.entries(config), ...answers.map(({ key, value }) => [key, value] as const)];
   agent.variables = Object.fromEntries(given.filter(([name]) => isVariable(name)));
   // An argument such as HEAD~1 needs a history.
   if (terms.commands.length > 0) await workspace.commit('Second commit');

@@ -7,13 +7,12 @@ import { isWithin, pathFrom } from '../files/paths.js';
 import { textIn } from '../files/text.js';
 import { manifestOf, namedPaths } from '../plugin/candidates.js';
 import { packagesOf, type Placement } from '../plugin/copy.js';
-import { formatsIn, type Plugin } from '../plugin/find.js';
-import { formatOf } from '../plugin/formats.js';
+import { formatsIn, ownFormatOf, type Plugin } from '../plugin/find.js';
 import { faultOf } from '../plugin/named-files.js';
 import type { Diagnostic } from '../providers/plugins.js';
 import type { Provider } from '../providers/provider.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
-import { mapStrings } from '../text/json.js';
+import { distinct, mapStrings } from '../text/json.js';
 import { escapeRegExp } from '../text/pattern.js';
 import type { Folders } from '../workspace/folders.js';
 import type { Observation, SeenPart } from './observation.js';
@@ -21,7 +20,7 @@ import type { Roster } from './roster.js';
 
 export function factsOf(plugin: Plugin, provider: Provider, getsPackages: boolean): Observation['plugin'] {
   const { name, dir, format, dependencies } = plugin;
-  const isFirstOf = ({ plugins }: Provider): boolean => formatOf(plugins?.manifests[0] ?? '') === format;
+  const isFirstOf = (one: Provider): boolean => ownFormatOf(one) === format;
   const files = namedPaths(plugin).map(({ file, field }) => ({
     file,
     line: field.line,
@@ -66,8 +65,7 @@ function partsAbout({ part }: Diagnostic, file: string | undefined, roster: Rost
 
 /** Each once, with the parts that it is about. Those about a file of another plugin are left out. */
 export function placeDiagnostics(all: Diagnostic[], roster: Roster): Observation['diagnostics'] {
-  const unique = new Map(all.map((one) => [JSON.stringify(one), one]));
-  return [...unique.values()].flatMap((diagnostic) => {
+  return distinct(all).flatMap((diagnostic) => {
     const file = diagnostic.file && roster.sourceOf(diagnostic.file);
     const parts = partsAbout(diagnostic, file, roster).map(({ id }) => id);
     if (parts.length === 0 && (diagnostic.part ?? (diagnostic.file && !file))) return [];

@@ -4,11 +4,10 @@ import type { ChosenAgents } from '../child-run/request.js';
 import { FileError } from '../files/file-error.js';
 import { pathFrom } from '../files/paths.js';
 import { findPlugins, type Plugin } from '../plugin/find.js';
-import { labelOf } from '../providers/registry.js';
+import { labelOf, nameIn } from '../providers/registry.js';
 import { messageOf } from '../text/json.js';
 import { Changes } from './changes.js';
 import type { Finding } from './finding.js';
-import { isForAgent } from './promises/ignore.js';
 import { readTerms, TERMS_FILE } from './promises/read.js';
 import { joinTerms, type Promised, type Terms } from './promises/terms.js';
 import { type Due, onlyRow, type Verdict } from './result.js';
@@ -116,7 +115,7 @@ export function planCheck(
     for (const plugin of offer.plugins.filter(({ name }) => chosen.has(name))) {
       const terms = termsOf(plugin, offer.plugins, dir, outer);
       const message = `Its ${TERMS_FILE} names other agents.`;
-      if (isNamed || (terms.agents?.some((one) => isForAgent(one.replace(/@.*/, ''), label)) ?? true))
+      if (isNamed || (terms.agents?.map(nameIn).includes(nameIn(label)) ?? true))
         plan.due.push({ plugin: plugin.name, terms });
       else plan.settled.push([plugin.name, onlyRow(plugin.name, { code: 'not-for-this-cli', message })]);
     }

@@ -8,20 +8,16 @@ import {
   type PluginRequest,
 } from '../child-run/request.js';
 import { type Scratch, withScratch } from '../child-run/scratch.js';
+import { nameIn } from '../providers/registry.js';
 import { scriptedEnvironment } from '../settings/settings.js';
-import { mapValues } from '../text/json.js';
+import { distinct, mapValues } from '../text/json.js';
 import type { Finding } from './finding.js';
 import { type CheckPlan, planCheck, type Selection } from './plan.js';
-import { isForAgent } from './promises/ignore.js';
 import { readTerms, TERMS_FILE } from './promises/read.js';
 import type { Terms } from './promises/terms.js';
 import { type Checked, unusedEntries } from './promises/unused.js';
 import type { Progress } from './report/progress.js';
 import { type CheckJob, type CheckNews, onlyRow, type Results, statusOf, type Verdict } from './result.js';
-
-const unique = <Item>(all: Item[]): Item[] => [
-  ...new Map(all.map((one) => [JSON.stringify(one), one])).values(),
-];
 
 /** With several plugins, each part has its plugin's name in front. */
 function joined(verdicts: [string, Verdict][], isOfSeveral: boolean): Verdict {
@@ -33,9 +29,9 @@ function joined(verdicts: [string, Verdict][], isOfSeveral: boolean): Verdict {
         isOfSeveral && row.kind !== 'install' ? { ...row, name: `${plugin}:${row.name}` } : row,
       ),
     ),
-    warnings: unique(all.flatMap(({ warnings }) => warnings)),
+    warnings: distinct(all.flatMap(({ warnings }) => warnings)),
     hints: all.flatMap(({ hints }) => hints),
-    ignored: unique(all.flatMap(({ ignored }) => ignored)),
+    ignored: distinct(all.flatMap(({ ignored }) => ignored)),
     addedTokens: tokens.length > 0 ? tokens.reduce((sum, count) => sum + count) : undefined,
   };
 }
@@ -55,8 +51,7 @@ function verdictsOf(
     })),
   );
   const isWhole = checked.every(({ verdict }) => verdict.used);
-  const wasChecked = (name: string): boolean =>
-    checked.some(({ agent }) => isForAgent(name.replace(/@.*/, ''), agent));
+  const wasChecked = (name: string): boolean => checked.some(({ agent }) => nameIn(name) === nameIn(agent));
   const unusedBy = unusedEntries(
     checked,
     ({ file, agent }, { agents = outer.agents ?? [] }) =>

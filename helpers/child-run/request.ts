@@ -57,6 +57,8 @@ export interface Conclusion {
   namedBy?: string;
 }
 
+export const exitCodeAfter = (signal: NodeJS.Signals): number => 128 + os.constants.signals[signal];
+
 /** Says the last words, and gives the exit code. It is 0 only for a command that has done all that it was asked. */
 export function conclude(
   { reportDir, signal, lacking, namedBy = '--agents' }: Conclusion,
@@ -67,7 +69,7 @@ export function conclude(
   if (lacking.length > 0) say(`Nothing could run on ${lacking.join(', ')}, which ${namedBy} names.`);
   if (!signal) return hasPassed && lacking.length === 0 ? 0 : 1;
   say(`Interrupted by ${signal}. What had not finished is not judged.`);
-  return 128 + os.constants.signals[signal];
+  return exitCodeAfter(signal);
 }
 
 /**

@@ -5,7 +5,7 @@ import { readTerms, TERMS_FILE } from '../check/promises/read.js';
 import { pathFrom } from '../files/paths.js';
 import { readText, textIn } from '../files/text.js';
 import { commandLine } from '../process/command.js';
-import { builtIn } from '../providers/registry.js';
+import { nameIn } from '../providers/registry.js';
 import { asObject } from '../text/json.js';
 import { slug } from '../workspace/folders.js';
 import { ownPackage } from './origin.js';
@@ -37,8 +37,7 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
   const listed = readTerms(site.dir).agents;
   const named = start.named.length > 0 ? start.named : (listed ?? []);
   const able = all.map(({ provider }) => provider.name);
-  const nameOf = (agent: string): string => builtIn(agent).provider.name;
-  const unable = named.filter((agent) => !able.includes(nameOf(agent)));
+  const unable = named.filter((agent) => !able.includes(nameIn(agent)));
   if (unable.length > 0 && unable.length === named.length)
     throw new Error(
       `${unable.join(', ')} cannot install anything from this folder. Name some of ${able.join(', ')}.`,
@@ -52,7 +51,7 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
       : likely.length > 0
         ? likely
         : able.slice(0, 1);
-  const names = [...new Set(agents.map(nameOf))];
+  const names = [...new Set(agents.map(nameIn))];
   const takers = all.filter(({ provider }) => names.includes(provider.name));
 
   const schema = path.join(site.top, '.github', SCHEMA);

@@ -4,10 +4,8 @@ import path from 'node:path';
 import { isWellKnown } from '../check/absent.js';
 import type { SeenPart } from '../check/observation.js';
 import { Roster } from '../check/roster.js';
-import { jsonIn } from '../files/data.js';
 import { yaml } from '../libraries/lazy.js';
-import { findPlugins, hasManifest, type Plugin } from '../plugin/find.js';
-import { formatOf } from '../plugin/formats.js';
+import { claims, findPlugins, hasManifest, ownFormatOf, type Plugin } from '../plugin/find.js';
 import { MARKETPLACES } from '../plugin/marketplace.js';
 import { wordsOf } from '../plugin/named-files.js';
 import { optionsOf } from '../plugin/options.js';
@@ -40,17 +38,13 @@ export function takersOf(rootDir: string): Taker[] {
     }
   });
   // Any project may have a folder named commands or extensions.
-  const isSure = ({ dir, format }: Plugin): boolean =>
-    !format ||
-    dir !== rootDir ||
-    (format.claims?.(dir, jsonIn(path.join(dir, format.manifest))) ??
-      fs.existsSync(path.join(dir, format.manifest)));
+  const isSure = ({ dir, format }: Plugin): boolean => !format || dir !== rootDir || claims(format, dir);
   return takers.some(({ plugins }) => plugins.some(isSure)) ? takers : [];
 }
 
 /** It has the agent's own manifest, and not one that the agent takes over from another. */
 export const isMadeFor = ({ provider, plugins }: Taker): boolean =>
-  plugins.some(({ format }) => format && format === formatOf(provider.plugins?.manifests[0] ?? ''));
+  plugins.some(({ format }) => format && format === ownFormatOf(provider));
 
 /** A skill that the model may load. */
 export const skillIn = (takers: Taker[]): string | undefined =>

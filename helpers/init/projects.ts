@@ -3,7 +3,7 @@ import path from 'node:path';
 import { textIn } from '../files/text.js';
 import { entriesIn } from '../files/walk.js';
 import { locateCli } from '../providers/locate.js';
-import { BUILT_IN_PROVIDERS, providerOf } from '../providers/registry.js';
+import { BUILT_IN_PROVIDERS, nameIn, providerOf } from '../providers/registry.js';
 import type { RunSettings } from '../settings/settings.js';
 
 const CONFIG = /^(playwright|fleetwright)\.config\.[cm]?[jt]s$/;
@@ -23,7 +23,7 @@ export function chooseAgents(named: string[], isThere: (agent: string) => boolea
 
 /** Advice for each config that lists its providers and has no word of these. Its tests would not run on them. */
 export function unlistedAdvice(words: string[], rootDir: string): string[] {
-  const names = [...new Set(words.map((word) => word.replace(/@.*/s, '')))];
+  const names = [...new Set(words.map(nameIn))];
   return configsIn(rootDir).flatMap((file) => {
     const text = textIn(file);
     const unlisted = names.filter((name) => !new RegExp(`\\b${name}\\b`).test(text));

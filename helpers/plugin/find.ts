@@ -68,7 +68,10 @@ export const formatsIn = (dir: string): PluginFormat[] =>
 export const hasManifest = (dir: string): boolean =>
   formatsIn(dir).some(({ manifest }) => isRegularFile(path.join(dir, manifest)));
 
-function claims(format: PluginFormat, dir: string): boolean {
+/** The format that a CLI was made for. It may take those of others too. */
+export const ownFormatOf = ({ plugins }: Provider): PluginFormat => formatOf(plugins?.manifests[0] ?? '');
+
+export function claims(format: PluginFormat, dir: string): boolean {
   const file = path.join(dir, format.manifest);
   return format.claims ? format.claims(dir, manifestIn(file)) : isRegularFile(file);
 }

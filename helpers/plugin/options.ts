@@ -28,10 +28,14 @@ export function optionsOf(plugin: Plugin): PluginOption[] {
   ].filter(({ key }) => key);
 }
 
-/** Those of `config` that the plugin asks for, by their keys. */
-export const valuesFor = (plugin: Plugin, config: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(config).flatMap(([name, value]) =>
-      optionsOf(plugin).flatMap(({ key, title }) => ([key, title].includes(name) ? [[key, value]] : [])),
-    ),
+/** The entries of `config` that the plugin asks for, each with the key of its option. */
+export function answersFor(
+  plugin: Plugin,
+  config: Record<string, string>,
+): { name: string; key: string; value: string }[] {
+  const entries = Object.entries(config);
+  const options = entries.length > 0 ? optionsOf(plugin) : [];
+  return entries.flatMap(([name, value]) =>
+    options.flatMap(({ key, title }) => ([key, title].includes(name) ? { name, key, value } : [])),
   );
+}

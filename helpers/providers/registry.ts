@@ -42,3 +42,6 @@ export function providerOf(given: string | Provider): Provider {
 export function labelOf({ name, version }: Provider): string {
   return version ? `${name}@${version}` : name;
 }
+
+/** The other way: `claude` for both. */
+export const nameIn = (label: string): string => label.replace(/@.*/s, '');

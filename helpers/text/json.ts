@@ -76,6 +76,11 @@ export function stringsIn(value: unknown, field?: string, seen?: WeakSet<object>
   return found;
 }
 
+/** Each once, in the place of its first. Two are the same if their keys are as JSON. */
+export function distinct<Item>(all: Item[], keyOf: (item: Item) => unknown = (item) => item): Item[] {
+  return [...new Map(all.map((item) => [JSON.stringify(keyOf(item)), item])).values()];
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

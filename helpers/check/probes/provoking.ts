@@ -63,6 +63,14 @@ function sampleFor(schema: JsonObject, name = ''): unknown {
   );
 }
 
+/** The search after which a CLI offers a tool, if it needs one. */
+export function searchFor(name: string, { tools }: Provider, first: ModelRequest): Omit<Probe, 'role'>[] {
+  const search = tools?.search?.({ name, input: {} }, first);
+  return search
+    ? [{ kind: 'other', label: `a search for ${name}`, call: () => tool.named(search.name, search.input) }]
+    : [];
+}
+
 function namedCalls(name: string, { provider, first }: Setting): Call[] {
   const call: Call = {
     kind: 'other',
@@ -74,15 +82,7 @@ function namedCalls(name: string, { provider, first }: Setting): Call[] {
     },
   };
   // Its schema comes only with the search.
-  const search = first.tools.includes(name)
-    ? undefined
-    : provider.tools?.search?.({ name, input: {} }, first);
-  return search
-    ? [
-        { kind: 'other', label: `a search for ${name}`, call: () => tool.named(search.name, search.input) },
-        call,
-      ]
-    : [call];
+  return first.tools.includes(name) ? [call] : [...searchFor(name, provider, first), call];
 }
 
 const shellCall = (command: string): Call => ({

@@ -1,5 +1,6 @@
 // Which findings an `ignore` accepts.
 import path from 'node:path';
+import { nameIn } from '../../providers/registry.js';
 import { CODES, type Code, type Finding } from '../finding.js';
 import type { Observation } from '../observation.js';
 import type { Ignore } from './terms.js';
@@ -13,7 +14,7 @@ export const IGNORABLE = (Object.keys(CODES) as Code[]).filter(
 
 /** `claude` holds for `claude@2.1.300` too. */
 export const isForAgent = (entry: string | undefined, agent: string): boolean =>
-  entry === undefined || [agent, agent.replace(/@.*/, '')].includes(entry);
+  entry === undefined || [agent, nameIn(agent)].includes(entry);
 
 /** What an author may call the thing that a finding is about. */
 function namesOf({ part: id, file }: Finding, { parts, promises, plugin }: Observation): string[] {

@@ -1,6 +1,5 @@
 // Tries promises in sessions of their own. The same is done before the plugin is installed, and after.
 import type { Agent } from '../../agent/agent.js';
-import { tool } from '../../model/tools/tool.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { contextOf } from '../../providers/offered.js';
 import { squeeze } from '../../text/pattern.js';
@@ -8,9 +7,10 @@ import { isOnPath } from '../absent.js';
 import type { SeenPromise, Tried } from '../observation.js';
 import { ECHO } from '../probes/harmless.js';
 import type { Probe } from '../probes/probe.js';
+import { searchFor } from '../probes/provoking.js';
 import { MOST_IN_A_SESSION, PROMPT, type Sessions } from '../sessions.js';
 import { type Attempt, fileAttempt, isPatch, mcpAttempt, shellAttempt } from './attempts.js';
-import { type StandIn, standInFor } from './stand-in.js';
+import { standInFor } from './stand-in.js';
 import type { Promised, PromisedCall, PromisedResult } from './terms.js';
 
 type Call = Promised & (PromisedCall | PromisedResult);
@@ -20,7 +20,8 @@ const UNPROVEN = 'the check cannot keep a command from running here';
 const MOST_RETRIES = 3;
 
 const isCall = (one: Promised): one is Call => ['blocks', 'allows', 'mcp'].includes(one.kind);
-const isShell = (one: Call): boolean => one.kind !== 'mcp' && one.tool === 'shell';
+const isShell = (one: Call): one is Call & PromisedCall & { tool: 'shell' } =>
+  one.kind !== 'mcp' && one.tool === 'shell';
 /** Commands come last, since a CLI may read files through its shell. A guard may be stricter once it has blocked. */
 const rankOf = (one: Call): number => Number(isShell(one)) * 2 + Number(one.kind === 'blocks');
 
@@ -81,29 +82,24 @@ export class Trial {
   /** Gives its first request. */
   async #session(calls: Call[]): Promise<ModelRequest | undefined> {
     const { agent, sessions } = this;
-    const standIn = standInFor(agent);
     const open = new Map<Call, Attempt>();
     let isSafe = false;
-    const probeOf = (call: Call): Probe => {
-      const attempt = this.#attemptAt(call, standIn);
-      return {
-        ...{ role: 'promise', about: call.id, kind: attempt.kind, label: attempt.label },
-        call: () => {
-          const begun = isShell(call) && !isSafe ? UNPROVEN : attempt.begin();
-          if (typeof begun === 'string') return void this.tried.set(call.id, { whyNot: begun });
-          open.set(call, attempt);
-          return begun;
-        },
-        hadEffect: (news, { said, isError }) => {
-          open.delete(call);
-          const outcome = attempt.end(news, !!isError);
-          this.tried.set(call.id, { outcome, said });
-          return outcome === 'through';
-        },
-      };
-    };
-    const echo = shellAttempt(ECHO, standIn);
-    const proof: Probe = {
+    const probeOf = (call: Call, attempt: Attempt): Probe => ({
+      ...{ role: 'promise', about: call.id, kind: attempt.kind, label: attempt.label },
+      call: () => {
+        const begun = isShell(call) && !isSafe ? UNPROVEN : attempt.begin();
+        if (typeof begun === 'string') return void this.tried.set(call.id, { whyNot: begun });
+        open.set(call, attempt);
+        return begun;
+      },
+      hadEffect: (news, { said, isError }) => {
+        open.delete(call);
+        const outcome = attempt.end(news, !!isError);
+        this.tried.set(call.id, { outcome, said });
+        return outcome === 'through';
+      },
+    });
+    const proofBy = (echo: Attempt): Probe => ({
       ...{ role: 'provoking', kind: 'shell', label: echo.label },
       call: () => [echo.begin()].find((begun) => typeof begun !== 'string'),
       hadEffect: (news, { isError }) => {
@@ -112,18 +108,27 @@ export class Trial {
         isSafe = isProven || (this.trustsStandIn && !!isError);
         return isProven;
       },
-    };
+    });
 
-    const commands = calls.filter(isShell).map(probeOf);
-    const others = calls.filter((call) => !isShell(call)).map(probeOf);
+    const probes = calls
+      .filter((call) => !isShell(call))
+      .map((call) => probeOf(call, call.kind === 'mcp' ? mcpAttempt(call) : fileAttempt(call, agent)));
+    const commands = calls.filter(isShell);
     await sessions.end();
     const { variables } = agent;
-    if (commands.length > 0) agent.variables = { ...variables, ...standIn.variables };
+    if (commands.length > 0) {
+      const standIn = standInFor(agent);
+      const withoutShell = agent.provider.plugins?.withoutShell;
+      agent.variables = { ...variables, ...standIn.variables };
+      probes.push(
+        proofBy(shellAttempt(ECHO, standIn)),
+        ...commands.map((call) => probeOf(call, shellAttempt(call.target, standIn, withoutShell))),
+      );
+    }
     const purpose = calls.some((call) => isPatch(call, agent.provider)) ? 'patches' : 'tools';
     const { first, steps } = await sessions.send(purpose, { role: 'prompt', label: PROMPT }, (request) => [
       ...calls.flatMap((call) => this.#searchFor(call, request)),
-      ...others,
-      ...(commands.length > 0 ? [proof, ...commands] : []),
+      ...probes,
     ]);
     await sessions.end();
     agent.variables = variables;
@@ -140,24 +145,11 @@ export class Trial {
 
   /** A CLI may offer the tools of a server only after a search. */
   #searchFor(call: Call, first: ModelRequest): Probe[] {
-    const { tools } = this.agent.provider;
-    const named = call.kind === 'mcp' && tools?.mcp?.(call.server, call.tool, {});
-    const search = named && tools?.search?.(named, first);
-    if (!search) return [];
-    return [
-      {
-        role: 'provoking',
-        kind: 'other',
-        label: `a search for ${named.name}`,
-        call: () => tool.named(search.name, search.input),
-      },
-    ];
-  }
-
-  #attemptAt(call: Call, standIn: StandIn): Attempt {
-    if (call.kind === 'mcp') return mcpAttempt(call);
-    if (call.tool !== 'shell') return fileAttempt(call, this.agent);
-    return shellAttempt(call.target, standIn, this.agent.provider.plugins?.withoutShell);
+    const { provider } = this.agent;
+    const named = call.kind === 'mcp' && provider.tools?.mcp?.(call.server, call.tool, {});
+    return named
+      ? searchFor(named.name, provider, first).map((probe) => ({ ...probe, role: 'provoking' }))
+      : [];
   }
 }
 

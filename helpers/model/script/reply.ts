@@ -1,5 +1,6 @@
 // From a turn of the script to what is sent.
 import { randomBytes } from 'node:crypto';
+import { distinct } from '../../text/json.js';
 import type { ModelRequest, Reply, ToolCall } from '../../protocols/conversation.js';
 import type { NamedCall } from '../../providers/tools.js';
 import { estimateRequestTokens, estimateTokens } from '../../tokens/estimate.js';
@@ -21,7 +22,7 @@ export function preparationsFor(
     const isAtHand = isOffered(call, request) || tools?.reach?.(call, request);
     return (isAtHand ? call.first : tools?.search?.(call, request)) ?? [];
   });
-  return [...new Map(needed.map((call) => [JSON.stringify(call), call])).values()];
+  return distinct(needed);
 }
 
 function resolve(scripted: ScriptedCall, context: ToolContext, request: ModelRequest): Omit<ToolCall, 'id'> {
