@@ -153,7 +153,8 @@ export class Launcher {
       const prepared = this.#prepare(startable, options, action, OUTPUT_LIMIT);
       const { exited } = startPiped(prepared.start, options.input);
       const ending = await supervise(prepared, exited, options);
-      return resultOrError({ record: prepared.start.record, timeline }, ending, folders.projectDir);
+      const { record, tree } = prepared.start;
+      return resultOrError({ record, timeline, tree }, ending, folders.projectDir);
     });
   }
 

@@ -1,5 +1,7 @@
 import type { Exit } from '../process/exit.js';
+import type { Resources } from '../process/gauge.js';
 import { RunError } from '../process/run-error.js';
+import type { ProcessTree } from '../process/tree.js';
 import { exitForTest } from '../timeline/crash.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
@@ -14,11 +16,14 @@ export interface RunResult extends Exit {
   testDir: string;
   /** What this run alone spent. */
   tokens: Tokens;
+  /** What the program used, together with all that it started. */
+  resources: Resources;
 }
 
 interface Origin {
   record: ProgramRecord;
   timeline: Timeline;
+  tree: ProcessTree;
 }
 
 /** A result stays plain, masked data. The real output is reached from here. */
@@ -29,11 +34,15 @@ export function outputOf({ stdout, stderr }: ProgramRecord): Pick<RunResult, 'st
 }
 
 /** Throws the `RunError` of a program that ended with a fault. */
-export function resultOrError(run: Origin, { exit, tokens, faults }: Ending, testDir: string): RunResult {
+export function resultOrError(
+  run: Origin,
+  { exit, tokens, resources, faults }: Ending,
+  testDir: string,
+): RunResult {
   const output = outputOf(run.record);
   const messages = faults.map(({ message }) => message);
   if (faults[0]) throw new RunError(faults[0].code, run.timeline.explain(...messages), output);
-  const result = exitForTest(run.record, exit, { ...output, testDir, tokens });
+  const result = exitForTest(run.record, exit, { ...output, testDir, tokens, resources });
   for (const stream of ['stdout', 'stderr'] as const) {
     if (!run.record[stream].hasGap) continue;
     const get = (): string => {

@@ -55,10 +55,10 @@ export function startConversation(
       if (record.cutShort) {
         // The test is over, so nothing that waits for `exited` could still fail it.
         for (const message of messages) timeline.addProblem(message);
-        return resultOrError({ record, timeline }, { ...rest, faults: [] }, testDir);
+        return resultOrError({ record, timeline, tree }, { ...rest, faults: [] }, testDir);
       }
       try {
-        return resultOrError({ record, timeline }, { ...rest, faults }, testDir);
+        return resultOrError({ record, timeline, tree }, { ...rest, faults }, testDir);
       } finally {
         // Afterwards, since the error lists the open problems, and would have these twice.
         holdAsProblems(messages);

@@ -1,4 +1,5 @@
 import type { Exit } from '../process/exit.js';
+import { Gauge, type Resources } from '../process/gauge.js';
 import type { RunErrorCode } from '../process/run-error.js';
 import type { Start } from '../spawn/piped.js';
 import { shorten } from '../text/pattern.js';
@@ -31,6 +32,7 @@ export interface Prepared {
 
 export interface Ending extends Settlement {
   exit: Exit;
+  resources: Resources;
 }
 
 /** Sees a program with pipes to its end. It is killed when its time is up, and soon after the model has failed it. */
@@ -53,9 +55,13 @@ export async function supervise(
   if (isLimit(timeoutMs)) cutAfter(timeoutMs, 'timeout', `timed out after ${timeoutMs} ms (${option})`);
   account.onRejected = () =>
     cutAfter(AFTER_A_PROBLEM_MS, 'script-failed', 'went on after the model had failed it,');
-  const exit = await exited.finally(() => timers.forEach((cancel) => cancel()));
+  const gauge = new Gauge(tree);
+  const exit = await exited.finally(() => {
+    gauge.stop();
+    timers.forEach((cancel) => cancel());
+  });
   if (cut) await tree.end();
 
   const { tokens, faults } = settle();
-  return { exit, tokens, faults: cut ? [cut, ...faults] : faults };
+  return { exit, tokens, resources: gauge.read(), faults: cut ? [cut, ...faults] : faults };
 }

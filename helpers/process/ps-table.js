@@ -5,6 +5,7 @@ import { MARKER, markerIn } from './marker.js';
 
 /** @typedef {import('./process-table.js').ProcessEntry} ProcessEntry */
 /** @typedef {import('./process-table.js').ProcessTable} ProcessTable */
+/** @typedef {import('./process-table.js').Usage} Usage */
 /** @typedef {(command: string, args: string[], env: Record<string, string>) => string[]} LinesOf */
 
 /** `ps` writes a time in the locale and the zone of its caller, and a worker's are not its watchdog's. */
@@ -61,12 +62,27 @@ export function psTable(linesOf) {
   return {
     list: () => read(['-ax']),
     startOf: (pid) => read(['-p', String(pid)])[0]?.started,
+    commandOf: (pid) =>
+      linesOf('/bin/ps', ['-p', String(pid), '-ww', '-o', 'command='], PLAIN)
+        .join(' ')
+        .trim(),
+    usageOf: (pids) =>
+      new Map(linesOf('/bin/ps', ['-p', pids.join(), '-o', 'pid=,rss=,time='], PLAIN).flatMap(readUsage)),
     markFolder(folder, marker) {
       const file = path.join(folder, MARKER_FILE);
       fs.writeFileSync(file, `${MARKER}=${marker}`);
       return () => fs.rmSync(file, { recursive: true, force: true });
     },
   };
+}
+
+/** The time is like `1:02.50`, in minutes and seconds. @param {string} line @returns {[number, Usage][]} */
+function readUsage(line) {
+  const [pid, kilobytes, time] = line.trim().split(/\s+/);
+  if (!time) return [];
+  const cpuMs = 1000 * time.split(':').reduce((seconds, part) => 60 * seconds + Number(part), 0);
+  const bytes = 1024 * Number(kilobytes);
+  return [[Number(pid), { cpuMs, countsChildren: false, bytes, peakBytes: bytes, isForkOnly: false }]];
 }
 
 /** @param {number[]} pids @param {LinesOf} linesOf @returns {Map<number, string>} */

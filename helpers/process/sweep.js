@@ -22,10 +22,9 @@ export function isPid(pid) {
  * descendants, and the others in their sessions. Every program starts in a session of its own, so a session
  * holding one of ours holds no stranger. The last two rules reach children that cleared their environment.
  *
- * @param {string} prefix @param {KnownProcess[]} known @returns {ProcessEntry[]}
+ * @param {string} prefix @param {KnownProcess[]} known @param {ProcessEntry[]} all @returns {ProcessEntry[]}
  */
-export function findOwned(prefix, known) {
-  const all = processTable.list();
+export function findOwned(prefix, known, all = processTable.list()) {
   const ownGroup = all.find((entry) => entry.pid === process.pid)?.group;
   /** @type {Map<number, ProcessEntry>} */
   const owned = new Map();

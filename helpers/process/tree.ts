@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import os from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { processTable } from './process-table.js';
+import { type ProcessEntry, processTable } from './process-table.js';
 import { findOwned, isPid, type KnownProcess, signalIfSame, sweep } from './sweep.js';
 
 /** Starts every marker that this worker gives out. The pid lets `clean` tell a dead worker's leftovers. */
@@ -38,6 +38,7 @@ export class ProcessTree {
   readonly #sent = new Set<NodeJS.Signals>();
   #branches = 0;
   #open = false;
+  #wasEnded = false;
   #ending = Promise.resolve();
   #unmarkFolder: (() => void) | undefined;
 
@@ -96,6 +97,28 @@ export class ProcessTree {
     if (this.#known[0]) signalIfSame(this.#known[0], signal);
   }
 
+  /** Takes note of a signal that the system is about to send because of us. */
+  expect(signal: NodeJS.Signals): void {
+    this.#sent.add(signal);
+  }
+
+  /** Whether we have begun to kill it. */
+  get wasEnded(): boolean {
+    return this.#wasEnded || !!this.parent?.wasEnded;
+  }
+
+  /** Its processes. `older` collects those that began before the program, so that a later call can pass them over. */
+  living(older = new Set<number>()): ProcessEntry[] {
+    const since = Number(this.#known[0]?.started ?? 0);
+    const all = processTable.list(older);
+    for (const { pid, started } of all) if (Number(started) < since && pid !== process.pid) older.add(pid);
+    return findOwned(
+      this.marker,
+      this.#known,
+      all.filter(({ pid }) => !older.has(pid)),
+    );
+  }
+
   /** Whether a death by this signal is our own doing. */
   hasSent(signal: NodeJS.Signals): boolean {
     return this.#sent.has(signal) || !!this.parent?.hasSent(signal);
@@ -110,6 +133,7 @@ export class ProcessTree {
 
   async #sweep(): Promise<void> {
     this.#open = false;
+    this.#wasEnded = true;
     // A process may also lose its pipe or its terminal to the death of another, just before its own.
     for (const signal of ['SIGKILL', 'SIGPIPE', 'SIGHUP'] as const) this.#sent.add(signal);
     const survivors = await sweep(this.marker, this.#known);

@@ -226,10 +226,10 @@ export const anthropic: Codec = {
 
   ...anthropicAnswers,
 
-  error: (status, text) => ({
+  error: (status, text, code) => ({
     type: 'error',
     error: {
-      type: ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error'),
+      type: code ?? ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error'),
       message: text,
     },
   }),

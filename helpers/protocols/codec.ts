@@ -99,7 +99,8 @@ export interface Codec extends AnswerReader {
   encode(reply: Reply, request: ModelRequest): unknown;
   /** The pieces of a stream, with each hold of the reply at its place among them. */
   stream(reply: Reply, request: ModelRequest): Iterable<string | Hold>;
-  error(status: number, message: string): unknown;
+  /** `code` takes the place of the name that the vendor usually has for this status. */
+  error(status: number, message: string, code?: string): unknown;
   models(id: string): unknown;
   model(id: string): unknown;
   tokenCount?(tokens: number): unknown;

@@ -55,8 +55,16 @@ export interface Conversation {
   compacts?: true;
 }
 
+/** How a request came. */
+export interface Arrival {
+  /** In milliseconds, on the clock of `Date.now()`. */
+  receivedAt: number;
+  /** Names are in lower case. Keys and secrets are masked. */
+  headers: Record<string, string>;
+}
+
 /** What the subject sent to the model. */
-export interface ModelRequest extends Conversation {
+export interface ModelRequest extends Conversation, Arrival {
   protocol: Protocol;
   /** The names in `toolDefinitions`, in the same order. */
   tools: string[];

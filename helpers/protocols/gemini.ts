@@ -215,8 +215,12 @@ export const gemini: Codec = {
 
   ...geminiAnswers,
 
-  error: (code, text) => ({
-    error: { code, message: text, status: STATUSES[code] ?? (code < 500 ? 'INVALID_ARGUMENT' : 'INTERNAL') },
+  error: (code, text, name) => ({
+    error: {
+      code,
+      message: text,
+      status: name ?? STATUSES[code] ?? (code < 500 ? 'INVALID_ARGUMENT' : 'INTERNAL'),
+    },
   }),
 
   models: (id) => ({ models: [toModel(id)] }),

@@ -178,12 +178,13 @@ export const openaiChat: Codec = {
 
   ...chatAnswers,
 
-  error: (status, text) => ({
+  error: (status, text, code) => ({
     error: {
       message: text,
-      type: status < 500 ? 'invalid_request_error' : 'server_error',
+      // A spent quota is the one error whose code is its type too.
+      type: code === 'insufficient_quota' ? code : status < 500 ? 'invalid_request_error' : 'server_error',
       param: null,
-      code: ERROR_CODES[status] ?? null,
+      code: code ?? ERROR_CODES[status] ?? null,
     } satisfies OpenAI.ErrorObject,
   }),
 

@@ -233,7 +233,7 @@ export const openaiResponses: Codec = {
 
   ...responsesAnswers,
 
-  error: (status, text) => openaiChat.error(status, text),
+  error: (status, text, code) => openaiChat.error(status, text, code),
   models: (id) => openaiChat.models(id),
   model: (id) => openaiChat.model(id),
   tokenCount: (tokens) => ({ object: 'response.input_tokens', input_tokens: tokens }),

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../text/json.js';
-import type { Conversation, Message, ModelRequest, Protocol } from './conversation.js';
+import type { Arrival, Conversation, Message, ModelRequest, Protocol } from './conversation.js';
 
 /** Blocks that many CLIs put into user messages. A provider lists its own in `injected`. */
 const INJECTED = [/<(system[-_]reminder|current_datetime)\b[^>]*>[\s\S]*?<\/\1>/g];
@@ -62,7 +62,7 @@ export interface Reading {
 /** Finds the person's last prompt in a conversation, and how far the model has come with it. */
 export function toRequest(
   protocol: Protocol,
-  conversation: Conversation,
+  conversation: Conversation & Arrival,
   body: JsonObject,
   { injected = [], summaryRequest, isUntyped, isPrefill }: Reading = {},
 ): ModelRequest {
@@ -92,16 +92,4 @@ export function toRequest(
       .flatMap((entry) => entry.toolResults)
       .filter(({ callId }) => !callId.startsWith(PREPARATION)),
   };
-}
-
-/** Real providers refuse a conversation whose tool calls and results do not pair up. Says what is wrong. */
-export function pairingFault({ messages }: Conversation): string | undefined {
-  const calls = messages.flatMap((entry) => entry.toolCalls);
-  const results = messages.flatMap((entry) => entry.toolResults);
-  const answered = new Set(results.map((result) => result.callId));
-  const unanswered = calls.find((call) => !answered.has(call.id));
-  if (unanswered) return `the tool call ${unanswered.id} (${unanswered.name}) has no result`;
-  const called = new Set(calls.map((call) => call.id));
-  const stray = results.find((result) => !called.has(result.callId));
-  return stray && `the tool result for ${stray.callId} answers no tool call`;
 }

@@ -1,7 +1,9 @@
 import type { Secrets } from '../text/secrets.js';
 import { Signal } from '../wait/wait.js';
+import { Clears } from './clears.js';
 import { Frame, type Size } from './frame.js';
 import { History } from './history.js';
+import { followModes } from './modes.js';
 import { answerQueries, followKittyKeyboard } from './queries.js';
 import type { ColorScheme } from './style.js';
 import {
@@ -43,6 +45,9 @@ export class Screen {
   /** Fires when there may be a new frame. */
   readonly changed = new Signal();
   readonly history: History;
+  readonly clears = new Clears();
+  /** Names each mode that is not as in a new terminal. */
+  readonly changedModes: () => string[];
 
   readonly #xterm: Xterm;
   readonly #kittyFlags: () => number;
@@ -69,6 +74,7 @@ export class Screen {
     xterm.onTitleChange((title) => (this.#title = title));
     answerQueries(xterm, options.colorScheme, reply);
     this.#kittyFlags = followKittyKeyboard(xterm, reply);
+    this.changedModes = followModes(xterm, this.#kittyFlags);
     this.history = new History(xterm);
     this.#followFrames();
     this.#followPages();
@@ -213,16 +219,26 @@ export class Screen {
     this.#pageTop = this.history.end;
   }
 
+  #hasTextBelowTop(): boolean {
+    const { active } = this.#xterm.buffer;
+    for (let index = active.baseY + 1; index < active.length; index++)
+      if (active.getLine(index)?.translateToString(true)) return true;
+    return false;
+  }
+
   #followPages(): void {
     const xterm = this.#xterm;
     xterm.parser.registerCsiHandler({ final: 'J' }, ([part]) => {
       const { cursorX, cursorY } = xterm.buffer.active;
       const erasesAll = part === 2 || (!part && cursorX === 0 && cursorY === 0);
+      // A line editor redraws a prompt in the first row with the same sequence.
+      if (erasesAll && (part === 2 || this.#hasTextBelowTop())) this.clears.note(() => this.#capture());
       // Inside a synchronized frame, erasing is only the first step of a repaint.
       if (erasesAll && !this.#held) this.#turnPage();
       return false;
     });
     xterm.parser.registerEscHandler({ final: 'c' }, () => {
+      this.clears.note(() => this.#capture());
       this.#turnPage();
       this.#release();
       return false;

@@ -20,6 +20,8 @@ interface LineView {
 
 interface Core {
   buffers: { normal: { lines: { onTrim(listener: (count: number) => void): Headless.IDisposable } } };
+  buffer: { scrollTop: number; scrollBottom: number };
+  _inputHandler: { _curAttrData: { isAttributeDefault(): boolean } };
   coreService: { isCursorHidden: boolean };
   coreMouseService: { activeEncoding: string };
 }
@@ -84,6 +86,16 @@ export function onTrim(xterm: Xterm, listener: (count: number) => void): void {
 
 export function isCursorHidden(xterm: Xterm): boolean {
   return coreOf(xterm).coreService.isCursorHidden;
+}
+
+export function hasScrollRegion(xterm: Xterm): boolean {
+  const { scrollTop, scrollBottom } = coreOf(xterm).buffer;
+  return scrollTop > 0 || scrollBottom < xterm.rows - 1;
+}
+
+/** Whether the next character would have a colour or a style. */
+export function hasStyle(xterm: Xterm): boolean {
+  return !coreOf(xterm)._inputHandler._curAttrData.isAttributeDefault();
 }
 
 export function usesSgrMouse(xterm: Xterm): boolean {

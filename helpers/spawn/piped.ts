@@ -1,4 +1,6 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -8,6 +10,7 @@ import { Signal } from '../wait/wait.js';
 import type { Command } from '../process/command.js';
 import type { Exit } from '../process/exit.js';
 import type { ProcessTree } from '../process/tree.js';
+import { openPipes } from './pipes.js';
 import { starting, startFailure } from './start-failure.js';
 
 /** Everything that starting a program takes, with pipes or in a terminal. */
@@ -40,25 +43,47 @@ const DRAIN_TURNS = 16;
 /** As `input`: nothing is sent, and the input never ends. */
 export const KEEP_OPEN = Symbol('keep open');
 
-/** Starts a program with pipes. Its standard input gets `input` and is then closed. */
-export function startPiped(
-  { command, entrance, cwd, env, tree, record }: Start,
-  input?: string | typeof KEEP_OPEN,
-): PipedProcess {
+type Streams = [stdin: Writable | null, stdout: Readable | null, stderr: Readable | null];
+
+function spawnWithPipes(
+  { command, entrance, cwd, env }: Start,
+  hasInput: boolean,
+): [ChildProcess, ...Streams] {
   const [file = '', ...args] = [...entrance, command.file, ...command.args];
-  const child = starting(command, env, () =>
-    spawn(file, args, {
-      cwd,
-      env,
-      detached: process.platform !== 'win32',
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-      windowsHide: true,
-    }),
+  const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true };
+  const [input, output, errors] = openPipes() ?? [];
+  if (!input || !output || !errors) {
+    const child = spawn(file, args, { ...options, stdio: [hasInput ? 'pipe' : 'ignore', 'pipe', 'pipe'] });
+    return [child, child.stdin, child.stdout, child.stderr];
+  }
+  const stdin = new Socket({ fd: input.write, readable: false });
+  const stdout = new Socket({ fd: output.read, writable: false });
+  const stderr = new Socket({ fd: errors.read, writable: false });
+  try {
+    const child = spawn(file, args, {
+      ...options,
+      stdio: [hasInput ? input.read : 'ignore', output.write, errors.write],
+    });
+    for (const event of ['exit', 'error']) child.once(event, () => stdin.destroy());
+    return [child, stdin, stdout, stderr];
+  } catch (error) {
+    stdin.destroy();
+    throw error;
+  } finally {
+    for (const fd of [input.read, output.write, errors.write]) fs.closeSync(fd);
+  }
+}
+
+/** Starts a program with pipes. Its standard input gets `input` and is then closed. */
+export function startPiped(start: Start, input?: string | typeof KEEP_OPEN): PipedProcess {
+  const { command, env, tree, record } = start;
+  const [child, stdin, stdout, stderr] = starting(command, env, () =>
+    spawnWithPipes(start, input !== undefined),
   );
   if (child.pid) tree.adopt(child.pid);
   // A program may exit without reading its input.
-  child.stdin?.on('error', () => undefined);
-  if (input !== KEEP_OPEN) child.stdin?.end(input);
+  stdin?.on('error', () => undefined);
+  if (input !== KEEP_OPEN) stdin?.end(input ?? '');
 
   const changed = new Signal();
   let reads = 0;
@@ -72,8 +97,8 @@ export function startPiped(
     stream?.on('data', (bytes: Buffer) => append(decoder.write(bytes)));
     stream?.on('end', () => capture.append(decoder.end()));
   };
-  collect(child.stdout, record.stdout);
-  collect(child.stderr, record.stderr);
+  collect(stdout, record.stdout);
+  collect(stderr, record.stderr);
 
   // A grandchild may hold the pipes open for ever, so their end is not awaited. What the program itself
   // wrote is in them by the time it exits: read until a whole turn of the event loop brings nothing.
@@ -97,5 +122,5 @@ export function startPiped(
       });
     });
   });
-  return { pid: child.pid ?? 0, stdin: child.stdin, stdout: child.stdout, changed, exited };
+  return { pid: child.pid ?? 0, stdin, stdout, changed, exited };
 }

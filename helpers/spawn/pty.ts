@@ -9,17 +9,22 @@ import { isPid } from '../process/sweep.js';
 import type { ProcessTree } from '../process/tree.js';
 import type { Size } from '../screen/frame.js';
 import { keepFromChildren } from './inheritance.js';
-import { isInLineMode } from './line-mode.js';
 import type { Start } from './piped.js';
 import { hasExecuted, starting } from './start-failure.js';
+import { settingsOf } from './tty-settings.js';
 
 export interface Pty {
+  pid(): number;
   write(text: string): void;
   resize(size: Size): void;
   kill(signal: NodeJS.Signals): void;
   /** Whether the program itself is known to be running by now. */
   hasStarted(): boolean;
   isInLineMode(): boolean;
+  /** Closes our side, as a terminal does when its window is closed. */
+  hangUp(): void;
+  /** The flags that the program left. There are none to tell if we closed the pty, or killed the tree, before that. */
+  lastSettings(): string[] | undefined;
 }
 
 export interface PtyListener {
@@ -67,15 +72,28 @@ export function openPty(start: Start, size: Size, listener: PtyListener): Pty {
 
   tree.adopt(pty.pid);
   const unix = pty as UnixPty;
-  readToTheEnd(unix, listener, keepFromChildren(unix.fd));
+  const release = keepFromChildren(unix.fd);
+  let hasHungUp = false;
+  let lastSettings: string[] | undefined;
+  readToTheEnd(unix, listener, () => {
+    if (!hasHungUp && !tree.wasEnded) lastSettings = settingsOf(unix.ptsName);
+    release();
+  });
   return {
+    pid: () => pty.pid,
     write: directWriter(unix),
     resize: ({ cols, rows }) => {
       if (!unix._socket.destroyed) pty.resize(cols, rows);
     },
     kill: (signal) => tree.signal(signal),
     hasStarted: () => hasExecuted(pty.pid),
-    isInLineMode: () => isInLineMode(unix.ptsName),
+    isInLineMode: () => settingsOf(unix.ptsName).includes('icanon'),
+    hangUp: () => {
+      hasHungUp = true;
+      tree.expect('SIGHUP');
+      unix._socket.destroy();
+    },
+    lastSettings: () => lastSettings,
   };
 }
 
@@ -87,6 +105,7 @@ function windowsPty(pty: WindowsPty, tree: ProcessTree, listener: PtyListener): 
   pty.onData((text) => listener.onOutput(text));
   pty.onExit(() => (hasExited = true));
   return {
+    pid: () => pty.pid,
     write: (text) => pty.write(text),
     resize: ({ cols, rows }) => {
       if (!hasExited) pty.resize(cols, rows);
@@ -95,6 +114,8 @@ function windowsPty(pty: WindowsPty, tree: ProcessTree, listener: PtyListener): 
     kill: () => pty.kill(),
     hasStarted: () => isPid(pty.pid),
     isInLineMode: () => false,
+    hangUp: () => pty.kill(),
+    lastSettings: () => [],
   };
 }
 

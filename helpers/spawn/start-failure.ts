@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import type { Command } from '../process/command.js';
 import type { Exit } from '../process/exit.js';
+import { isForkOnly } from '../process/process-table.js';
 import { RunError } from '../process/run-error.js';
 import { messageOf } from '../text/json.js';
 
@@ -12,8 +12,6 @@ const HINTS: [RegExp, string][] = [
 
 /** What node-pty's child prints, before it exits with code 1, when it cannot become the program. */
 const PTY_FAILURE = /^(?:execvp\(3\)|chdir\(2\)) failed\.: (.*)\r?\n$/;
-/** Linux's PF_FORKNOEXEC, among the flags of a process. */
-const FORKED_ONLY = 0x40;
 
 export function startFailure({ file }: Command, cause: string): RunError {
   const hint = HINTS.find(([sign]) => sign.test(cause))?.[1] ?? '';
@@ -34,16 +32,9 @@ export function starting<T>(command: Command, env: Record<string, string>, spawn
   }
 }
 
-/** Whether the child of a pty has become its program. Only Linux tells; elsewhere that is assumed. */
+/** Whether the child of a pty has become its program. Only Linux tells. One that has ended counts, since its exit will tell. */
 export function hasExecuted(pid: number): boolean {
-  if (process.platform !== 'linux') return true;
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'latin1');
-    return (Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ', 7)[6]) & FORKED_ONLY) === 0;
-  } catch {
-    // It has ended already, and its exit will tell.
-    return !fs.existsSync('/proc/self/stat');
-  }
+  return process.platform !== 'linux' || !isForkOnly(pid);
 }
 
 /** Why the child of a pty, which has ended, never became its program. */

@@ -5,10 +5,12 @@ import type { Pty } from '../spawn/pty.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { Keyboard } from './keyboard.js';
+import type { PopUps } from './pop-ups.js';
 
 export interface InputParts {
   pty: Pty;
   screen: Screen;
+  popUps: PopUps;
   record: ProgramRecord;
   timeline: Timeline;
   /** Throws when the program has ended. */
@@ -32,21 +34,31 @@ export class TerminalInput {
     });
   }
 
+  /** Changes with each pop-up that is handled. */
+  get popUpsHandled(): number {
+    return this.parts.popUps.handled;
+  }
+
+  isInLineMode(): boolean {
+    return this.parts.pty.isInLineMode();
+  }
+
   type(title: string, text: string): Promise<void> {
-    this.#note({ kind: 'text', value: text });
-    return this.send(title, false, () => text);
+    return this.send(title, false, () => text, { kind: 'text', value: text });
   }
 
   paste(title: string, text: string): Promise<void> {
-    this.#note({ kind: 'paste', value: text });
-    return this.send(title, false, () => encodePaste(text, this.parts.screen.modes));
+    return this.send(title, false, () => encodePaste(text, this.parts.screen.modes), {
+      kind: 'paste',
+      value: text,
+    });
   }
 
   /** `isNeedless` is asked at the last moment, since a key may have to wait for the one before. */
   press(title: string, key: string, isNeedless?: () => boolean): Promise<void> {
     parseChord(key);
-    this.#note({ kind: 'key', value: key });
-    return this.send(title, true, () => (isNeedless?.() ? '' : encodeKey(key, this.parts.screen.modes)));
+    const encode = (): string => (isNeedless?.() ? '' : encodeKey(key, this.parts.screen.modes));
+    return this.send(title, true, encode, { kind: 'key', value: key });
   }
 
   /** Passes on a person's input at once, since it has their pace already. */
@@ -56,8 +68,11 @@ export class TerminalInput {
     this.#write(encodeTyped(typed, this.parts.screen.modes));
   }
 
-  async send(title: string, isKey: boolean, encode: () => string): Promise<void> {
-    this.parts.checkAlive(title);
+  async send(title: string, isKey: boolean, encode: () => string, typed?: Typed): Promise<void> {
+    const { popUps, checkAlive } = this.parts;
+    if (popUps.isWatching) await popUps.dismiss();
+    checkAlive(title);
+    if (typed) this.#note(typed);
     return this.keyboard.send({ isKey, encode });
   }
 

@@ -1,4 +1,4 @@
-import { LINE_LIMIT } from '../spawn/line-mode.js';
+import { LINE_LIMIT } from '../spawn/tty-settings.js';
 import { Signal, waitUntil } from '../wait/wait.js';
 
 /** How long a key that gets no answer is left alone, so that the program reads it by itself. */

@@ -62,10 +62,7 @@ export class TerminalLocator {
 
   /** This locator with further options, whose kinds have been checked. @internal */
   with({ scrollback = this.#query.scrollback, after }: FindOptions): TerminalLocator {
-    if (after && !after.isOf(this.#terminal.screen)) {
-      throw new TypeError('The mark in { after } is of another terminal.');
-    }
-    const marks = [...(this.#query.marks ?? []), ...(after ? [after] : [])];
+    const marks = [...(this.#query.marks ?? []), ...(after ? [after.of(this.#terminal.screen)] : [])];
     return new TerminalLocator(this.#terminal, { ...this.#query, scrollback, marks });
   }
 
@@ -75,6 +72,11 @@ export class TerminalLocator {
       throw new TypeError(`The locator ${String(this)} is of another terminal.`);
     const { region, scrollback } = this.#query;
     if (region) checkRegionOnScreen(region, terminal.screen.size, scrollback);
+  }
+
+  /** @internal */
+  equals(other: TerminalLocator): boolean {
+    return other.#terminal === this.#terminal && String(other) === String(this);
   }
 
   first(): TerminalLocator {

@@ -8,15 +8,23 @@ export class Mark {
   readonly #screen: Screen;
   readonly #frame: Frame;
 
+  /** How often the screen had been cleared. @internal */
+  readonly clears: number;
+  /** How many characters the program had written. @internal */
+  readonly written: number;
+
   /** @internal */
-  constructor(screen: Screen) {
+  constructor(screen: Screen, written: number) {
+    this.clears = screen.clears.mark();
+    this.written = written;
     this.#screen = screen;
     this.#frame = screen.frame();
   }
 
-  /** @internal */
-  isOf(screen: Screen): boolean {
-    return screen === this.#screen;
+  /** Throws unless the mark is of this screen. @internal */
+  of(screen: Screen): this {
+    if (screen !== this.#screen) throw new TypeError('The mark in { after } is of another terminal.');
+    return this;
   }
 
   /** How many lines had gone into the scrollback. @internal */

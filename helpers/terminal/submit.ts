@@ -3,7 +3,6 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { parseChord } from '../screen/keys.js';
 import { escapeRegExp } from '../text/pattern.js';
 import { WAIT_TIMEOUT_MS } from './arguments.js';
-import type { Mark } from './mark.js';
 import type { Terminal } from './terminal.js';
 
 export interface SubmitOptions {
@@ -11,11 +10,11 @@ export interface SubmitOptions {
   enterDelayMs: number;
   /** Pressed after that wait, each followed by a wait for the screen to change. */
   keysBeforeEnter: string[];
-  /** The program shows all text that it takes, as an agent does. `submit` then presses no Enter on a text that is not shown. */
+  /** The program shows all text that it takes, as an agent does. It never asks for a password. */
   echoes: boolean;
 }
 
-/** A prompt for a password echoes nothing, so `submit` goes on after this long. */
+/** After this long without an echo, `submit` looks for the reason. */
 const ECHO_TIMEOUT_MS = 1000;
 const REDRAW_TIMEOUT_MS = 3000;
 
@@ -32,15 +31,32 @@ export function echoOf(text: string): RegExp {
 /** What agent CLIs show in the place of a long paste, or of the path of an image. */
 export const STAND_IN = /\[(paste|image)/i;
 
-async function seeEcho(terminal: Terminal, title: string, text: string, after: Mark): Promise<void> {
-  const { echoes } = terminal.options;
-  const signs = [echoOf(text), ...(echoes ? [STAND_IN] : [])].map((sign) => terminal.locate(sign, { after }));
-  const timeout = echoes ? terminal.timeline.patience(WAIT_TIMEOUT_MS) : ECHO_TIMEOUT_MS;
-  const end = await terminal.until({ holds: () => signs.some((sign) => sign.count() > 0), timeout });
-  if (end === 'held' || !echoes || terminal.record.exit) return;
-  const note =
-    'The text was not echoed, so Enter was not pressed. A pop-up may have the keyboard: answer that with press().';
-  throw new Error(terminal.failure(title, terminal.reason(end, timeout), note));
+/** Pastes the text and waits for its echo. It is pasted again if a pop-up that has been handled since took it. */
+async function pasteAndSee(terminal: Terminal, title: string, text: string): Promise<void> {
+  const { input, options, record, timeline } = terminal;
+  const after = terminal.mark();
+  await input.paste(title, text);
+  if (!text.trim()) return;
+  const handled = input.popUpsHandled;
+  const dots = new RegExp(`[*•●]{${Math.min([...text].length, ENDING)}}`, 'u');
+  const patterns = [echoOf(text), STAND_IN, ...(options.echoes ? [] : [dots])];
+  const signs = patterns.map((sign) => terminal.locate(sign, { after }));
+  const holds = (): boolean => signs.some((sign) => sign.count() > 0);
+  const isDone = async (): Promise<boolean> =>
+    (await terminal.until({ holds, timeout: ECHO_TIMEOUT_MS })) === 'held' || !!record.exit;
+
+  if (await isDone()) return;
+  // In line mode the system has the text, and echoes it unless a password is asked for.
+  if (!options.echoes && input.popUpsHandled === handled && input.isInLineMode()) return;
+  const timeout = timeline.patience(WAIT_TIMEOUT_MS);
+  const end = await terminal.until({ holds: () => holds() || input.popUpsHandled > handled, timeout });
+  if (holds() || record.exit) return;
+  if (end === 'held') return (await isDone()) ? undefined : pasteAndSee(terminal, title, text);
+  const notes = [
+    'The text was not echoed, so Enter was not pressed. A pop-up may have the keyboard: answer that with press() or addLocatorHandler().',
+    ...(options.echoes ? [] : ["For a prompt that shows nothing, use type(text) and press('Enter')."]),
+  ];
+  throw new Error(terminal.failure(title, terminal.reason(end, timeout), notes.join('\n')));
 }
 
 async function pressAndSee(terminal: Terminal, title: string, key: string): Promise<void> {
@@ -59,9 +75,7 @@ export async function submitLine(terminal: Terminal, title: string, text: string
   const { enterDelayMs, keysBeforeEnter } = terminal.options;
   if (text) {
     keysBeforeEnter.forEach(parseChord);
-    const after = terminal.mark();
-    await terminal.input.paste(title, text);
-    if (text.trim()) await seeEcho(terminal, title, text, after);
+    await pasteAndSee(terminal, title, text);
     if (enterDelayMs > 0) await delay(enterDelayMs);
     for (const key of keysBeforeEnter) await pressAndSee(terminal, title, key);
     // A program that acts on single keys may be done already.

@@ -1,4 +1,6 @@
 import { describeExit, type Exit } from '../process/exit.js';
+import { Gauge, type Resources } from '../process/gauge.js';
+import type { ProcessTree } from '../process/tree.js';
 import { boxedScreen, hintFor } from '../screen/describe.js';
 import type { Position } from '../screen/frame.js';
 import type { MouseButton } from '../screen/mouse.js';
@@ -7,6 +9,7 @@ import type { Match } from '../screen/search.js';
 import type { Start } from '../spawn/piped.js';
 import { openPty, type Pty } from '../spawn/pty.js';
 import { ptyFailureCause, startFailure } from '../spawn/start-failure.js';
+import { changedSettings } from '../spawn/tty-settings.js';
 import { check, checkOptions, is, WAIT_OPTIONS, rejecting } from '../text/check.js';
 import { type Pattern, quote, shorten } from '../text/pattern.js';
 import type { Call } from '../timeline/action.js';
@@ -21,6 +24,7 @@ import { type FindOptions, LOCATOR, TerminalLocator } from './locator.js';
 import { Mark } from './mark.js';
 import { pacedWait } from './paced-wait.js';
 import { appear, click, wheel } from './pointer.js';
+import { type LocatorHandlerOptions, PopUps, type ScreenWait } from './pop-ups.js';
 import { submitLine, type SubmitOptions } from './submit.js';
 import { viewer } from './viewer.js';
 
@@ -43,7 +47,10 @@ export class Terminal {
   readonly #pty: Pty;
   readonly #screen: Screen;
   readonly #input: TerminalInput;
+  readonly #gauge: Gauge;
+  readonly #popUps = new PopUps(this);
   #exit: Exit | undefined;
+  #hasHungUp = false;
 
   private constructor(start: Start, options: TerminalOptions, timeline: Timeline) {
     const { record } = start;
@@ -59,14 +66,23 @@ export class Terminal {
       },
       onExit: (exit) => {
         record.exit = exit;
+        this.#gauge.stop();
         this.#screen.finish();
         timeline.changed.emit();
       },
     });
     // Made second, so that the program is starting meanwhile.
     this.#screen = new Screen(options, timeline.secrets, (reply) => this.#pty.write(reply));
+    this.#gauge = new Gauge(start.tree);
     const checkAlive = (title: string): void => this.#checkAlive(title);
-    this.#input = new TerminalInput({ pty: this.#pty, screen: this.#screen, record, timeline, checkAlive });
+    this.#input = new TerminalInput({
+      pty: this.#pty,
+      screen: this.#screen,
+      popUps: this.#popUps,
+      record,
+      timeline,
+      checkAlive,
+    });
     record.terminal = {
       input: new Capture(TRANSCRIPT_LIMIT, timeline.secrets),
       sizes: [{ time: record.startedAt, ...size }],
@@ -90,6 +106,31 @@ export class Terminal {
   get exit(): Exit | undefined {
     const { record } = this;
     return (this.#exit ??= record.exit && exitForTest(record, record.exit));
+  }
+
+  /** The program's process id. */
+  get pid(): number {
+    return this.#pty.pid();
+  }
+
+  /** What the program has used so far, together with all that it started. */
+  resources(): Resources {
+    return this.#gauge.read();
+  }
+
+  /** All that the program has written, with its escape sequences. */
+  output(options: Pick<FindOptions, 'after'> = {}): string {
+    const { text, isWhole } = this.record.stdout.from(this.#markIn('output()', options)?.written ?? 0);
+    if (!isWhole)
+      this.#timeline.addDoubt(
+        'The middle of the output was too long to keep. Give output() a later mark as { after }.',
+      );
+    return text;
+  }
+
+  /** How often the program has erased the whole screen. */
+  clears(options: Pick<FindOptions, 'after'> = {}): number {
+    return this.#screen.clears.count - (this.#markIn('clears()', options)?.clears ?? 0);
   }
 
   /** The screen, lines trimmed on the right, without the empty lines at the bottom. */
@@ -119,7 +160,20 @@ export class Terminal {
 
   /** This moment, to give as `after` to a later search. */
   mark(): Mark {
-    return new Mark(this.#screen);
+    return new Mark(this.#screen, this.record.stdout.length);
+  }
+
+  /** Calls `handler` to dismiss a pop-up, whenever its text is on the screen before an input or during a wait. */
+  addLocatorHandler(
+    locator: TerminalLocator,
+    handler: (locator: TerminalLocator) => unknown,
+    options: LocatorHandlerOptions = {},
+  ): Promise<void> {
+    return rejecting(() => Promise.resolve(this.#popUps.add(locator, handler, options)));
+  }
+
+  removeLocatorHandler(locator: TerminalLocator): Promise<void> {
+    return rejecting(() => Promise.resolve(this.#popUps.remove(locator)));
   }
 
   /** Sends text as it is, as if typed quickly. */
@@ -184,6 +238,15 @@ export class Terminal {
     });
   }
 
+  /** Closes the terminal's window. The program gets SIGHUP, its input ends, and its writes fail. */
+  hangUp(): Promise<void> {
+    return this.act({ title: 'Hang up', method: 'hangUp', args: [] }, () => {
+      this.#checkAlive('Hang up');
+      this.#hasHungUp = true;
+      this.#pty.hangUp();
+    });
+  }
+
   /** Waits for text, and throws with the screen when it does not come. For runners without our matchers. */
   waitFor(
     target: Pattern | TerminalLocator,
@@ -234,6 +297,17 @@ export class Terminal {
     return this.#screen.realText();
   }
 
+  /** The modes that an ended program has left changed. It has left none if its terminal was closed first. @internal */
+  changedModes(): string[] | undefined {
+    const settings = this.#pty.lastSettings();
+    return settings && [...this.#screen.changedModes(), ...changedSettings(settings)];
+  }
+
+  /** @internal */
+  get tree(): ProcessTree {
+    return this.#start.tree;
+  }
+
   /** Like `getByText`, for options that have been checked. @internal */
   locate(pattern: Pattern, options: FindOptions): TerminalLocator {
     return new TerminalLocator(this, { pattern }).with(options);
@@ -270,13 +344,15 @@ export class Terminal {
   }
 
   /** Waits on this terminal's output, until the program has ended. `about` is what `holds` searches for. @internal */
-  until(wait: Omit<Wait, 'wakeOn' | 'isOver'>, about?: TerminalLocator): Promise<WaitEnd> {
+  until(wait: ScreenWait & Pick<Wait, 'isOver'>, about?: TerminalLocator): Promise<WaitEnd> {
     const { changed } = this.#screen;
-    const isOver = (): boolean => !!this.record.exit;
+    const isOver = (): boolean => !!this.record.exit || !!wait.isOver?.();
     const run = (whole: Wait): Promise<WaitEnd> => this.#timeline.wait(whole);
-    return about?.searchesScrollback
-      ? pacedWait({ ...wait, isOver, wakeOn: [] }, changed, run)
-      : run({ ...wait, isOver, wakeOn: [changed] });
+    const watch = (part: ScreenWait): Promise<WaitEnd> =>
+      about?.searchesScrollback
+        ? pacedWait({ ...part, isOver, wakeOn: [] }, changed, run)
+        : run({ ...part, isOver, wakeOn: [changed] });
+    return this.#popUps.isWatching ? this.#popUps.during(wait, watch) : watch(wait);
   }
 
   /** Why a wait ended without its condition. @internal */
@@ -335,7 +411,13 @@ export class Terminal {
     });
   }
 
+  #markIn(caller: string, options: Pick<FindOptions, 'after'>): Mark | undefined {
+    checkOptions(caller, options, { after: FIND_OPTIONS.after }, this.#timeline);
+    return options.after?.of(this.#screen);
+  }
+
   #checkAlive(title: string): void {
     if (this.record.exit) throw new Error(this.failure(title, this.reason('over', 0)));
+    if (this.#hasHungUp) throw new Error(this.failure(title, 'the terminal has hung up'));
   }
 }

@@ -51,6 +51,21 @@ export class Capture {
     return this.#dropped > 0;
   }
 
+  /** How many characters have come. */
+  get length(): number {
+    return this.#headLength + this.#dropped + this.#tailLength;
+  }
+
+  /** What has come after the first `start` characters, masked, and whether all of that was kept. */
+  from(start: number): { text: string; isWhole: boolean } {
+    const text = this.text();
+    const isWhole = !this.hasGap || this.length - start <= this.#tailLength;
+    return {
+      text: text.slice(isWhole ? text.length - (this.length - start) : Math.min(start, this.#headLength)),
+      isWhole,
+    };
+  }
+
   /** What was kept, not masked. It is for matching, and must not be shown. */
   realText(): string {
     return this.#kept()

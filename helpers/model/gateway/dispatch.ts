@@ -79,8 +79,11 @@ async function receive(
   const reading = prompts.readingFor(provider, account.program);
   const recalled = storedAnswers.recall(codec, body);
   exchange.unknownReference = recalled.unknown;
+  const { startedAt, requestHeaders } = exchange.call;
+  const receivedAt = performance.timeOrigin + startedAt;
+  const headers = timeline.secrets.maskAll(requestHeaders);
   const { request, kept } = reader.read(body, recalled.body, (one, whole) =>
-    toRequest(codec.protocol, codec.parse(whole, url), one, reading),
+    toRequest(codec.protocol, { receivedAt, headers, ...codec.parse(whole, url) }, one, reading),
   );
   storedAnswers.follow(codec, realRequest(kept) ?? kept, () => exchange.tap());
   for (const one of readingsOf(kept)) setSender(one, provider);

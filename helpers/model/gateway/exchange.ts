@@ -1,20 +1,23 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Timeline } from '../../timeline/timeline.js';
 import {
   freeReply,
-  type Hold,
   type ModelCall,
   type ModelRequest,
   type Reply,
   type Usage,
 } from '../../protocols/conversation.js';
-import type { Fault, LineFault } from './fault.js';
+import { delivered } from './delivery.js';
+import type { Fault } from './fault.js';
+import { cutStream, inPieces, isHold, type StreamPart } from './stream.js';
 import { type Content, writeContent } from './content.js';
 import type { Wire } from './wire.js';
 import type { Priced } from '../../tokens/prices.js';
 import type { OtherRequest } from './other-request.js';
-import { asString, isPlainObject, type JsonObject } from '../../text/json.js';
-import { arrayItem, type Codec, sse } from '../../protocols/codec.js';
+import { isPlainObject, parseJson } from '../../text/json.js';
+import { type Codec, holdsOf } from '../../protocols/codec.js';
 import { isKeyHeader, maskKeysInUrl } from '../../protocols/codecs.js';
 
 /** What stands behind the gateway and answers requests. */
@@ -36,6 +39,8 @@ export interface Sent {
 /** Beside the protocols' own: a client or a proxy may add credentials under any such name. */
 const SECRET_HEADER = /authorization|api-key|cookie|token|secret/i;
 const KEPT_RESPONSE_CHARACTERS = 1_000_000;
+/** A client's `fetch` drops what it has read and not yet handed on when the connection breaks. */
+const HANDLING_MS = 50;
 
 /** One request to the gateway and the ways to answer it. All of them write to the timeline. */
 export class Exchange {
@@ -61,7 +66,7 @@ export class Exchange {
     readonly incoming: IncomingMessage,
     private readonly response: ServerResponse,
     readonly codec: Codec,
-    private readonly timeline: Timeline,
+    readonly timeline: Timeline,
     private readonly onUsage: (usage: Usage) => void,
   ) {
     this.call = {
@@ -96,36 +101,41 @@ export class Exchange {
   }
 
   /** Sends a reply in the request's protocol, streamed if it asked for that. */
-  async send(reply: Reply, request: ModelRequest): Promise<void> {
+  async send(reply: Reply, request: ModelRequest, chunkBytes?: number): Promise<void> {
     if (this.hungUp.aborted) return;
     this.record(reply);
-    if (!request.stream) {
-      for (const part of reply.content) if (typeof part !== 'string') await part.pass(this.hungUp);
-      return this.json(200, this.codec.encode(reply, request));
+    if (request.stream) return this.stream(this.codec.stream(reply, request), chunkBytes);
+    for (const hold of holdsOf(reply)) await hold.pass(this.hungUp);
+    const body = this.codec.encode(reply, request);
+    if (!chunkBytes) return this.json(200, body);
+    this.start(200, { 'content-type': 'application/json' });
+    await this.#sendParts(inPieces([JSON.stringify(body)], chunkBytes));
+  }
+
+  /** Sends these parts as the whole of a stream. */
+  stream(parts: Iterable<StreamPart>, chunkBytes?: number): Promise<void> {
+    this.#startStream();
+    return this.#sendParts(chunkBytes ? inPieces(parts, chunkBytes) : parts);
+  }
+
+  /** Begins to stream a reply, and drops the connection. A client that asked for no stream gets nothing. */
+  async cut(reply: Reply, request: ModelRequest): Promise<void> {
+    if (request.stream) {
+      this.#startStream();
+      this.write(cutStream(reply, request, this.codec));
+      await delivered(this.response.socket);
+      await delay(HANDLING_MS);
     }
-    await this.#stream(this.codec.stream(reply, request));
+    this.hangUp();
   }
 
-  /** Sends a stream that the test wrote. `reply` stands for it on the timeline. */
-  async sendRaw(events: (string | JsonObject | Hold)[], reply: Reply, request: ModelRequest): Promise<void> {
-    if (!request.stream) throw new Error('raw() gives a stream, and the request asks for none');
-    if (this.hungUp.aborted) return;
-    this.record(reply);
-    let index = 0;
-    await this.#stream(
-      events.map((event) => {
-        if (!isPlainObject(event)) return event;
-        return this.codec.streamsArray ? arrayItem(event, index++) : sse(event, asString(event['type']));
-      }),
-    );
+  #startStream(): void {
+    const type = this.codec.streamsArray ? 'application/json' : 'text/event-stream';
+    this.start(200, { 'content-type': type, 'cache-control': 'no-cache' });
   }
 
-  get #streamType(): string {
-    return this.codec.streamsArray ? 'application/json' : 'text/event-stream';
-  }
-
-  async #stream(parts: Iterable<string | Hold>): Promise<void> {
-    this.start(200, { 'content-type': this.#streamType, 'cache-control': 'no-cache' });
+  async #sendParts(parts: Iterable<StreamPart>): Promise<void> {
+    const decoder = new StringDecoder('utf8');
     let pending = '';
     for (const part of parts) {
       if (typeof part === 'string') {
@@ -133,8 +143,14 @@ export class Exchange {
         continue;
       }
       this.write(pending);
+      if (isHold(part)) await part.pass(this.hungUp);
+      else {
+        if (pending) await delivered(this.response.socket);
+        this.#keep(decoder.write(part));
+        this.pour(part);
+        await delivered(this.response.socket);
+      }
       pending = '';
-      await part.pass(this.hungUp);
       if (this.hungUp.aborted) return;
     }
     this.end(pending);
@@ -157,13 +173,21 @@ export class Exchange {
     if ('body' in content && isPlainObject(content.body)) this.#keep(writeContent(content).toString());
   }
 
-  /** A fault that the client may retry: an error in the protocol's own shape, a cut or a stall. */
-  fail(fault: Fault | LineFault): void {
-    if ('line' in fault) return this.#breakLine(fault);
-    const { status, retryAfter, message = `scripted failure with status ${status}` } = fault;
+  /** An error that the client may retry, in the protocol's own shape unless the fault has a body. */
+  fail(fault: Fault): void {
+    const { status, retryAfter, code, message = `scripted failure with status ${status}` } = fault;
+    const { body = this.codec.error(status, message, code) } = fault;
+    const text = typeof body === 'string' ? body : JSON.stringify(body);
+    const own = Object.entries(fault.headers ?? {}).map(
+      ([name, value]) => [name.toLowerCase(), value] as const,
+    );
     this.call.error = message;
-    const headers = retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) };
-    this.json(status, this.codec.error(status, message), headers as Record<string, string>);
+    this.start(status, {
+      'content-type': parseJson(text) === undefined ? 'text/plain' : 'application/json',
+      ...(retryAfter !== undefined && { 'retry-after': String(retryAfter) }),
+      ...Object.fromEntries(own),
+    });
+    this.end(text);
   }
 
   /** An error that clients do not retry. */
@@ -214,26 +238,13 @@ export class Exchange {
   }
 
   /** Sends bytes, and keeps nothing of them. */
-  pour(bytes: Buffer): void {
+  pour(bytes: Uint8Array): void {
     this.response.write(bytes);
   }
 
   end(text = ''): void {
     this.#keep(text);
     this.response.end(text);
-  }
-
-  #breakLine({ line }: LineFault): void {
-    const { request } = this.call;
-    this.call.error = `scripted ${line}`;
-    if (line === 'stall') return;
-    if (request?.stream) {
-      // An answer begins, and breaks off in the middle of an event.
-      const [opening = ''] = this.codec.stream(freeReply('…'), request);
-      this.start(200, { 'content-type': this.#streamType });
-      this.write(typeof opening === 'string' ? opening.slice(0, opening.length / 2) : '');
-    }
-    setImmediate(() => this.hangUp());
   }
 
   #keep(text: string): void {

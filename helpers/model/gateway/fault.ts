@@ -1,3 +1,5 @@
+import type { JsonObject } from '../../text/json.js';
+
 /** An HTTP error in place of an answer. */
 export interface Fault {
   /** The HTTP status, from 400 to 599. */
@@ -7,9 +9,9 @@ export interface Fault {
   /** Seconds, sent as `retry-after`. */
   retryAfter?: number;
   message?: string;
-}
-
-/** A fault of the connection itself. */
-export interface LineFault extends Pick<Fault, 'times'> {
-  line: 'cut' | 'stall';
+  /** The vendor's name for the error: OpenAI's `error.code`, Anthropic's `error.type`, Gemini's `error.status`. */
+  code?: string;
+  headers?: Record<string, string>;
+  /** The whole body, in the place of the protocol's own. A string is sent as it is, and an object as JSON. */
+  body?: string | JsonObject;
 }

@@ -1,8 +1,9 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { check, checkOptions, type Doubter, is, kind, type Shape } from '../../text/check.js';
 import { type CallSite, callSite } from '../../timeline/call-site.js';
 import type { Timeline } from '../../timeline/timeline.js';
-import type { Fault, LineFault } from '../gateway/fault.js';
+import type { Fault } from '../gateway/fault.js';
 import type { Gate } from './gate.js';
 import type { RequestMatch } from './match.js';
 import type { ScriptedCall } from '../tools/tool.js';
@@ -12,6 +13,7 @@ import {
   type ComputedTurn,
   RAW_EVENTS,
   type RawEvent,
+  type RawOptions,
   toTurn,
   type Turn,
   TURN_TEXT,
@@ -30,14 +32,20 @@ const FAULT: Shape<Fault> = {
   status: is.anything,
   retryAfter: kind('a number of seconds', (value) => typeof value === 'number' && value >= 0),
   message: is.string,
+  code: is.text,
+  headers: is.recordOf(is.string),
+  body: is.either(is.string, is.object),
 };
+
+/** What the first attempts at a turn get in its place. @internal */
+export type Mishap = { error: Fault } | { raw: Turn } | { line: 'cut' | 'stall' };
 
 /** A chain of turns that answers the requests which `match` picks out. */
 export class Rule {
   /** @internal */
   readonly site: CallSite | undefined = callSite();
   readonly #turns: ((request: ModelRequest) => Turn | Promise<Turn>)[] = [];
-  readonly #faults: ((Fault | LineFault) & { before: number })[] = [];
+  readonly #mishaps: { mishap: Mishap; times: number | undefined; before: number }[] = [];
   #forever = false;
 
   /** @internal */
@@ -100,10 +108,14 @@ export class Rule {
     return this;
   }
 
-  /** A turn whose stream is just these events, in the request's own protocol. Nothing is added, not even its end. */
-  raw(events: RawEvent[], options: Pick<TurnOptions, 'gate' | 'usage'> = {}): this {
+  /**
+   * A turn whose stream is just these events, in the request's own protocol. Nothing is added, not even its end. With
+   * `times` it is like `fail`, and uses up no turn.
+   */
+  raw(events: RawEvent[], options: RawOptions = {}): this {
     check('The events of raw()', events, RAW_EVENTS);
-    checkTurnOptions('raw()', options, this.#timeline);
+    checkTurnOptions('raw()', options, this.#timeline, TIMES);
+    if (options.times !== undefined) return this.#addMishap({ raw: { ...options, events } }, options);
     this.#turns.push(() => ({ ...options, events }));
     return this;
   }
@@ -130,23 +142,29 @@ export class Rule {
     if (!Number.isInteger(fault.status) || fault.status < 400 || fault.status > 599) {
       throw new RangeError(`fail() needs a status from 400 to 599, but it is ${fault.status}.`);
     }
-    return this.#addFault(fault);
+    if (fault.body !== undefined && (fault.code ?? fault.message) !== undefined)
+      throw new TypeError('The body of fail() is all that is sent, so put the code and the message into it.');
+    for (const [name, value] of Object.entries(fault.headers ?? {})) {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    }
+    return this.#addMishap({ error: { ...fault } }, fault);
   }
 
-  /** Like `fail`, but the connection drops in the middle of the answer. */
+  /** Like `fail`, but the turn that follows begins, and the connection drops after its first piece of text. */
   cut(options: Pick<Fault, 'times'> = {}): this {
     checkOptions('cut()', options, TIMES, this.#timeline);
-    return this.#addFault({ line: 'cut', times: options.times });
+    return this.#addMishap({ line: 'cut' }, options);
   }
 
   /** Like `fail`, but no answer ever comes, and the connection stays open. */
   stall(options: Pick<Fault, 'times'> = {}): this {
     checkOptions('stall()', options, TIMES, this.#timeline);
-    return this.#addFault({ line: 'stall', times: options.times });
+    return this.#addMishap({ line: 'stall' }, options);
   }
 
-  #addFault(fault: Fault | LineFault): this {
-    this.#faults.push({ ...fault, before: this.#turns.length });
+  #addMishap(mishap: Mishap, { times }: Pick<Fault, 'times'>): this {
+    this.#mishaps.push({ mishap, times, before: this.#turns.length });
     return this;
   }
 
@@ -155,12 +173,17 @@ export class Rule {
     this.#forever = true;
   }
 
-  /** The faults that come before a turn, each with the number of attempts that it fails. @internal */
-  faultsAt(index: number): [Fault | LineFault, number][] {
+  /** @internal */
+  get isEndless(): boolean {
+    return this.#forever;
+  }
+
+  /** The mishaps that come before a turn, each with the number of attempts that it meets. @internal */
+  mishapsAt(index: number): [Mishap, number][] {
     const byDefault = index < this.#turns.length ? 1 : Infinity;
-    return this.#faults
+    return this.#mishaps
       .filter(({ before }) => before === index)
-      .map((fault) => [fault, fault.times ?? byDefault]);
+      .map(({ mishap, times = byDefault }) => [mishap, times]);
   }
 
   /** @internal */

@@ -5,19 +5,24 @@ import type { Message, ModelRequest } from '../../protocols/conversation.js';
 import type { NamedCall } from '../../providers/tools.js';
 import type { Backend, Exchange } from '../gateway/exchange.js';
 import { describeMatch, describeRequest, labelled, RequestMatcher, type RequestMatch } from './match.js';
-import { FOLLOW_UP, isPreparation, pairingFault, PREPARATION } from '../../protocols/request.js';
+import { FOLLOW_UP, isPreparation, PREPARATION } from '../../protocols/request.js';
+import { refusalOf } from '../../protocols/vendor-rules.js';
 import type { OtherRequest } from '../gateway/other-request.js';
 import { fromLastNotice } from '../requests/prompts.js';
-import { readingsOf } from '../requests/real-request.js';
+import { readingsOf, realRequest } from '../requests/real-request.js';
 import { preparationsFor, toReply } from './reply.js';
-import type { Rule } from './rule.js';
+import { askedAgain, endlessAsking } from './repeats.js';
+import type { Mishap, Rule } from './rule.js';
 import { serveScripted } from './routes.js';
-import type { Fault, LineFault } from '../gateway/fault.js';
+import { rawStream } from '../gateway/stream.js';
 import type { Turn } from './turn.js';
 import { tool, type ToolContext } from '../tools/tool.js';
 
 /** What the API's own compaction gives when no rule is about it. */
 const SUMMARY: Turn = { text: 'The conversation so far has been compacted.' };
+
+/** What a cut breaks off when no turn follows it. */
+const CUT_SHORT: Turn = { text: ['The answer begins ', 'and goes on.'] };
 
 /** A rule that matches a request, the turn that is due, and the request as that rule sees it. */
 interface Candidate {
@@ -33,8 +38,8 @@ const asTurn = (calls: NamedCall[]): Turn => ({
 /** The scripted model. The first rule that matches a request and has a turn for it answers. */
 export class Script implements Backend {
   #rules: Rule[] = [];
-  /** How often each fault has struck. */
-  readonly #attempts = new Map<Fault | LineFault, number>();
+  /** How often each mishap has struck. */
+  readonly #attempts = new Map<Mishap, number>();
   /** Turns that wait for a call that prepares them, by that call's id. They are not computed twice. */
   readonly #prepared = new Map<string, Turn>();
   readonly #byProvider = new Map<string | undefined, Script>();
@@ -94,13 +99,9 @@ export class Script implements Backend {
 
   async answer(exchange: Exchange, received: ModelRequest): Promise<void> {
     if (exchange.unknownReference) return exchange.turnAway(400, exchange.unknownReference);
-    const unpaired = pairingFault(received);
-    if (unpaired) {
-      return exchange.reject(
-        unpaired,
-        `The model got a request that a real provider would refuse: ${unpaired}.`,
-      );
-    }
+    const { vendor, reason } = refusalOf(realRequest(received) ?? received) ?? {};
+    if (reason)
+      return exchange.reject(reason, `The model got a request that ${vendor} would refuse: ${reason}.`);
     const request = withoutFollowUps(received);
     const followUps = (!received.compacts && this.context.provider?.tools?.followUp?.(received)) || [];
     if (followUps.length > 0)
@@ -111,13 +112,16 @@ export class Script implements Backend {
     const lastCall = received.messages.findLast(({ role }) => role === 'assistant')?.toolCalls[0];
     const prepared = this.#prepared.get(lastCall?.id ?? '');
     for (const { rule, index, request: seen } of this.#candidates(received)) {
-      const fault = this.#takeFault(rule, index);
+      const mishap = this.#takeMishap(rule, index);
       const compute = rule.turnAt(index);
-      if (fault ?? compute) rule.isAccountedFor = true;
-      if (fault) return exchange.fail(fault);
-      if (!compute) continue;
+      if (!mishap && !compute) continue;
+      rule.isAccountedFor = true;
+      const endless = !rule.isEndless && endlessAsking(exchange);
+      if (endless) return exchange.reject('asked again and again', endless);
+      const due = async (): Promise<Turn> => prepared ?? (await compute?.(seen)) ?? CUT_SHORT;
       try {
-        const turn = prepared ?? (await compute(seen));
+        if (mishap) return await this.#misbehave(mishap, due, rule, exchange, request);
+        const turn = await due();
         if (request.compacts && turn.calls?.length) throw new Error('a summary is text, and it calls a tool');
         const first = prepared ? [] : preparationsFor(turn, this.context, request);
         if (first.length === 0) return await this.#send(turn, rule, exchange, request);
@@ -134,7 +138,13 @@ export class Script implements Backend {
     }
     if (request.compacts)
       return exchange.send(toReply(SUMMARY, this.context, request, exchange.body), request);
-    exchange.reject('no rule matches this request', this.#explainUnmatched(request));
+    const { cli, tools, hooks } = this.context.provider ?? {};
+    // A CLI with hooks has a likelier reason to ask again.
+    const hint = cli && !tools?.finish && !hooks ? askedAgain(exchange) : undefined;
+    exchange.reject(
+      'no rule matches this request',
+      this.#explainUnmatched(request) + (hint ? `\n${hint}` : ''),
+    );
   }
 
   /**
@@ -176,14 +186,35 @@ export class Script implements Backend {
       );
     }
     await turn.gate?.pass(exchange.hungUp);
-    await (turn.events ? exchange.sendRaw(turn.events, reply, request) : exchange.send(reply, request));
+    if (!turn.events) return exchange.send(reply, request, turn.chunkBytes);
+    if (!request.stream) throw new Error('raw() gives a stream, and the request asks for none');
+    if (exchange.hungUp.aborted) return;
+    exchange.record(reply);
+    await exchange.stream(rawStream(turn.events, exchange.codec), turn.chunkBytes);
   }
 
-  #takeFault(rule: Rule, index: number): Fault | LineFault | undefined {
-    const attempts = (fault: Fault | LineFault): number => this.#attempts.get(fault) ?? 0;
-    const [fault] = rule.faultsAt(index).find(([entry, times]) => attempts(entry) < times) ?? [];
-    if (fault) this.#attempts.set(fault, attempts(fault) + 1);
-    return fault;
+  async #misbehave(
+    mishap: Mishap,
+    due: () => Promise<Turn>,
+    rule: Rule,
+    exchange: Exchange,
+    request: ModelRequest,
+  ): Promise<void> {
+    if ('error' in mishap) return exchange.fail(mishap.error);
+    if ('raw' in mishap) return this.#send(mishap.raw, rule, exchange, request);
+    exchange.call.error = `scripted ${mishap.line}`;
+    if (mishap.line === 'stall') return;
+    const turn = request.stream ? await due() : CUT_SHORT;
+    const first = preparationsFor(turn, this.context, request);
+    const begun = turn.events ? CUT_SHORT : first.length > 0 ? asTurn(first) : turn;
+    await exchange.cut(toReply(begun, this.context, request, exchange.body), request);
+  }
+
+  #takeMishap(rule: Rule, index: number): Mishap | undefined {
+    const attempts = (mishap: Mishap): number => this.#attempts.get(mishap) ?? 0;
+    const [mishap] = rule.mishapsAt(index).find(([entry, times]) => attempts(entry) < times) ?? [];
+    if (mishap) this.#attempts.set(mishap, attempts(mishap) + 1);
+    return mishap;
   }
 
   /** A turn of text alone, with the call that the provider needs to take it as the end. */

@@ -13,6 +13,8 @@ export interface TurnOptions {
   /** Sent ahead of the answer as the model's reasoning. */
   reasoning?: string;
   stop?: StopReason;
+  /** Writes the answer in pieces of this many bytes, each of which the client reads by itself. */
+  chunkBytes?: number;
 }
 
 /** One answer of the model. */
@@ -24,8 +26,14 @@ export interface Turn extends TurnOptions {
   events?: RawEvent[];
 }
 
-/** A string is sent as it is, an object as one event of JSON, and a gate holds the stream. */
-export type RawEvent = string | JsonObject | Gate;
+/** A string or bytes are sent as they are, an object as one event of JSON, and a gate holds the stream. */
+export type RawEvent = string | Uint8Array | JsonObject | Gate;
+
+/** What `raw` takes after its events. */
+export interface RawOptions extends Pick<TurnOptions, 'gate' | 'usage' | 'chunkBytes'> {
+  /** Only this many attempts get the events, and later ones the turn that follows. */
+  times?: number;
+}
 
 /** What `reply` may return: a turn, or just its text or its tool calls. */
 export type ComputedTurn = Turn | string | ScriptedCall | ScriptedCall[];
@@ -41,7 +49,9 @@ const USAGE: Shape<Usage> = {
 };
 
 export const TURN_TEXT = is.either(is.string, is.listOf(is.either(is.string, GATE)));
-export const RAW_EVENTS = is.listOf(is.either(is.string, is.object, GATE));
+export const RAW_EVENTS = is.listOf(
+  is.either(is.string, is.instance(Uint8Array, 'a Uint8Array'), is.object, GATE),
+);
 export const CALLS = is.listOf(
   is.instance(ScriptedCall, "a tool call, such as tool.named('search', { query: 'x' })"),
 );
@@ -51,6 +61,7 @@ const TURN_OPTIONS: Shape<TurnOptions> = {
   gate: GATE,
   reasoning: is.string,
   stop: is.oneOf('end', 'tool-calls', 'length', 'refusal'),
+  chunkBytes: is.whole(1),
 };
 
 export function checkTurnOptions(caller: string, options: TurnOptions, doubter: Doubter, more = {}): void {
