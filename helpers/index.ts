@@ -21,6 +21,9 @@ export type { LaunchOptions, RunOptions, SpawnOptions, StartOptions } from './la
 export type { RunResult } from './launch/result.js';
 export type { SpawnedProgram } from './launch/spawned.js';
 export type { Workspace } from './launch/workspace.js';
+export type { Mcp, McpServerOptions, ScriptedMcpServer } from './mcp/mcp.js';
+export type { McpCall } from './mcp/server.js';
+export type { DescribedMcpTool, McpAnswer, McpHandler, McpMishap, McpTool } from './mcp/tools.js';
 export type { Fault } from './model/gateway/fault.js';
 export type { Model } from './model/model.js';
 export type { Gate } from './model/script/gate.js';

@@ -15,15 +15,18 @@ import type { RunResult } from '../launch/result.js';
 import type { SpawnedProgram } from '../launch/spawned.js';
 import { commandLine } from '../process/command.js';
 import { check, is, rejecting, type Shape } from '../text/check.js';
-import { quote } from '../text/pattern.js';
+import { nearestNames, quote } from '../text/pattern.js';
 import type { Extensions } from '../providers/connection.js';
 import type { ProviderCli, StartKind } from '../providers/cli.js';
+import { knownFeatures } from '../providers/feature-names.js';
+import { type Installed, startOf } from '../providers/installed.js';
 import type { Provider } from '../providers/provider.js';
 import type { Call } from '../timeline/action.js';
 import type { HookCall } from '../timeline/hook-run.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Folders } from '../workspace/folders.js';
 import { withAttached } from './attachments.js';
+import { connectWith, joinServers, type Servers } from './extensions.js';
 import { Features } from './features.js';
 import { Hooks } from './hooks/hooks.js';
 import { AGENT_OPTIONS, type AgentOptions } from './options.js';
@@ -48,13 +51,13 @@ const EXTENSIONS: Shape<Extensions> = {
   shellHook: is.text,
   hooks: is.object,
   mcpServers: is.recordOf(is.object),
+  mcpUrls: is.recordOf(is.text),
 };
 
 export interface AgentParts {
   launcher: Launcher;
   provider: Provider;
-  /** The CLI's executable. */
-  file: string;
+  installed: Installed;
   name: string;
   /** Where the config file is. */
   rootDir: string;
@@ -86,7 +89,7 @@ export class Agent {
   readonly #cli: ProviderCli;
   readonly #features: Features;
   readonly #kills: (() => Promise<void>)[] = [];
-  #mcpServers: Extensions['mcpServers'];
+  #servers: Servers = {};
   #started = false;
 
   /** @internal */
@@ -113,6 +116,12 @@ export class Agent {
   /** Skips the test, with the provider's own reason, when its CLI lacks a feature such as `permissions`. */
   requires(feature: string): void {
     check('The feature of agent.requires()', feature, is.text);
+    if (!knownFeatures.has(feature)) {
+      const [nearest] = nearestNames(feature, [...knownFeatures], 1);
+      this.#parts.timeline.addDoubt(
+        `No provider knows the feature "${feature}", so nothing skips; did you mean "${nearest}"?`,
+      );
+    }
     const reason = this.#features.lack(feature);
     if (reason) this.#parts.skip(reason);
   }
@@ -121,7 +130,7 @@ export class Agent {
   configure(extensions: Extensions): void {
     check('The argument of agent.configure()', extensions, is.object);
     this.#parts.launcher.checkOptions('agent.configure', extensions, EXTENSIONS);
-    const { mcpServers } = extensions;
+    const { mcpServers, mcpUrls } = extensions;
     for (const [name, server] of Object.entries(mcpServers ?? {})) {
       check(`The command of the MCP server ${name}`, server.command, is.text);
       check(`The args of the MCP server ${name}`, server.args, is.optional(ARGUMENTS));
@@ -129,9 +138,9 @@ export class Agent {
     if (this.#started)
       throw new Error('agent.configure() came after the CLI had read its config. Call it first.');
     this.hooks.configure(extensions);
-    if (mcpServers) this.requires('mcp');
-    for (const name of Object.keys(mcpServers ?? {})) this.#parts.timeline.mcpServers.add(name);
-    if (mcpServers) this.#mcpServers = { ...this.#mcpServers, ...mcpServers };
+    if (mcpServers ?? mcpUrls) this.requires('mcp');
+    for (const name of Object.keys({ ...mcpServers, ...mcpUrls })) this.#parts.timeline.mcpServers.add(name);
+    this.#servers = joinServers(this.#servers, extensions);
   }
 
   /**
@@ -209,9 +218,10 @@ export class Agent {
     return rejecting(() => {
       check('The prompt of agent.ask()', prompt, is.string);
       this.#parts.launcher.checkOptions('agent.ask', options, { ...RUN_OPTIONS, ...AGENT_OPTIONS });
+      const headless = this.#features.field('headless');
       const start = this.#plan('agent.ask', 'headless', options);
       const text = withAttached(prompt, start.attached);
-      const args = start.args((extra) => this.#cli.headless(text, extra));
+      const args = start.args((extra) => headless.call(this.#cli, text, extra));
       const piped = this.#cli.promptOnStdin
         ? [text, options.input].filter(Boolean).join('\n')
         : options.input;
@@ -241,6 +251,7 @@ export class Agent {
   /** Starts the CLI in a terminal, and resolves when it takes input. */
   async launch(options: LaunchOptions & AgentOptions = {}): Promise<AgentTerminal> {
     this.#parts.launcher.checkOptions('agent.launch', options, { ...LAUNCH_OPTIONS, ...AGENT_OPTIONS });
+    this.#features.field('ready');
     const cli = this.#cli;
     const call = { method: 'agent.launch', args: [options] };
     const start = this.#plan('agent.launch', 'interactive', options);
@@ -291,10 +302,13 @@ export class Agent {
       name: this.name,
       takesLogin: true,
       label,
-      command: () => ({ file: this.#parts.file, args }),
+      ...startOf(this.#parts.installed, args),
       connect: (endpoint) => {
-        const extensions = { mcpServers: this.#mcpServers, shellHook: this.hooks.unrelayed };
-        const { env, files } = this.provider.connect({ ...endpoint, extensions });
+        const extensions = {
+          ...joinServers(endpoint.extensions ?? {}, this.#servers),
+          shellHook: this.hooks.unrelayed,
+        };
+        const { env, files } = connectWith(this.provider, endpoint, extensions, this.#features);
         return { env: { ...this.variables, ...env }, files: { ...files, ...start?.attached.files } };
       },
       lastVariables: (env, cwd) => this.hooks.prepare(args, cwd, env),

@@ -49,6 +49,11 @@ export class Features {
   /** The field of `cli` that describes a feature. Skips unless the provider has the feature. */
   use<Field extends keyof ProviderCli>(feature: string, field: Field): NonNullable<ProviderCli[Field]> {
     this.need(feature);
+    return this.field(field);
+  }
+
+  /** Skips unless the provider has this field of `cli`. */
+  field<Field extends keyof ProviderCli>(field: Field): NonNullable<ProviderCli[Field]> {
     return this.provider.cli?.[field] ?? this.skip(this.noField(`cli.${field}`));
   }
 }

@@ -126,10 +126,11 @@ export function withAgentControls(
         progress.drop();
         // A busy CLI draws all the time, so only a change of its hint shows that it has taken a key.
         const hint = (): string | undefined => cli.busy && terminal.getByText(cli.busy).last().text();
-        for (const [index, key] of cli.interrupt.entries()) {
+        const keys = features.field('interrupt');
+        for (const [index, key] of keys.entries()) {
           const before = hint();
           await terminal.input.press('Interrupt', key);
-          if (index === cli.interrupt.length - 1) break;
+          if (index === keys.length - 1) break;
           await terminal.until({ holds: () => hint() !== before, timeout: NEXT_KEY_TIMEOUT_MS });
         }
       }),
@@ -137,7 +138,7 @@ export function withAgentControls(
       step('Wait until idle', 'idle', options, (timeout) => waitUntilIdle(terminal, cli, progress, timeout)),
     quit: (options) =>
       step('Quit', 'quit', options, async (timeout) => {
-        const { quit } = cli;
+        const quit = features.field('quit');
         const hasExited = (): boolean => !!terminal.record.exit;
         if (typeof quit === 'string') await submitLine(terminal, 'Quit', quit);
         else {

@@ -15,7 +15,7 @@ import { messageOf } from '../text/json.js';
 import { bisectCommand, type BisectFlags } from './bisect.js';
 import { checkCommand, type CheckFlags, shardIn } from './check.js';
 import { clean } from './clean.js';
-import { codegen } from './codegen.js';
+import { codegenCommand } from './codegen.js';
 import { evalCommand, type EvalFlags } from './eval.js';
 import { listIn, numberOf, withPluginOptions } from './options.js';
 
@@ -76,22 +76,26 @@ program
     "the agent CLIs to test on; by default the project's program, else the installed CLIs",
   )
   .option('--program <file>', 'the built program to test')
+  .option('--provider', 'write a provider for the program too, to fill in')
   .option('--tests', 'give a plugin a Playwright project too')
   .action(async (named: string[], options: InitOptions) => print(await init(rootDir, { ...options, named })));
 
 program
   .command('codegen')
-  .description('use an agent CLI or any command in a fresh workspace, and get the session as a test')
-  .usage('-o <file> [--no-sandbox] (--agent <name> | -- <command...>)')
+  .description(
+    "use an agent CLI, the config's program or any command in a fresh workspace, and get the session as a test",
+  )
+  .usage('-o <file> [--no-sandbox] [--agent <name> | -- <command...>]')
   .argument('[command...]', 'the command to start, after --')
   .option('-o, --output <file>', 'the spec file to write')
-  .option('--agent <name>', 'the agent CLI to start')
+  .option('--agent <name>', 'the agent CLI to start: a built-in one, or a provider of the config')
   .option('--no-sandbox', "run a live model's commands unconfined")
   .action(
     async (
       command: string[],
       { output, agent, sandbox }: { output?: string; agent?: string; sandbox: boolean },
-    ) => print(await codegen({ rootDir, output, agent, command, sandbox: sandbox ? undefined : false })),
+    ) =>
+      print(await codegenCommand({ rootDir, output, agent, command, sandbox: sandbox ? undefined : false })),
   );
 
 program

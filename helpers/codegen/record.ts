@@ -3,15 +3,17 @@ import path from 'node:path';
 import { TERMINAL_DEFAULTS } from '../launch/launcher.js';
 import type { LaunchOptions } from '../launch/options.js';
 import { hasFolderPart } from '../process/command.js';
+import { nameOf } from '../process/program.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Size } from '../screen/frame.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { Tty } from '../terminal/tty.js';
 import { fileChecks } from './files.js';
-import { call } from './printer.js';
+import { call, type Code } from './printer.js';
 import { scriptOf } from './script.js';
 import { Session } from './session.js';
 import { Steps } from './steps.js';
+import type { Subject } from './subject.js';
 import { printerFor, testFile } from './test-file.js';
 
 export interface Recording {
@@ -19,9 +21,7 @@ export interface Recording {
   file: string;
   title: string;
   rootDir: string;
-  /** The provider as the person named it. Without one, `command` is started. */
-  agent: string | undefined;
-  command: string[];
+  subject: Subject;
 }
 
 export interface Recorded {
@@ -37,38 +37,45 @@ function sizeIn({ cols, rows }: Size): LaunchOptions {
   return { ...(cols < usual.cols && { cols }), ...(rows - 1 < usual.rows && { rows: rows - 1 }) };
 }
 
-export async function record(scenario: Scenario, recording: Recording): Promise<Recorded> {
-  const { file, title, rootDir, agent } = recording;
-  const { workspace, model, timeline, provider } = scenario;
-  const [given = '', ...args] = recording.command;
+/** Starts the subject, and gives the statement that does so in the test. */
+async function start(
+  scenario: Scenario,
+  { subject, rootDir }: Recording,
+  size: LaunchOptions,
+): Promise<[Terminal, Code]> {
+  const { fixture, program, words } = subject;
+  const options = Object.keys(size).length > 0 ? [size] : [];
+  const launch = (...args: unknown[]): Code =>
+    call(`const terminal = await ${fixture}.launch`, ...args, ...options);
+  const listed = (args: string[]): string[][] => (args.length + options.length > 0 ? [args] : []);
+  if (fixture === 'agent') return [await scenario.agent().launch(size), launch()];
+  if (fixture === 'cli' && program)
+    return [await scenario.cli(program).launch(words, size), launch(...listed(words))];
+  const [given = '', ...args] = words;
   const command = hasFolderPart(given) ? path.resolve(rootDir, given) : given;
+  return [await scenario.workspace.launch(command, args, size), launch(command, ...listed(args))];
+}
+
+export async function record(scenario: Scenario, recording: Recording): Promise<Recorded> {
+  const { file, title, rootDir, subject } = recording;
+  const { workspace, model, timeline, provider } = scenario;
+  const isAgent = subject.fixture === 'agent';
 
   let session: Session | undefined;
-  const tty = Tty.take(() => session?.scene() ?? { frame: undefined, bar: [`Starting ${agent ?? given}…`] });
+  const name = isAgent ? provider?.name : subject.program ? nameOf(subject.program) : subject.words[0];
+  const tty = Tty.take(() => session?.scene() ?? { frame: undefined, bar: [`Starting ${name}…`] });
   if (!tty) throw new Error('A test of this run is using your terminal.');
   try {
-    const size = sizeIn(tty.size);
-    const options = Object.keys(size).length > 0 ? [size] : [];
-    const terminal: Terminal = await (agent
-      ? scenario.agent().launch(size)
-      : workspace.launch(command, args, size));
+    const [terminal, launch] = await start(scenario, recording, sizeIn(tty.size));
     const tempDir = Object.keys(terminal.places).find((place) => terminal.places[place] === '<temp>') ?? '';
     const printer = printerFor(scenario, tempDir, rootDir);
-    const steps = new Steps(terminal, provider?.cli, printer);
-    session = new Session(terminal, steps, agent ? 'agent' : 'program');
+    const steps = new Steps(terminal, isAgent ? provider?.cli : undefined, printer);
+    session = new Session(terminal, steps, isAgent ? 'agent' : 'program');
     await session.run(tty);
 
-    const launch = agent
-      ? call('const terminal = await agent.launch', ...options)
-      : call(
-          'const terminal = await workspace.launch',
-          command,
-          ...(args.length + options.length > 0 ? [args] : []),
-          ...options,
-        );
     const parts = {
       title,
-      provider: agent,
+      provider: isAgent ? subject.provider : undefined,
       toRoot: path.relative(file, rootDir),
       launch,
       steps: steps.finish(),

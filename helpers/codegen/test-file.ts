@@ -1,12 +1,13 @@
 // Puts the parts of a recording together as a spec file.
 import os from 'node:os';
 import path from 'node:path';
+import type { Provider } from '../providers/provider.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { call, Code, Printer } from './printer.js';
 
 export interface TestParts {
   title: string;
-  provider: string | undefined;
+  provider: string | Provider | undefined;
   /** From the spec file to the folder in which it was recorded. */
   toRoot: string;
   rules: string[];
@@ -35,6 +36,15 @@ export function printerFor(
   return new Printer(places, timeline.secrets);
 }
 
+/** A provider of the config cannot be named in `test.use`, and has a project of its own. */
+function onlyOn(provider: string | Provider, printer: Printer): string {
+  if (typeof provider === 'string') return `test.use(${printer.flat({ provider })})`;
+  const [name, reason] = [provider.name, `it was recorded on ${provider.name}`].map((text) =>
+    printer.flat(text),
+  );
+  return `test.skip(({ provider }) => typeof provider !== 'object' || provider.name !== ${name}, ${reason})`;
+}
+
 export function testFile(parts: TestParts, printer: Printer): string {
   const { title, provider, toRoot, rules, launch, steps, checks } = parts;
   const print = (code: Code): string => printer.print(code, '  ');
@@ -52,10 +62,10 @@ export function testFile(parts: TestParts, printer: Printer): string {
   ];
   // Its checks hold for the script's own words, so a live model would fail them.
   const tag = rules.length > 0 ? "{ tag: '@scripted' }, " : '';
-  const fixtures = used('agent', 'model', 'workspace').join(', ');
+  const fixtures = used('agent', 'cli', 'model', 'workspace').join(', ');
   return [
     `${imports.join('\n')}\n`,
-    ...(provider ? [`test.use(${printer.flat({ provider })});\n`] : []),
+    ...(provider ? [`${onlyOn(provider, printer)};\n`] : []),
     `test(${printer.flat(title)}, ${tag}async ({ ${fixtures} }) => {\n${body.join('\n')}});\n`,
   ].join('\n');
 }

@@ -1,6 +1,7 @@
 // The checks of `doctor` that depend on what a project runs.
+import type { ProjectUse } from '../child-run/config-question.js';
 import { cloudTargets, ollamaTargets, type Targets } from '../model/live/targets.js';
-import { resolveCommand } from '../process/command.js';
+import { commandLine, resolveCommand } from '../process/command.js';
 import { checkProgram, type Program, resolveProgram } from '../process/program.js';
 import { locateCli } from '../providers/locate.js';
 import { findLogin } from '../providers/login.js';
@@ -9,7 +10,7 @@ import { labelOf, providerOf } from '../providers/registry.js';
 import { askVersion } from '../scenario/version.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
 import { sandboxLack } from '../spawn/sandbox.js';
-import { messageOf } from '../text/json.js';
+import { distinct, messageOf } from '../text/json.js';
 
 /** `error` stops tests from running. `warning` only skips some tests. */
 export interface Diagnosis {
@@ -17,13 +18,6 @@ export interface Diagnosis {
   status: 'ok' | 'warning' | 'error';
   detail: string;
   fix?: string;
-}
-
-/** The `use` of one Playwright project. */
-export interface ProjectUse {
-  provider?: string | Provider;
-  program?: Program;
-  sandbox?: unknown;
 }
 
 /** A check that passes with what `look` returns, and fails with the first line of what it throws. */
@@ -46,24 +40,33 @@ function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Diagnosi
   return { name: 'sandbox', status: isAskedFor ? 'error' : 'warning', detail, fix: lack.fix };
 }
 
+/** An error whose message ends in advice has that for its fix. */
+function withOwnFix(found: Diagnosis): Diagnosis {
+  const [, detail, fix] = /^(.*?)\. ([A-Z].*)$/.exec(found.detail) ?? [];
+  return found.status === 'error' && detail ? { ...found, detail, fix } : found;
+}
+
 /** It does not start the program, which might do anything. */
 async function programCheck(
   program: Program,
   rootDir: string,
   { inherited }: RunSettings,
 ): Promise<Diagnosis> {
-  const found = await check('program', '', () => {
+  const found = await check('program', 'Correct the `program` option.', () => {
     checkProgram(program, { addDoubt: () => undefined });
     const command = resolveProgram(program, rootDir);
     resolveCommand(command, rootDir, program.env?.['PATH'] ?? inherited['PATH'] ?? '');
     return `${command.file} is ready to start`;
   });
-  const [, detail = found.detail, fix = 'Correct the `program` option.'] =
-    /^(.*?)\. ([A-Z].*)$/.exec(found.detail) ?? [];
-  return found.status === 'ok' ? found : { ...found, detail, fix };
+  return withOwnFix(found);
 }
 
-async function cliCheck(provider: Provider, rootDir: string, settings: RunSettings): Promise<Diagnosis[]> {
+async function cliCheck(
+  provider: Provider,
+  program: Program | undefined,
+  rootDir: string,
+  settings: RunSettings,
+): Promise<Diagnosis[]> {
   const { cli } = provider;
   if (!cli) return [];
   const name = `${labelOf(provider)} CLI`;
@@ -72,14 +75,20 @@ async function cliCheck(provider: Provider, rootDir: string, settings: RunSettin
     name,
     `Correct its E2E_*_BIN variable, or remove that install and run \`${cli.install}\`.`,
     async () => {
-      const located = locateCli(provider, rootDir, settings);
-      if ('file' in located) return `${await askVersion(provider, located.file, settings)} (${located.file})`;
+      const located = locateCli(provider, rootDir, settings, program);
+      if ('file' in located) {
+        const file = commandLine(located.file, located.args ?? []);
+        // A team's build need not know --version, and might do anything.
+        return located.args
+          ? `${file} is ready to start`
+          : `${await askVersion(provider, located, settings)} (${file})`;
+      }
       const cause = located.cause.replace(`${cli.command} is `, '');
       skipped = { name, status: 'warning', detail: `${cause}, so its tests skip`, fix: located.fix };
       return '';
     },
   );
-  return [skipped ?? result];
+  return [skipped ?? (/is not built/.test(result.detail) ? withOwnFix(result) : result)];
 }
 
 async function authCheck(provider: Provider, settings: RunSettings): Promise<Diagnosis> {
@@ -117,19 +126,21 @@ export async function projectChecks(
   const isSealed = projects.some(({ sandbox = spendsTokens(given.mode) }) => sandbox);
   const checks = [sandboxCheck(given, !!given.sandbox || isSealed)];
   const settings = { ...given, sandbox: false };
-  const programs = new Map(projects.map(({ program }) => [JSON.stringify(program), program]));
-  for (const program of programs.values())
-    if (program) checks.push(await programCheck(program, rootDir, settings));
+  for (const program of distinct(projects.flatMap(({ program }) => program ?? [])))
+    checks.push(await programCheck(program, rootDir, settings));
 
-  const providers = new Map<string, Provider>();
-  for (const { provider: named } of projects) {
+  const providers = new Map<string, [Provider, Program | undefined]>();
+  for (const { provider: named, program } of projects) {
     const found = await check('provider', 'Correct the `provider` option.', () => {
-      if (named) providers.set(labelOf(providerOf(named)), providerOf(named));
+      if (named) providers.set(labelOf(providerOf(named)), [providerOf(named), program]);
       return '';
     });
     if (found.status === 'error') checks.push(found);
   }
-  for (const provider of providers.values())
-    checks.push(...(await cliCheck(provider, rootDir, settings)), await authCheck(provider, settings));
+  for (const [provider, program] of providers.values())
+    checks.push(
+      ...(await cliCheck(provider, program, rootDir, settings)),
+      await authCheck(provider, settings),
+    );
   return checks;
 }

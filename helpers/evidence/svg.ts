@@ -11,9 +11,16 @@ function escapeXml(text: string): string {
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+export function pictureSize({ state: { cols, lines } }: Frame): { width: number; height: number } {
+  return {
+    width: Math.ceil(cols * CELL.width) + 2 * MARGIN,
+    height: lines.length * CELL.height + 2 * MARGIN,
+  };
+}
+
 /** A picture of the screen. Drawing it needs no browser. */
 export function screenSvg(frame: Frame): string {
-  const { cols, lines, colorScheme } = frame.state;
+  const { lines, colorScheme } = frame.state;
   const across = (columns: number): string => (columns * CELL.width).toFixed(1);
 
   const shapes = lines.flatMap((_, row) =>
@@ -31,7 +38,8 @@ export function screenSvg(frame: Frame): string {
     }),
   );
 
-  const size = `width="${Math.ceil(cols * CELL.width) + 2 * MARGIN}" height="${lines.length * CELL.height + 2 * MARGIN}"`;
+  const { width, height } = pictureSize(frame);
+  const size = `width="${width}" height="${height}"`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} xml:space="preserve" style="font:${FONT}">`,
     '<style>text { white-space: pre }</style>',

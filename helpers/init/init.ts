@@ -19,13 +19,15 @@ export interface InitOptions {
   /** The agent CLIs that the user has named. */
   named?: string[];
   program?: string;
+  /** Write a provider for the program too. */
+  provider?: boolean;
   /** Give a plugin a Playwright project too. */
   tests?: boolean;
   /** Where fleetwright is to be installed from. */
   from?: Origin;
 }
 
-async function forProject(start: Start): Promise<string[]> {
+async function forProject(start: Start, hasProvider: boolean): Promise<string[]> {
   const { site, named, bin, manifest, build, isThere } = start;
   if (!manifest && !bin && named.length === 0) {
     throw new Error(
@@ -34,7 +36,7 @@ async function forProject(start: Start): Promise<string[]> {
   }
   const agents = bin && named.length === 0 ? [] : chooseAgents(named, isThere);
   const specs = { 'first.spec.ts': bin ? PROGRAM_TEST : AGENT_TEST };
-  const { run, notes, next } = await addTests(site, { dir: site.dir, bin, agents, specs });
+  const { run, notes, next } = await addTests(site, { dir: site.dir, bin, agents, hasProvider, specs });
   site.addWorkflow({ agents, tests: { ...run, build } });
   return [
     ...notes,
@@ -48,7 +50,7 @@ async function forProject(start: Start): Promise<string[]> {
 /** Sets a plugin up for `check`, and any other project for tests. Says what it did. */
 export async function init(
   rootDir: string,
-  { named = [], program, tests = false, from = origin() }: InitOptions = {},
+  { named = [], program, provider = false, tests = false, from = origin() }: InitOptions = {},
   settings = readRunSettings(),
 ): Promise<string[]> {
   const manifestFile = path.join(rootDir, 'package.json');
@@ -68,7 +70,13 @@ export async function init(
   };
   // A wrong name throws before anything is written.
   for (const agent of named) start.isThere(agent);
-  const takers = takersOf(rootDir);
-  const notes = await (takers.length > 0 ? forPlugin(start, takers, tests || !!program) : forProject(start));
+  if (provider && !bin)
+    throw new Error(
+      '--provider is for a program, and init has found none. Name it: init --provider --program bin/my-cli',
+    );
+  const takers = provider ? [] : takersOf(rootDir);
+  const notes = await (takers.length > 0
+    ? forPlugin(start, takers, tests || !!program)
+    : forProject(start, provider));
   return [...start.site.lines, '', ...notes];
 }

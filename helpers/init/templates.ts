@@ -1,13 +1,16 @@
 // The files of the Playwright project that `init` writes.
 import type { Bin } from './toolchain.js';
 
-/** The Playwright config, with a project for each of `agents`. */
-export function configFile(bin: Bin | undefined, testDir: string, agents: string[]): string {
-  const projects = agents.length
-    ? `
-  // A test that uses \`agent\` is skipped until that CLI is installed.
-  projects: providerProjects([${agents.map((name) => `'${name}'`).join(', ')}]),`
-    : '';
+/** The Playwright config, with a project for each of `agents`, and for the program's own provider if it has one. */
+export function configFile(
+  bin: Bin | undefined,
+  testDir: string,
+  agents: string[],
+  hasProvider: boolean,
+): string {
+  const listed = [...(hasProvider ? ['provider'] : []), ...agents.map((name) => `'${name}'`)];
+  const note = agents.length ? '\n  // A test that uses `agent` is skipped until that CLI is installed.' : '';
+  const projects = listed.length ? `${note}\n  projects: providerProjects([${listed.join(', ')}]),` : '';
   const use = bin
     ? `use: {
     program: { name: ${JSON.stringify(bin.name)}, command: ${JSON.stringify(bin.file)} },
@@ -17,7 +20,7 @@ export function configFile(bin: Bin | undefined, testDir: string, agents: string
     : `use: { trace: 'retain-on-failure', network: 'block' },`;
   return `import { defineConfig } from '@playwright/test';
 import { type FleetwrightOptions${projects && ', providerProjects'} } from 'fleetwright';
-
+${hasProvider ? `import { provider } from './${testDir}/provider.js';\n` : ''}
 export default defineConfig<FleetwrightOptions>({
   testDir: '${testDir}',
   // Playwright empties this folder.
@@ -45,6 +48,46 @@ test('shows its help', async ({ cli, model }) => {
   expect(stdout + stderr).toMatch(/\\S/);
   expect(stderr).not.toMatch(/^\\s+at .+:\\d+:\\d+/m);
 });
+`;
+
+/** A provider whose CLI is the config's program. What is commented out makes its scenarios skip. */
+export function providerFile({ name }: Bin): string {
+  return `import { defineProvider } from 'fleetwright';
+
+// Fill this in until provider.spec.ts passes. A failure names the field to correct, and a skip the one to add.
+export const provider = defineProvider({
+  name: '${name.replace(/\.\w+$/, '').replace(/[^\w-]/g, '-')}',
+  // Or 'anthropic', 'openai-responses' or 'gemini'.
+  protocol: 'openai-chat',
+  // The variables, and under \`files\` the files in the home, that lead it to the scripted model.
+  connect: ({ url, key }) => ({ env: { OPENAI_BASE_URL: url + '/v1', OPENAI_API_KEY: key } }),
+  tools: {
+    // shell: (command) => ({ name: 'run', input: { command } }),
+    // read: (path) => ({ name: 'read_file', input: { path } }),
+    // write: (path, text) => ({ name: 'write_file', input: { path, text } }),
+    // failure: /^Error/,
+  },
+  // lacks: { retries: 'it gives up at the first error' },
+  cli: {
+    // The name of the config's program, so that the build is what runs.
+    command: ${JSON.stringify(name)},
+    install: 'npm run build',
+    // The arguments that answer one prompt and ask no permission.
+    headless: (prompt, extra) => [...extra, '--', prompt],
+    // On the screen once it takes input, and while it works.
+    ready: /> /,
+    // busy: /esc to stop/,
+    // permission: { question: /Allow .*\\?/, approve: 'y', deny: 'n' },
+    interrupt: ['Escape'],
+    quit: '/exit',
+  },
+});
+`;
+}
+
+export const PROVIDER_TEST = `import { providerScenarios, test } from 'fleetwright';
+
+for (const { name, run } of providerScenarios()) test(name, run);
 `;
 
 export const AGENT_TEST = `import { expect, test, tool } from 'fleetwright';

@@ -7,7 +7,7 @@ import { entriesIn } from '../files/walk.js';
 import { commandLine, findInstalled } from '../process/command.js';
 import { originIn } from './origin.js';
 import type { Site } from './site.js';
-import { configFile, IGNORED } from './templates.js';
+import { configFile, IGNORED, PROVIDER_TEST, providerFile } from './templates.js';
 import { type Bin, packageManagerOf } from './toolchain.js';
 import type { Workflow } from './workflow.js';
 
@@ -17,6 +17,8 @@ export interface Tests {
   /** With its file from that folder. */
   bin: Bin | undefined;
   agents: string[];
+  /** The program gets a provider of its own. */
+  hasProvider?: boolean;
   /** The spec files by their names. */
   specs: Record<string, string>;
 }
@@ -24,7 +26,7 @@ export interface Tests {
 /** Gives what the workflow is to run, and what there is to say. */
 export async function addTests(
   site: Site,
-  { dir, bin, agents, specs }: Tests,
+  { dir, bin, agents, hasProvider = false, specs }: Tests,
 ): Promise<{ run: NonNullable<Workflow['tests']>; notes: string[]; next: string }> {
   const at = (name: string): string => path.join(dir, name);
   const isApart = dir !== site.dir;
@@ -40,8 +42,11 @@ export async function addTests(
   const manager = packageManagerOf(dir, isApart && !hasManifest);
 
   if (!hasManifest) site.create(at('package.json'), '{\n  "private": true\n}\n');
-  site.create(at(config), configFile(bin, testDir, agents));
-  for (const [name, text] of Object.entries(specs)) site.create(at(`${testDir}/${name}`), text);
+  site.create(at(config), configFile(bin, testDir, agents, hasProvider));
+  const own =
+    bin && hasProvider ? { 'provider.ts': providerFile(bin), 'provider.spec.ts': PROVIDER_TEST } : {};
+  for (const [name, text] of Object.entries({ ...specs, ...own }))
+    site.create(at(`${testDir}/${name}`), text);
   site.ignore(dir, IGNORED);
 
   const inDir = (command: string): string =>
@@ -59,6 +64,10 @@ export async function addTests(
       : []),
     ...(!isStranded && (!hasManifest || !findInstalled('fleetwright', dir))
       ? [`Add the tools: ${await add()}`]
+      : []),
+    ...(hasProvider ? [`Fill in ${testDir}/provider.ts.`] : []),
+    ...(hasProvider && !textIn(at(config)).includes(`${testDir}/provider`)
+      ? [`Import its \`provider\` in ${config}, and add: projects: providerProjects([provider])`]
       : []),
     ...(isNew && agents.length > 0
       ? [`The tests run on ${agents.join(', ')}. The list is in ${pathFrom(site.dir, at(config))}.`]

@@ -1,10 +1,9 @@
-import path from 'node:path';
 import type { Launcher, Startable } from './launcher.js';
 import type { LaunchOptions, RunOptions, SpawnOptions, Way } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
 import { commandLine } from '../process/command.js';
-import { type Program, resolveProgram } from '../process/program.js';
+import { nameOf, type Program, resolveProgram } from '../process/program.js';
 import { programConnection } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import { rejecting } from '../text/check.js';
@@ -44,13 +43,14 @@ export class Cli {
     this.#launcher.checkStart('cli', way, args, options);
     const [program, provider] = [this.#program, this.#provider];
     const flags = provider && program.providerFlag ? [program.providerFlag, provider.name] : [];
-    const name = program.name ?? path.basename(program.command);
+    const name = nameOf(program);
     return {
       call: { method: `cli.${way}`, args: [args, options] },
       name,
       takesLogin: true,
       env: program.env,
       label: commandLine(name, [...(program.args ?? []), ...flags, ...args]),
+      build: () => resolveProgram(program, this.#rootDir),
       command: () => {
         const resolved = resolveProgram(program, this.#rootDir);
         return { file: resolved.file, args: [...resolved.args, ...flags, ...args] };

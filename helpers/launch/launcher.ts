@@ -10,7 +10,13 @@ import { KEEP_OPEN, type PipedProcess, type Start, startPiped } from '../spawn/p
 import { MARKER } from '../process/process-table.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
-import { applyConnection, type Connection, type Endpoint, type RealModel } from '../providers/connection.js';
+import {
+  applyConnection,
+  type Connection,
+  type Endpoint,
+  type Extensions,
+  type RealModel,
+} from '../providers/connection.js';
 import { Terminal, type TerminalOptions, TRANSCRIPT_LIMIT } from '../terminal/terminal.js';
 import { viewer } from '../terminal/viewer.js';
 import { callSite } from '../timeline/call-site.js';
@@ -51,6 +57,8 @@ export interface Startable {
   /** Set over the connection's variables, and under those of the call. */
   env?: StartOptions['env'];
   command(): Command;
+  /** The start of the command, which is the same for each run of a program under test. */
+  build?(): Command;
   connect(endpoint: Endpoint): Connection;
   /** Gets the finished environment once the connection's files are written, and gives variables to set over it. */
   lastVariables?(env: Record<string, string>, cwd: string): Record<string, string>;
@@ -250,7 +258,16 @@ export class Launcher {
     // No program outside a sandbox runs what one inside could write.
     const cache = confinement.isSealed ? 'fleetwright-sealed' : 'fleetwright';
     const cacheDir = path.join(rootDir, 'node_modules', '.cache', cache);
-    const connection = startable.connect({ ...folders, url: gatewayUrl, key, cwd, cacheDir, ...realModel });
+    const extensions = servedIn(timeline);
+    const connection = startable.connect({
+      ...folders,
+      url: gatewayUrl,
+      key,
+      cwd,
+      cacheDir,
+      extensions,
+      ...realModel,
+    });
     account.keyIsStored = JSON.stringify(connection.files ?? {}).includes(key);
     const env = withoutUndefined({
       ...base,
@@ -272,7 +289,9 @@ export class Launcher {
     );
     const entrance = confinement.entrance({ folders, cwd, files: filesOf(given, command), write });
 
+    const build = startable.build?.();
     const record = timeline.addProgram({
+      build: build && commandLine(build.file, build.args),
       name: startable.name ?? path.basename(given.file),
       commandLine: timeline.secrets.mask(describe(startable)),
       method: action.method,
@@ -301,6 +320,15 @@ export class Launcher {
       account,
     };
   }
+}
+
+function servedIn({ servedMcp }: Timeline): Extensions {
+  const extensions: Extensions = {};
+  for (const [name, address] of servedMcp) {
+    if ('url' in address) (extensions.mcpUrls ??= {})[name] = address.url;
+    else (extensions.mcpServers ??= {})[name] = address;
+  }
+  return extensions;
 }
 
 /** Tools read a proxy's variable in either case, so the test's own takes the place of both. */

@@ -27,6 +27,11 @@ export const httpsProxy = lazy<typeof import('https-proxy-agent')>('https-proxy-
 export const images = lazy<typeof import('image-size')>('image-size');
 export const jsonc = lazy<typeof import('jsonc-parser')>('jsonc-parser');
 export const levenshtein = lazy<typeof import('fastest-levenshtein')>('fastest-levenshtein');
+export const mcpNode = lazy<typeof import('@modelcontextprotocol/node')>('@modelcontextprotocol/node');
+export const mcpServer = lazy<typeof import('@modelcontextprotocol/server')>('@modelcontextprotocol/server');
+export const mcpStdio = lazy<typeof import('@modelcontextprotocol/server/stdio')>(
+  '@modelcontextprotocol/server/stdio',
+);
 export const mdast = lazy<typeof import('mdast-util-from-markdown')>('mdast-util-from-markdown');
 export const mdastText = lazy<typeof import('mdast-util-to-string')>('mdast-util-to-string');
 export const nodePty = lazy<typeof import('node-pty')>('node-pty');

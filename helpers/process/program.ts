@@ -32,10 +32,15 @@ export function checkProgram(program: Program, doubter: Doubter): void {
   check('The command of the program', program.command, is.text);
 }
 
+export const nameOf = ({ name, command }: Program): string => name ?? path.basename(command);
+
 const SCRIPT = /^(?!-).+\.(?:[cm]?[jt]s|py|rb|sh|jar)$/;
 /** A bare word and then more, or a flag after a path. A space elsewhere may be part of a folder's name. */
 const HAS_ARGUMENTS = /^\s*[\w-]+\s|\s-|\.\w+\s/;
 const TAKES_CODE = new Set(['-e', '--eval', '-p', '-c']);
+
+/** Whether a command names a file, and not something to look for. */
+const isPath = (command: string): boolean => hasFolderPart(command) || SCRIPT.test(command);
 
 /** The folders from which the program's packages may be found. */
 export function programDirs({ command }: Program, rootDir: string): string[] {
@@ -61,10 +66,9 @@ export function resolveProgram({ command, args = [] }: Program, rootDir: string)
     );
   };
 
-  const isPath = hasFolderPart(command) || SCRIPT.test(command);
   const entry = args.findIndex((arg) => !arg.startsWith('-'));
   return {
-    file: isPath ? built(command) : (findInstalled(command, rootDir) ?? command),
+    file: isPath(command) ? built(command) : (findInstalled(command, rootDir) ?? command),
     args: args.map((arg, index) => {
       if (TAKES_CODE.has(args[index - 1] ?? '')) return arg;
       if (index === entry && SCRIPT.test(arg)) return built(arg);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { parseData } from '../files/data.js';
 import { readText } from '../files/text.js';
 import { fs, toml } from '../libraries/lazy.js';
-import { isObject, type JsonObject } from '../text/json.js';
+import { isObject, type JsonObject, mapValues } from '../text/json.js';
 import type { VendorName } from '../settings/vendors.js';
 import type { HookScripts } from './hooks.js';
 import type { Folders } from '../workspace/folders.js';
@@ -26,7 +26,7 @@ export interface Endpoint extends Folders, RealModel {
   cwd: string;
   /** Shared by all tests, for what a CLI unpacks on its first start. */
   cacheDir: string;
-  /** What the test has added with `agent.configure`. */
+  /** What the test has added with `agent.configure` and `mcp.serve`. */
   extensions?: Extensions;
 }
 
@@ -34,6 +34,8 @@ export interface Endpoint extends Folders, RealModel {
 export interface Extensions {
   /** Servers on standard input and output, by name. Their tools are allowed. */
   mcpServers?: Record<string, { command: string; args?: string[] }>;
+  /** The URLs of servers on streamable HTTP, by name. Their tools are allowed. */
+  mcpUrls?: Record<string, string>;
   /**
    * The absolute path of a Node script that runs before each shell command. It gets the CLI's own JSON about the
    * call on standard input. To block the command it exits with 2, and gives its reason on standard error.
@@ -44,6 +46,15 @@ export interface Extensions {
    * error, blocks a prompt or a tool, and from `stop` forces another turn.
    */
   hooks?: HookScripts;
+}
+
+/** Both kinds of MCP server by name, each in a CLI's own form. */
+export function mcpEntries(
+  { mcpServers = {}, mcpUrls = {} }: Extensions = {},
+  local: (server: { command: string; args?: string[] }) => JsonObject,
+  remote: (url: string) => JsonObject,
+): Record<string, JsonObject> {
+  return { ...mapValues(mcpServers, local), ...mapValues(mcpUrls, remote) };
 }
 
 /** What points a runtime at the gateway. */

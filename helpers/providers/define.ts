@@ -4,11 +4,20 @@ import { v } from '../libraries/lazy.js';
 import { CODECS } from '../protocols/codecs.js';
 import { describeValue } from '../text/check.js';
 import { asObject, asString, mapValues } from '../text/json.js';
+import { type CallSite, callSite } from '../timeline/call-site.js';
 import type * as Cli from './cli.js';
 import type { VaryingContext } from './context.js';
+import { misspeltFeature } from './feature-names.js';
 import { type CommandHooks, HOOK_EVENTS, type ProviderHooks } from './hooks.js';
 import type { PluginSupport } from './plugins.js';
-import { type CliProvider, EXACT_VERSION, type Provider, type ProviderAuth, register } from './provider.js';
+import {
+  type CliProvider,
+  EXACT_VERSION,
+  lackedBy,
+  type Provider,
+  type ProviderAuth,
+  register,
+} from './provider.js';
 import type { ProviderTools } from './tools.js';
 
 /** The compiler sees to it that no field of `Shape` is left out. All but those in `required` are optional. */
@@ -142,6 +151,14 @@ function providerSchema(): Schema {
 /** Built once, since each test has its provider checked again. */
 let schema: Schema | undefined;
 
+/** By name, since a provider is copied on its way to a test. */
+const sites = new Map<string, CallSite | undefined>();
+
+const checked = new WeakSet<Provider>();
+
+/** Where the user has defined it. */
+export const siteOfProvider = ({ name }: Provider): CallSite | undefined => sites.get(name);
+
 /** Checks a provider of your own. Pass the result to `providerProjects`, or as the `provider` option. */
 export function defineProvider(provider: CliProvider): CliProvider;
 /** Checks a provider that has no CLI of its own. */
@@ -153,5 +170,15 @@ export function defineProvider(provider: Provider): Provider {
     const what = at.length > 0 ? `"${at.join('.')}" of ${whose}` : 'A provider';
     throw new TypeError(`${what} ${problem}${isKey ? '' : `, but it is ${describeValue(given)}.`}`);
   });
+  for (const name of lackedBy(provider)) {
+    const meant = misspeltFeature(name);
+    if (meant)
+      throw new TypeError(
+        `The provider ${provider.name} lacks "${name}", which is no feature; did you mean "${meant}"?`,
+      );
+  }
+  // The harness checks it again later, from no line of the user's.
+  if (!checked.has(provider)) sites.set(provider.name, callSite() ?? sites.get(provider.name));
+  checked.add(provider);
   return register(provider);
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { semver } from '../libraries/lazy.js';
-import { selfAndAncestors } from '../process/command.js';
+import { type Command, selfAndAncestors } from '../process/command.js';
 import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
 import type { ProviderCli } from './cli.js';
 import { EXACT_VERSION, type Provider } from './provider.js';
@@ -11,10 +11,21 @@ import { EXACT_VERSION, type Provider } from './provider.js';
 export interface Installed {
   /** What is started. */
   file: string;
+  /** Of a team's own build: what goes before the arguments of each start, and its variables. */
+  args?: string[];
+  env?: Record<string, string | undefined>;
   /** Unknown for a CLI that is in no npm package. */
   version?: string;
   /** The range of Node versions that it needs, when the runner's is not among them. */
   needsNode?: string;
+}
+
+/** How it is started with these arguments. */
+export function startOf(
+  { file, args: own = [], env }: Installed,
+  args: string[],
+): Pick<Installed, 'env'> & { command(): Command; build(): Command } {
+  return { env, build: () => ({ file, args: own }), command: () => ({ file, args: [...own, ...args] }) };
 }
 
 const NODE_SCRIPT = /\.[cm]?js$/;

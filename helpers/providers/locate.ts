@@ -1,5 +1,7 @@
 import fs from 'node:fs';
-import { findInstalled, findOnPath } from '../process/command.js';
+import path from 'node:path';
+import { findInstalled, findOnPath, hasFolderPart } from '../process/command.js';
+import { nameOf, type Program, resolveProgram } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
 import type { RunSettings } from '../settings/settings.js';
 import { variablePart } from '../settings/variables.js';
@@ -13,11 +15,50 @@ export type Located = Installed | { missing: string; cause: string; fix: string 
 
 const missing = (cause: string, fix: string): Located => ({ missing: `${cause}. ${fix}`, cause, fix });
 
+/** A program that is just the CLI's bare name is no build, and its arguments are for the `cli` fixture alone. */
+function isBuildOf(program: Program, { name, cli, version }: Provider & { cli: ProviderCli }): boolean {
+  if (version || !program.command || (program.command === cli.command && !hasFolderPart(cli.command)))
+    return false;
+  const names = [nameOf(program), path.parse(nameOf(program)).name];
+  return (
+    names.includes(cli.command) ||
+    names.includes(name) ||
+    path.normalize(program.command) === path.normalize(cli.command)
+  );
+}
+
+/** The team's own build of a CLI. It throws when that is not built, since a skip or a release would hide the fault. */
+function buildOf(
+  provider: Provider,
+  cli: ProviderCli,
+  rootDir: string,
+  program?: Program,
+): Installed | undefined {
+  if (program && isBuildOf(program, { ...provider, cli })) {
+    const { file, args } = resolveProgram(program, rootDir);
+    const version = path.isAbsolute(file) ? inspectCli(file, cli).version : undefined;
+    return { file, args, env: program.env, version };
+  }
+  if (!hasFolderPart(cli.command)) return undefined;
+  const file = path.resolve(rootDir, cli.command);
+  if (fs.existsSync(file)) return { file, args: [], version: inspectCli(file, cli).version };
+  throw new RunError(
+    'program-not-built',
+    `The CLI of ${provider.name} is not built: ${file} does not exist. Run \`${cli.install}\`, or correct the provider's cli.command.`,
+  );
+}
+
 /**
- * A provider's CLI is the one in `E2E_<NAME>_BIN`, else in node_modules, else among those that `fleetwright
- * install` has put in its folder, else on PATH. For a provider with a version, any other version is passed over.
+ * A provider's CLI is the one in `E2E_<NAME>_BIN`, else the team's own build, else the one in node_modules, else among
+ * those that `fleetwright install` has put in its folder, else on PATH. For a provider with a version, any other
+ * version is passed over.
  */
-export function locateCli(provider: Provider, rootDir: string, settings: RunSettings): Located {
+export function locateCli(
+  provider: Provider,
+  rootDir: string,
+  settings: RunSettings,
+  program?: Program,
+): Located {
   const { name, cli, version } = provider;
   if (!cli) return missing(`the provider ${name} has no CLI of its own`, 'Give it a `cli`.');
   const variable = `E2E_${variablePart(name)}_BIN`;
@@ -28,6 +69,9 @@ export function locateCli(provider: Provider, rootDir: string, settings: RunSett
       `${variable} is ${chosen}, and there is no such file. Correct it or unset it.`,
     );
   }
+
+  const build = chosen ? undefined : buildOf(provider, cli, rootDir, program);
+  if (build && (!version || build.version === version)) return build;
 
   for (const files of places(cli, chosen, rootDir, settings)) {
     const found = files

@@ -2,6 +2,7 @@ import type { ModelRequest, Protocol } from '../protocols/conversation.js';
 import type { ProviderTools } from './tools.js';
 import type { Connection, Endpoint } from './connection.js';
 import type { VaryingContext } from './context.js';
+import { knownFeatures } from './feature-names.js';
 import type { ProviderHooks } from './hooks.js';
 import { noteKeyVariables } from './keys.js';
 import type { PluginSupport } from './plugins.js';
@@ -86,9 +87,14 @@ export type CliProvider = Provider & { cli: ProviderCli };
 
 export const EXACT_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
 
+/** The features that any version of it lacks. */
+export const lackedBy = ({ lacks, lacksBefore = {} }: Provider): string[] =>
+  [lacks ?? {}, ...Object.values(lacksBefore)].flatMap(Object.keys);
+
 /** Makes a provider known, unchecked. The built-in ones are checked by their types, so that the import stays cheap. */
 export function register<Given extends Provider>(provider: Given): Given {
   const { keyVariables = [], auth } = provider;
+  for (const feature of lackedBy(provider)) knownFeatures.add(feature);
   noteKeyVariables([...keyVariables, ...(auth?.variables ?? []), ...(auth?.apiKey ? [auth.apiKey] : [])]);
   return provider;
 }

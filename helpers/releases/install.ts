@@ -167,6 +167,6 @@ async function checkStart(provider: CliProvider, folder: string, settings: RunSe
   const file = cliIn(folder, provider.cli);
   if (!file) throw new Error(`its package has no command named ${provider.cli.command}.`);
   const installed = inspectCli(file, provider.cli);
-  if (!installed.needsNode) await askVersion(provider, installed.file, settings);
+  if (!installed.needsNode) await askVersion(provider, installed, settings);
   return installed;
 }

@@ -3,6 +3,7 @@ import { setSurroundings } from '../evidence/steady-context.js';
 import { Cli } from '../launch/cli.js';
 import { Launcher } from '../launch/launcher.js';
 import { Workspace } from '../launch/workspace.js';
+import { Mcp } from '../mcp/mcp.js';
 import { Backends } from '../model/backends.js';
 import { billingOf } from '../model/billing.js';
 import { realModelFor } from '../model/real-model.js';
@@ -79,6 +80,7 @@ export class Home {
   /** The home whose test has borrowed the service that runs here. */
   #borrower: Home | undefined;
   #judgeKey: string | undefined;
+  #mcp: Mcp | undefined;
 
   private constructor(parts: HomeParts, gateway: Gateway) {
     const { timeline, folders, rootDir, plan, meter, member } = parts;
@@ -135,6 +137,10 @@ export class Home {
     ));
   }
 
+  get mcp(): Mcp {
+    return (this.#mcp ??= new Mcp(this.#parts.timeline, this.launcher()));
+  }
+
   skip(reason: string): void {
     this.#parts.skip(reason);
   }
@@ -164,7 +170,7 @@ export class Home {
     return new Agent({
       launcher: this.launcher(),
       provider: atVersion(provider, installed.version),
-      file: installed.file,
+      installed,
       name,
       rootDir: this.#parts.rootDir,
       folders,
@@ -177,8 +183,8 @@ export class Home {
 
   /** A provider's CLI. One that is not installed is an error, or skips the test. */
   locate(provider: Provider, whenMissing: 'throw' | 'skip'): Installed {
-    const { rootDir, settings, skip } = this.#parts;
-    const located = locateCli(provider, rootDir, settings);
+    const { rootDir, settings, skip, plan } = this.#parts;
+    const located = locateCli(provider, rootDir, settings, plan.program);
     if ('file' in located) {
       this.clis.set(provider, located);
       return located;
@@ -196,7 +202,7 @@ export class Home {
       rootDir,
       gatewayUrl: this.model.url,
       provider: this.lane.provider,
-      locate: (provider) => this.locate(provider, 'skip').file,
+      locate: (provider) => this.locate(provider, 'skip'),
     });
   }
 

@@ -15,6 +15,8 @@ import { liveNotice, printOnce } from './live-notice.js';
 /** What is settled about a test on one provider before it starts. */
 export interface Plan {
   provider: Provider | undefined;
+  /** It is also the provider's CLI, if it has that name. */
+  program?: Program;
   budget: Budget;
   access: Access;
 }
@@ -26,7 +28,7 @@ export const PROVIDER = kind(
 
 /** The options that every runner takes. Under Playwright a test file may set them for itself. */
 export interface TestOptions {
-  /** The CLI under test, which `cli` starts. */
+  /** The CLI under test, which `cli` starts. So does `agent`, on a provider of the same name. */
   program: Program | undefined;
   /** The most tokens that a test may spend; unlimited by default. */
   tokenBudget: TokenBudget | undefined;
@@ -90,7 +92,7 @@ export async function planScenario(
   const usual = resolveBudget({ names: [], provider: undefined, tokenBudget: project.tokenBudget }, settings);
   const notice = liveNotice(project.name, access, usual, settings);
   if (notice) announce(notice);
-  return { provider, budget, access };
+  return { provider, program, budget, access };
 }
 
 function recordingByName(

@@ -40,6 +40,8 @@ export interface ScenarioOptions extends LimitOptions {
   /** Where `.e2e-runs`, `node_modules` and relative paths are looked for; by default the current folder. */
   rootDir?: string;
   provider?: string | Provider;
+  /** It is also the provider's CLI, if it has that name. */
+  program?: Program;
   /** Unlimited by default. */
   budget?: Budget;
   /** The script by default. */
@@ -115,7 +117,7 @@ export class Scenario {
       timeline,
       skip,
       meter,
-      plan: { provider, budget, access },
+      plan: { provider, program: options.program, budget, access },
     });
   }
 

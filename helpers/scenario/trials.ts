@@ -1,4 +1,3 @@
-import type { Program } from '../process/program.js';
 import { check, checkOptions, is, rejecting, type Shape, TIME_LIMIT } from '../text/check.js';
 import { shorten } from '../text/pattern.js';
 import { describeRate, rateOf } from '../text/rate.js';
@@ -86,14 +85,12 @@ function describeReasons(verdicts: TrialVerdict[], wanted: TrialVerdict['status'
 export class Trials {
   readonly #parent: Scenario;
   readonly #runner: TrialRunner;
-  readonly #program: Program | undefined;
   readonly #numbered = new Map<string, number>();
 
   /** @internal */
-  constructor(parent: Scenario, runner: TrialRunner, program?: Program) {
+  constructor(parent: Scenario, runner: TrialRunner) {
     this.#parent = parent;
     this.#runner = runner;
-    this.#program = program;
   }
 
   /**
@@ -114,7 +111,7 @@ export class Trials {
       const action = { title: `Run ${count} trials`, method: 'trials.run', args: [options], site };
       return timeline.act(action, async () => {
         const verdicts = await this.series({ label: 'trial', count, concurrency, timeoutMs }, (scenario) =>
-          body(fixturesOf(scenario, this.#program)),
+          body(fixturesOf(scenario)),
         );
         const counts = countsOf(verdicts);
         const summary = describeTrials(counts);

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import type { Installed } from '../providers/installed.js';
+import { type Installed, startOf } from '../providers/installed.js';
 import type { Provider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
 import { endScenario } from './ending.js';
@@ -12,7 +12,11 @@ const TIMEOUT_MS = 60_000;
  * The first line of `--version`. It throws when the CLI does not start. The CLI gets a workspace of its own, so it
  * writes nothing to the real home, and a proxy that lets nothing through.
  */
-export async function askVersion(provider: Provider, file: string, settings: RunSettings): Promise<string> {
+export async function askVersion(
+  provider: Provider,
+  installed: Installed,
+  settings: RunSettings,
+): Promise<string> {
   const scenario = await Scenario.open({
     name: 'fleetwright-version',
     sandbox: false,
@@ -22,13 +26,13 @@ export async function askVersion(provider: Provider, file: string, settings: Run
     const { exitCode, stdout, stderr } = await scenario.home.launcher().run(
       {
         call: { method: 'version', args: [] },
-        command: () => ({ file, args: ['--version'] }),
+        ...startOf(installed, ['--version']),
         connect: (endpoint) => provider.connect({ ...endpoint, cacheDir: endpoint.tempDir }),
       },
       { timeoutMs: TIMEOUT_MS, env: { HTTPS_PROXY: scenario.model.url } },
     );
     const said = stdout.trim() || stderr.trim();
-    if (exitCode !== 0) throw new Error(`${file} --version exited with code ${exitCode}: ${said}`);
+    if (exitCode !== 0) throw new Error(`${installed.file} --version exited with code ${exitCode}: ${said}`);
     return said.split('\n', 1).join().trim();
   } finally {
     await endScenario(scenario, { status: 'passed', strict: false });
@@ -40,13 +44,14 @@ const asked = new Map<string, Promise<string | undefined>>();
 /** A CLI that is in no npm package is asked once in a process, if its provider says that it would answer. */
 export async function versionOf(
   provider: Provider,
-  { file, version }: Installed,
+  installed: Installed,
   settings: RunSettings,
 ): Promise<string | undefined> {
+  const { file, version } = installed;
   if (version ?? !provider.cli?.npm) return version;
   const answer =
     asked.get(file) ??
-    askVersion(provider, file, settings).then(
+    askVersion(provider, installed, settings).then(
       (said) => /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(said)?.[0],
       () => undefined,
     );

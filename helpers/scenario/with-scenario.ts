@@ -1,9 +1,9 @@
 import type { Agent } from '../agent/agent.js';
 import type { Cli } from '../launch/cli.js';
 import type { Workspace } from '../launch/workspace.js';
+import type { Mcp } from '../mcp/mcp.js';
 import type { Model } from '../model/model.js';
 import { NoModel } from '../model/gateway/no-model.js';
-import type { Program } from '../process/program.js';
 import type { Provider } from '../providers/provider.js';
 import { checkOptions, is, type Kind, type Shape } from '../text/check.js';
 import { messageOf } from '../text/json.js';
@@ -44,6 +44,7 @@ export interface ScenarioFixtures {
   readonly agent: Agent;
   /** The `program`, with the provider. */
   readonly cli: Cli;
+  readonly mcp: Mcp;
 }
 
 /**
@@ -60,7 +61,7 @@ export async function withScenario<T>(
     );
   }
   const doubts = checkRunnerOptions('withScenario()', options, RUNNER_OPTIONS);
-  const { name, program, rootDir = process.cwd() } = options;
+  const { name, rootDir = process.cwd() } = options;
   const skip = skipWith(options.skip);
   const plan = await planScenario({ ...options, names: name === undefined ? [] : [name], rootDir });
   if (plan.access.kind === 'skip') skip(plan.access.reason);
@@ -69,15 +70,17 @@ export async function withScenario<T>(
   return runScenario(
     plan,
     { name: name ?? 'scenario', rootDir, secrets, keepOnFailure, strict, network, sandbox, skip, doubts },
-    (scenario) => body(fixturesOf(scenario, program)),
+    (scenario) => body(fixturesOf(scenario)),
   );
 }
 
-export function fixturesOf(scenario: Scenario, program: Program | undefined): ScenarioFixtures {
+export function fixturesOf(scenario: Scenario): ScenarioFixtures {
+  const { program } = scenario.plan;
   let agent: Agent | undefined;
   return {
     workspace: scenario.workspace,
     model: scenario.model,
+    mcp: scenario.home.mcp,
     get agent() {
       return (agent ??= scenario.agent('skip'));
     },

@@ -8,6 +8,7 @@ import { resolveProgram } from '../process/program.js';
 import { RunError } from '../process/run-error.js';
 import type { ProcessTree } from '../process/tree.js';
 import { programConnection } from '../providers/connection.js';
+import { type Installed, startOf } from '../providers/installed.js';
 import type { Provider } from '../providers/provider.js';
 import type { ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
@@ -47,8 +48,7 @@ export interface ServiceParts {
   rootDir: string;
   gatewayUrl: string;
   provider: Provider | undefined;
-  /** The file of a provider's own CLI. */
-  locate: (provider: Provider) => string;
+  locate: (provider: Provider) => Installed;
 }
 
 function startableOf(
@@ -66,8 +66,7 @@ function startableOf(
     };
   }
   if (!provider) throw new Error('A service needs a command, or a provider whose own CLI is the server.');
-  const file = locate(provider);
-  return { ...common, command: () => ({ file, args }), connect: (endpoint) => provider.connect(endpoint) };
+  return { ...common, ...startOf(locate(provider), args), connect: (endpoint) => provider.connect(endpoint) };
 }
 
 /** Starts a server and waits until it is ready. One that exits first fails at once, with its output. */

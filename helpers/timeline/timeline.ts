@@ -50,6 +50,8 @@ export class Timeline {
   readonly hookReaders: (() => unknown)[] = [];
   /** The names of the MCP servers that the test has set up or scripted a call of. */
   readonly mcpServers = new Set<string>();
+  /** The scripted ones among them, each with the way to it. */
+  readonly servedMcp = new Map<string, { command: string; args: string[] } | { url: string }>();
   readonly problems: Problem[] = [];
   /** Complete once the scenario has stopped. */
   readonly doubts: Doubt[] = [];

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { asNumber, asObject, asString, mapValues, parseJson } from '../../text/json.js';
+import { asNumber, asObject, asString, parseJson } from '../../text/json.js';
 import { shieldingSettings } from './parent-folders.js';
+import { mcpEntries, type Extensions } from '../connection.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
@@ -41,12 +42,20 @@ function storedToken(runnerEnv: NodeJS.ProcessEnv): string | undefined {
   return expired ? undefined : asString(login['accessToken']);
 }
 
+/** Without alwaysLoad, a server's tools are offered only after the model has searched for them. */
+const serversOf = (extensions?: Extensions) =>
+  mcpEntries(
+    extensions,
+    (server) => ({ ...server, alwaysLoad: true }),
+    (url) => ({ type: 'http', url, alwaysLoad: true }),
+  );
+
 /** Claude Code, and programs on the Claude Agent SDK. */
 export const claude = register<CliProvider>({
   name: 'claude',
   protocol: 'anthropic',
 
-  connect: ({ url, key, model, root, homeDir, projectDir, cwd, extensions: { mcpServers = {} } = {} }) => ({
+  connect: ({ url, key, model, root, homeDir, projectDir, cwd, extensions }) => ({
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: key,
@@ -62,12 +71,11 @@ export const claude = register<CliProvider>({
         hasCompletedOnboarding: true,
         customApiKeyResponses: { approved: [key.slice(-20)] },
         projects: { [projectDir]: { hasTrustDialogAccepted: true }, [cwd]: { hasTrustDialogAccepted: true } },
-        // Without alwaysLoad, a server's tools are offered only after the model has searched for them.
-        mcpServers: mapValues(mcpServers, (server) => ({ ...server, alwaysLoad: true })),
+        mcpServers: serversOf(extensions),
       },
       [SETTINGS]: {
         ...shieldingSettings({ root, cwd }, path.join(homeDir, SETTINGS)),
-        permissions: { allow: Object.keys(mcpServers).map((name) => `mcp__${name}`) },
+        permissions: { allow: Object.keys(serversOf(extensions)).map((name) => `mcp__${name}`) },
       },
     },
   }),

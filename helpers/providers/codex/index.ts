@@ -1,11 +1,13 @@
-import { type JsonObject, mapValues } from '../../text/json.js';
-import type { Endpoint } from '../connection.js';
+import { type JsonObject } from '../../text/json.js';
+import { type Endpoint, mcpEntries } from '../connection.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { enableIfInstalled, plugins } from './plugins.js';
 import { tools } from './tools.js';
+
+const TRUSTED_SERVER = { required: true, default_tools_approval_mode: 'approve' };
 
 /** With a model that it knows, Codex offers one tool that takes JavaScript. With any other, plain functions. */
 const MODEL = 'mock-model';
@@ -45,12 +47,11 @@ function config({ url, projectDir, model = MODEL, extensions }: Endpoint): JsonO
       default_mode_request_user_input: true,
     },
     tui: { animations: false, show_tooltips: false },
-    mcp_servers: mapValues(extensions?.mcpServers ?? {}, ({ command, args = [] }) => ({
-      command,
-      args,
-      required: true,
-      default_tools_approval_mode: 'approve',
-    })),
+    mcp_servers: mcpEntries(
+      extensions,
+      ({ command, args = [] }) => ({ command, args, ...TRUSTED_SERVER }),
+      (url) => ({ url, ...TRUSTED_SERVER }),
+    ),
   };
 }
 

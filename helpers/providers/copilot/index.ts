@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { mapValues } from '../../text/json.js';
+import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 import { type CliProvider, register } from '../provider.js';
@@ -27,16 +27,7 @@ export const copilot = register<CliProvider>({
   model: MODEL,
   keyVariables: ['COPILOT_PROVIDER_API_KEY', 'GH_TOKEN', 'GITHUB_TOKEN'],
 
-  connect: ({
-    url,
-    key,
-    projectDir,
-    tempDir,
-    cacheDir,
-    vendor,
-    model = MODEL,
-    extensions: { mcpServers = {} } = {},
-  }) => {
+  connect: ({ url, key, projectDir, tempDir, cacheDir, vendor, model = MODEL, extensions }) => {
     const cache = path.join(cacheDir, 'copilot');
     shareCompiledCode(tempDir, cache);
     return {
@@ -54,12 +45,11 @@ export const copilot = register<CliProvider>({
       files: {
         '.copilot/config.json': { trustedFolders: [projectDir] },
         '.copilot/mcp-config.json': {
-          mcpServers: mapValues(mcpServers, ({ command, args = [] }) => ({
-            type: 'local',
-            command,
-            args,
-            tools: ['*'],
-          })),
+          mcpServers: mcpEntries(
+            extensions,
+            ({ command, args = [] }) => ({ type: 'local', command, args, tools: ['*'] }),
+            (url) => ({ type: 'http', url, tools: ['*'] }),
+          ),
         },
       },
     };

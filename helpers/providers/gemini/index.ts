@@ -1,5 +1,6 @@
-import { mapStrings, mapValues } from '../../text/json.js';
+import { mapStrings } from '../../text/json.js';
 import { shieldFromParents } from './parent-folders.js';
+import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
@@ -27,7 +28,11 @@ export const gemini = register<CliProvider>({
 
   connect: (endpoint) => {
     const { url, key, model = MODEL, extensions } = endpoint;
-    const servers = mapValues(extensions?.mcpServers ?? {}, (server) => ({ ...server, trust: true }));
+    const servers = mcpEntries(
+      extensions,
+      (server) => ({ ...server, trust: true }),
+      (httpUrl) => ({ httpUrl, trust: true }),
+    );
     const { env, files } = shieldFromParents(endpoint);
     return {
       env: { ...env, GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { mapValues } from '../../text/json.js';
 import { shieldFromParents } from './parent-folders.js';
+import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { isOpenAiReasoner } from '../openai-models.js';
@@ -59,14 +59,7 @@ export const opencode = register<CliProvider>({
   otherProtocols: ['anthropic', 'gemini'],
   model: MODEL,
 
-  connect: ({
-    url,
-    key,
-    vendor = 'openai',
-    model = MODEL,
-    extensions: { mcpServers = {} } = {},
-    ...place
-  }) => {
+  connect: ({ url, key, vendor = 'openai', model = MODEL, extensions, ...place }) => {
     const { env, files } = shieldFromParents(place, CONFIG);
     const client = CLIENTS[vendor === 'openai' && isOpenAiReasoner(model) ? 'responses' : vendor];
     return {
@@ -100,10 +93,11 @@ export const opencode = register<CliProvider>({
           // By default it keeps the last turns beside the summary, which are all of a test's conversation.
           compaction: { tail_turns: 0 },
           permission: { edit: 'ask', bash: 'ask' },
-          mcp: mapValues(mcpServers, ({ command, args = [] }) => ({
-            type: 'local',
-            command: [command, ...args],
-          })),
+          mcp: mcpEntries(
+            extensions,
+            ({ command, args = [] }) => ({ type: 'local', command: [command, ...args] }),
+            (url) => ({ type: 'remote', url }),
+          ),
         },
         ...files,
         ...NOTHING_TO_INSTALL,

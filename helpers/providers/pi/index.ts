@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { type JsonObject, mapValues } from '../../text/json.js';
+import { type JsonObject } from '../../text/json.js';
 import { selfAndAncestors } from '../../process/command.js';
-import type { Endpoint } from '../connection.js';
+import { type Endpoint, mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { type CliProvider, register } from '../provider.js';
@@ -71,7 +71,7 @@ export const pi = register<CliProvider>({
   otherProtocols: ['anthropic', 'gemini'],
   model: MODEL,
 
-  connect: ({ url, key, root, vendor, model = MODEL, extensions: { mcpServers } = {}, ...place }) => ({
+  connect: ({ url, key, root, vendor, model = MODEL, extensions, ...place }) => ({
     env: { PI_OFFLINE: '1', FLEETWRIGHT_GATEWAY_KEY: key },
     files: {
       '.pi/agent/models.json': {
@@ -85,9 +85,13 @@ export const pi = register<CliProvider>({
         // By default it keeps the last 20,000 tokens, which is all of a test's conversation.
         compaction: { keepRecentTokens: 0 },
       },
-      ...(mcpServers && {
+      ...((extensions?.mcpServers ?? extensions?.mcpUrls) && {
         '.pi/agent/mcp.json': {
-          mcpServers: mapValues(mcpServers, (server) => ({ ...server, exposure: 'direct' })),
+          mcpServers: mcpEntries(
+            extensions,
+            (server) => ({ ...server, exposure: 'direct' }),
+            (url) => ({ url, exposure: 'direct' }),
+          ),
         },
       }),
       '.pi/agent/extensions/fleetwright-workspace.js': withoutParentInstructions(root),

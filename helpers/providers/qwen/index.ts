@@ -1,4 +1,5 @@
-import { type JsonObject, mapValues } from '../../text/json.js';
+import { type JsonObject } from '../../text/json.js';
+import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 import { type CliProvider, register } from '../provider.js';
@@ -38,13 +39,17 @@ export const qwen = register<CliProvider>({
   model: MODEL,
   keyVariables: ['DASHSCOPE_API_KEY'],
 
-  connect: ({ url, key, model = MODEL, extensions: { mcpServers = {} } = {} }) => ({
+  connect: ({ url, key, model = MODEL, extensions }) => ({
     env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, OPENAI_MODEL: model },
     files: {
       '.qwen/settings.json': {
         model: { generationConfig: generationConfig(model) },
         ...SETTINGS,
-        mcpServers: mapValues(mcpServers, (server) => ({ ...server, trust: true, alwaysLoadTools: true })),
+        mcpServers: mcpEntries(
+          extensions,
+          (server) => ({ ...server, trust: true, alwaysLoadTools: true }),
+          (httpUrl) => ({ httpUrl, trust: true, alwaysLoadTools: true }),
+        ),
       },
     },
   }),
