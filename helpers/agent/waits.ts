@@ -122,7 +122,22 @@ export async function giveCue(terminal: Terminal, what: string, { key, paste, sh
 export async function waitUntilStarted(terminal: Terminal, cli: ProviderCli, modeCue?: Cue): Promise<void> {
   await waitUntilReady(terminal, cli);
   await waitUntilLoaded(terminal, cli);
+  await waitForServers(terminal);
   if (modeCue) await giveCue(terminal, `Setting the mode of ${terminal.record.name}`, modeCue);
+}
+
+/** A CLI may connect only when it has a prompt. */
+const CONNECT_MS = 5000;
+
+/** A CLI takes a prompt before its MCP servers are up, and would offer the script none of their tools. */
+async function waitForServers(terminal: Terminal): Promise<void> {
+  const { record, timeline } = terminal;
+  const servers = [...timeline.servedMcp.values()].map(({ seen }) => seen);
+  if (servers.length === 0) return;
+  const connected = (): typeof servers => servers.filter(({ connectedAt }) => connectedAt > record.startedAt);
+  await terminal.until({ holds: () => connected().length === servers.length, timeout: CONNECT_MS });
+  const holds = (): boolean => connected().every(({ listedAt }) => listedAt > record.startedAt);
+  await terminal.until({ holds, timeout: CONNECT_MS });
 }
 
 async function waitUntilLoaded(terminal: Terminal, cli: ProviderCli): Promise<void> {

@@ -324,7 +324,7 @@ export class Launcher {
 
 function servedIn({ servedMcp }: Timeline): Extensions {
   const extensions: Extensions = {};
-  for (const [name, address] of servedMcp) {
+  for (const [name, { address }] of servedMcp) {
     if ('url' in address) (extensions.mcpUrls ??= {})[name] = address.url;
     else (extensions.mcpServers ??= {})[name] = address;
   }

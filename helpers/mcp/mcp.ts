@@ -66,14 +66,15 @@ export class Mcp {
         { title: `Serve ${name} over ${transport}`, method: 'mcp.serve', args: [name] },
         async () => {
           const calls: McpCall[] = [];
+          const seen = { connectedAt: 0, listedAt: 0 };
           const { port, address, close } = await TRANSPORTS[transport]((die) =>
-            createServer({ name, tools, calls, timeline }, die),
+            createServer({ name, tools, calls, seen, timeline }, die),
           );
           if (timeline.ended) close();
           timeline.beforeEnd.push(close);
           await this.#launcher.admit(port);
           timeline.mcpServers.add(name);
-          timeline.servedMcp.set(name, address);
+          timeline.servedMcp.set(name, { address, seen });
           return {
             ...address,
             get calls() {

@@ -3,6 +3,7 @@ import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { mcpServer } from '../libraries/lazy.js';
 import { check } from '../text/check.js';
 import { type JsonObject, messageOf } from '../text/json.js';
+import type { ServedMcp } from '../timeline/served-mcp.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { ANSWER, type DescribedMcpTool, type McpAnswer, McpMishap } from './tools.js';
 
@@ -18,6 +19,7 @@ export interface ServerScript {
   tools: Map<string, Required<DescribedMcpTool>>;
   /** Gets each call as it comes. */
   calls: McpCall[];
+  seen: ServedMcp['seen'];
   timeline: Timeline;
 }
 
@@ -47,13 +49,20 @@ export function createServer(script: ServerScript, die: () => void): McpServer {
   const whole = new mcpServer.McpServer({ name: script.name, version: '1.0.0' });
   const { server } = whole;
   server.registerCapabilities({ tools: {} });
-  server.setRequestHandler('tools/list', () => ({
-    tools: [...script.tools].map(([name, { description, inputSchema }]) => ({
+  const note = (moment: keyof ServedMcp['seen']): void => {
+    script.seen[moment] = performance.now();
+    script.timeline.changed.emit();
+  };
+  note('connectedAt');
+  server.setRequestHandler('tools/list', () => {
+    note('listedAt');
+    const tools = [...script.tools].map(([name, { description, inputSchema }]) => ({
       name,
       description,
       inputSchema: { ...inputSchema, type: 'object' as const },
-    })),
-  }));
+    }));
+    return { tools };
+  });
   server.setRequestHandler(
     'tools/call',
     async ({ params }, { mcpReq: { signal } }): Promise<CallToolResult> => {

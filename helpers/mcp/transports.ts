@@ -5,6 +5,7 @@ import http from 'node:http';
 import net, { type AddressInfo, type Socket } from 'node:net';
 import type { McpServer } from '@modelcontextprotocol/server';
 import { mcpNode, mcpServer, mcpStdio } from '../libraries/lazy.js';
+import type { ServedMcp } from '../timeline/served-mcp.js';
 
 /** Makes the server of one connection. `die` ends that as a crash would. */
 export type ServerFactory = (die: () => void) => McpServer;
@@ -12,7 +13,7 @@ export type ServerFactory = (die: () => void) => McpServer;
 export interface Listening {
   port: number;
   /** How a client reaches it. */
-  address: { command: string; args: string[] } | { url: string };
+  address: ServedMcp['address'];
   close: () => void;
 }
 

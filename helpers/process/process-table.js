@@ -56,9 +56,9 @@ function readStat(pid) {
   }
 }
 
-/** Whether Linux shows a process that has not yet become a program of its own. @param {number} pid */
+/** Whether Linux has not shown it to be a program of its own. That goes for one that has gone. @param {number} pid */
 export function isForkOnly(pid, fields = readStat(pid)) {
-  return (Number(fields?.[6]) & FORKED_ONLY) !== 0;
+  return !fields || (Number(fields[6]) & FORKED_ONLY) !== 0;
 }
 
 /** It is empty once the process has ended. @param {number} pid @param {string} name @param {BufferEncoding} encoding */

@@ -58,6 +58,7 @@ const RULES: Record<Protocol, { vendor: string; rules: Record<string, Finder> }>
       [TOOL_NAME]: inList('tools', ({ name }) => isMisnamed(name)),
     },
   },
+  // Many servers that speak this protocol take any name for a tool.
   'openai-chat': {
     vendor: 'OpenAI',
     rules: {
@@ -66,7 +67,6 @@ const RULES: Record<Protocol, { vendor: string; rules: Record<string, Finder> }>
         (entry) => Array.isArray(entry['tool_calls']) && isEmpty(entry['tool_calls']),
       ),
       'a tool call must have a name': (request) => callsOf(request).find(({ name }) => !name)?.id,
-      [TOOL_NAME]: inList('tools', (entry) => isMisnamed(asObject(entry['function'])['name'])),
     },
   },
   'openai-responses': {

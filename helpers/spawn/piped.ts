@@ -10,7 +10,8 @@ import { Signal } from '../wait/wait.js';
 import type { Command } from '../process/command.js';
 import type { Exit } from '../process/exit.js';
 import type { ProcessTree } from '../process/tree.js';
-import { openPipes } from './pipes.js';
+import { lateReader } from './late-reader.js';
+import { openPipes, type Pipe } from './pipes.js';
 import { starting, startFailure } from './start-failure.js';
 
 /** Everything that starting a program takes, with pipes or in a terminal. */
@@ -47,9 +48,10 @@ type Streams = [stdin: Writable | null, stdout: Readable | null, stderr: Readabl
 
 function spawnWithPipes(
   { command, entrance, cwd, env }: Start,
-  hasInput: boolean,
+  given: string | typeof KEEP_OPEN | undefined,
 ): [ChildProcess, ...Streams] {
   const [file = '', ...args] = [...entrance, command.file, ...command.args];
+  const hasInput = given !== undefined;
   const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true };
   const [input, output, errors] = openPipes() ?? [];
   if (!input || !output || !errors) {
@@ -57,14 +59,18 @@ function spawnWithPipes(
     return [child, child.stdin, child.stdout, child.stderr];
   }
   const stdin = new Socket({ fd: input.write, readable: false });
-  const stdout = new Socket({ fd: output.read, writable: false });
-  const stderr = new Socket({ fd: errors.read, writable: false });
+  const ended = new AbortController();
+  // In a conversation each answer is waited for.
+  const readerOf = ({ read: fd }: Pipe): Readable =>
+    given === KEEP_OPEN ? new Socket({ fd, writable: false }) : lateReader(fd, ended.signal);
+  const [stdout, stderr] = [readerOf(output), readerOf(errors)];
   try {
     const child = spawn(file, args, {
       ...options,
       stdio: [hasInput ? input.read : 'ignore', output.write, errors.write],
     });
     for (const event of ['exit', 'error']) child.once(event, () => stdin.destroy());
+    child.once('exit', () => ended.abort());
     return [child, stdin, stdout, stderr];
   } catch (error) {
     stdin.destroy();
@@ -77,9 +83,7 @@ function spawnWithPipes(
 /** Starts a program with pipes. Its standard input gets `input` and is then closed. */
 export function startPiped(start: Start, input?: string | typeof KEEP_OPEN): PipedProcess {
   const { command, env, tree, record } = start;
-  const [child, stdin, stdout, stderr] = starting(command, env, () =>
-    spawnWithPipes(start, input !== undefined),
-  );
+  const [child, stdin, stdout, stderr] = starting(command, env, () => spawnWithPipes(start, input));
   if (child.pid) tree.adopt(child.pid);
   // A program may exit without reading its input.
   stdin?.on('error', () => undefined);

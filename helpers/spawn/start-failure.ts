@@ -32,7 +32,7 @@ export function starting<T>(command: Command, env: Record<string, string>, spawn
   }
 }
 
-/** Whether the child of a pty has become its program. Only Linux tells. One that has ended counts, since its exit will tell. */
+/** Whether the child of a pty has become its program. Only Linux tells. Of one that has ended, its exit will tell. */
 export function hasExecuted(pid: number): boolean {
   return process.platform !== 'linux' || !isForkOnly(pid);
 }

@@ -9,6 +9,7 @@ import type { TimedAttempt } from './connection-attempt.js';
 import { describeCrash } from './crash.js';
 import { hasBlocked, type HookRun } from './hook-run.js';
 import type { ProgramRecord } from './program-record.js';
+import type { ServedMcp } from './served-mcp.js';
 
 /** A failure that nobody was awaiting, such as an unmatched request. It fails the test at the end. */
 export interface Problem {
@@ -50,8 +51,8 @@ export class Timeline {
   readonly hookReaders: (() => unknown)[] = [];
   /** The names of the MCP servers that the test has set up or scripted a call of. */
   readonly mcpServers = new Set<string>();
-  /** The scripted ones among them, each with the way to it. */
-  readonly servedMcp = new Map<string, { command: string; args: string[] } | { url: string }>();
+  /** The scripted ones among them. */
+  readonly servedMcp = new Map<string, ServedMcp>();
   readonly problems: Problem[] = [];
   /** Complete once the scenario has stopped. */
   readonly doubts: Doubt[] = [];

@@ -54,6 +54,12 @@ export const gemini = register<CliProvider>({
 
   hasBareStopReason: true,
 
+  // A terminal that starts has the session before it named.
+  sideAnswer: ({ user, tools: offered }) =>
+    offered.length === 0 && user.startsWith("Summarize the user's primary intent")
+      ? 'Test session'
+      : undefined,
+
   injected: [/<(session_context|hook_context)>[\s\S]*?<\/\1>/g],
 
   varying: {
