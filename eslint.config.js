@@ -16,7 +16,17 @@ const folders = (...names) => `^\\.\\.?/(.*/)?(${names.join('|')})/`;
 const LAYERS = [
   ...['libraries', 'text', 'files', 'wait', 'protocols', 'settings', 'process', 'screen', 'timeline'],
   ...['workspace', 'providers', 'plugin', 'tokens', 'model/requests', 'model/tools', 'model/gateway'],
-  ...['model/script', 'model/live', 'model/recordings', 'model', 'spawn', 'terminal', 'launch', 'mcp', 'agent'],
+  ...[
+    'model/script',
+    'model/live',
+    'model/recordings',
+    'model',
+    'spawn',
+    'terminal',
+    'launch',
+    'mcp',
+    'agent',
+  ],
   ...['service', 'evidence', 'scenario', 'judge', 'markdown', 'child-run', 'evals', 'check', 'fleet'],
   ...['codegen', 'releases', 'init', 'doctor', 'bin'],
 ];
@@ -88,6 +98,9 @@ export default defineConfig(
               'toHaveStyle',
               'toHaveInScrollback',
               'toHaveMatches',
+              'toHaveCleared',
+              'toBeRestored',
+              'toHaveLeftProcesses',
               'toExist',
               'toHaveContent',
               'toHaveReceived',

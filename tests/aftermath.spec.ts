@@ -36,9 +36,10 @@ test('neither check holds, negated or not, for a program that hangs, was closed 
 }) => {
   const terminal = await workspace.launch(...printing('ready'));
   const messages = (matcher, receiver = terminal) =>
-    Promise.all(
-      [expect(receiver), expect(receiver).not].map((one) => failure(async () => one[matcher](SOON))),
-    );
+    Promise.all([
+      failure(async () => expect(receiver)[matcher](SOON)),
+      failure(async () => expect(receiver).not[matcher](SOON)),
+    ]);
   const both = (text) => [expect.stringContaining(text), expect.stringContaining(text)];
 
   expect(await messages('toHaveLeftProcesses')).toEqual(both('timed out'));

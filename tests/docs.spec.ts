@@ -44,6 +44,18 @@ test('the README test and the hook and skill examples pass on Claude Code', asyn
   expect(tests.map(({ error, status }) => error || status)).toEqual(['passed', 'passed', 'passed']);
 });
 
+test('the regression tests of the guide pass on a sound CLI', async ({ inner }) => {
+  const blocks = blocksIn('docs/regression-tests.md', 'ts');
+  const program = JSON.stringify({ command: path.join(repo, 'tests/support/buggy-cli.js') });
+
+  const { tests } = await inner.run({
+    'playwright.config.js': config(`expect: { timeout: 15_000 }, use: { program: ${program} }`),
+    ...Object.fromEntries(blocks.map((code, index) => [`${index}.spec.js`, code])),
+  });
+
+  expect(tests.map(({ error, status }) => error || status)).toEqual(Array(6).fill('passed'));
+});
+
 test('every link between pages leads somewhere, and every variable is documented', () => {
   const links = PAGES.flatMap((page) =>
     [...read(page).matchAll(/]\((?!http)([^)#]+)/g)].map(([, to]) => path.join(path.dirname(page), to)),

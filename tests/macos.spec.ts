@@ -42,6 +42,12 @@ for (const [locale, localTime] of Object.entries({
   });
 }
 
+test('ps gives the time and the memory of a process', () => {
+  const table = psTable(() => ['  812  2048  61:02.50', '']);
+
+  expect(table.usageOf([812]).get(812)).toMatchObject({ cpuMs: 3_662_500, bytes: 2 ** 21 });
+});
+
 test('the rows of ps give live processes and their markers', () => {
   const table = psTable(() => [
     row({ pid: 1, parent: 0, user: 0, state: 'Ss', command: '/sbin/launchd' }),

@@ -10,6 +10,8 @@ const CLIENTS = {
   http: ({ url }) => new StreamableHTTPClientTransport(new URL(url)),
 };
 
+const textOf = ({ content, isError }) => (isError ? `failed: ${content[0].text}` : content[0].text);
+
 for (const [transport, transportTo] of Object.entries(CLIENTS)) {
   test(`tools answer, fail, hang and die over ${transport}`, async ({ mcp, model, workspace }) => {
     const secret = workspace.secret('hunter2-hunter2');
@@ -25,10 +27,7 @@ for (const [transport, transportTo] of Object.entries(CLIENTS)) {
     const server = await mcp.serve('box', { tools, transport });
     const client = new Client({ name: 'test', version: '1' });
     await client.connect(transportTo(server));
-    const call = async (name, input) => {
-      const { content, isError } = await client.callTool({ name, arguments: input });
-      return isError ? `failed: ${content[0].text}` : content[0].text;
-    };
+    const call = (name, input) => client.callTool({ name, arguments: input }).then(textOf);
 
     expect((await client.listTools()).tools[1]).toEqual({
       name: 'add',
@@ -70,9 +69,9 @@ test('a wrong server is refused with the cause', async ({ mcp }) => {
 });
 
 for (const provider of ['claude', 'copilot', 'pi@1.10.0', 'codex', 'gemini', 'opencode', 'qwen']) {
-  const onAgent = on(provider);
+  const onProvider = on(provider);
 
-  onAgent(
+  onProvider(
     `${provider} tells the model of tools that fail and die, and waits for one that hangs`,
     { tag: '@slow' },
     async ({ agent, mcp, model }) => {

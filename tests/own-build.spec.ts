@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { defineProvider, expect, providers } from 'fleetwright';
+import { defineProvider, expect, providers, providerScenarios } from 'fleetwright';
 import { Agent } from '../helpers/agent/agent.js';
 import { init } from '../helpers/init/init.js';
 import { locateCli } from '../helpers/providers/locate.js';
@@ -130,6 +130,38 @@ for (const [args, launch] of [
   );
 }
 
+const onProvider = on(
+  acme({
+    command: process.execPath,
+    interactive: [
+      '-e',
+      "process.stdin.setRawMode(true).on('data', (keys) => console.log(String(keys).trim())); console.log('Ready')",
+    ],
+  }),
+);
+
+function shortAfterAPrompt(ms) {
+  return this.programs[0]?.prompts.length ? 100 : ms;
+}
+
+onProvider.describe(() => {
+  onProvider.use({ strict: false });
+
+  onProvider(
+    'a scenario whose prompt never arrives blames the Enter',
+    async ({ agent, model, workspace }, testInfo) => {
+      const { run } = providerScenarios().find(({ name }) => name.startsWith('an interrupt'));
+      model.timeline.patience = shortAfterAPrompt;
+
+      const message = await failure(run({ agent, model, workspace }, testInfo));
+
+      expect(message).toMatch(
+        /^A prompt was submitted, and the model got no request. Set or correct cli.enterDelayMs/,
+      );
+    },
+  );
+});
+
 const looping = (more) => on(acme({ command: process.execPath, headless: () => ['loop.mjs'] }, more));
 const LOOP = `${ASK} let turns = 0;
   while (turns++ < 70) { const response = await ask('go'); if (!response.ok || (await response.json()).choices[0].message.tool_calls) break; }`;
@@ -145,9 +177,9 @@ for (const [name, more, end, requests, problems] of [
     [],
   ],
 ]) {
-  const onLooping = looping(more);
+  const onProvider = looping(more);
 
-  onLooping(`a CLI that asks again and again ${name}`, async ({ agent, model, workspace }) => {
+  onProvider(`a CLI that asks again and again ${name}`, async ({ agent, model, workspace }) => {
     await workspace.write({
       'loop.mjs': LOOP.replace("ask('go')", "ask('go', [{ function: { name: 'done' } }])"),
     });

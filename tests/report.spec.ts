@@ -72,6 +72,10 @@ test('the report leads into a trace with the screens and the model call of a rea
   await expect(done).toContainText('All written.');
   await expect(done).not.toContainText('1. Yes');
 
+  const { x, y } = await page.locator('.film-strip-frame').last().boundingBox();
+  await page.mouse.move(x + 5, y + 5);
+  await expect(page.locator('.film-strip-hover img')).toHaveJSProperty('naturalHeight', 530);
+
   await expect(await responseBody(page, 'messages')).toContainText('All written.');
 });
 

@@ -1,4 +1,5 @@
 // Bugs that were reported against agent CLIs, each as the regression test that its team could write.
+/* eslint-disable playwright/no-standalone-expect -- each body that `pins` gets is that of two tests */
 import { fileURLToPath } from 'node:url';
 import { expect, test, tool } from 'fleetwright';
 import stripAnsi from 'strip-ansi';
@@ -19,10 +20,12 @@ function pins(report, bug, failure, body) {
     const problems = model.timeline.problems.splice(0).map(({ message }) => message);
     return stripAnsi([...problems, ...thrown].join('\n'));
   };
+
   test.describe(report, () => {
     test('is green on the fix', async ({ _scenario, model, workspace }) => {
       expect(await verdictOf({ _scenario, model, workspace }, 'none', {})).toBe('');
     });
+
     test('is red on the bug', async ({ _scenario, model, workspace }) => {
       expect(await verdictOf({ _scenario, model, workspace }, bug, { timeout: 300 })).toMatch(failure);
     });
@@ -170,7 +173,7 @@ pins('piped output is cut at 64 kB', 'exit', /Received: 65536/, async ({ cli, mo
 
   const { stdout } = await cli.run(['talk']);
 
-  expect(stdout.length).toBe(70_000);
+  expect(Buffer.byteLength(stdout)).toBe(70_000);
 });
 
 pins(

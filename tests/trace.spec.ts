@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { expect } from 'fleetwright';
+import { traceZip } from '../fixtures/trace/zip.js';
 import { Secrets } from '../helpers/text/secrets.js';
 import { config, repo, spec, test } from './support/inline-project.js';
-import { allTexts, traceEvents } from './support/zips.js';
+import { allTexts, traceEvents, unzip } from './support/zips.js';
 
 const screensIn = (file) => traceEvents(file).filter((event) => event.type === 'frame-snapshot');
 const tracesOf = ({ attempts }) =>
@@ -131,6 +132,27 @@ test('a planted key is nowhere in the results or the report', async ({ inner, wo
   expect(Object.keys(texts).filter((name) => pieces.some((piece) => texts[name].includes(piece)))).toEqual(
     [],
   );
+});
+
+test('the filmstrip has what came and went between two actions, and stays short in a flood', async ({
+  workspace,
+  model,
+}) => {
+  const flash = `const put = (text) => process.stdout.write('\\x1b[2J\\x1b[H' + text); let ticks = 0;
+    const timer = setInterval(() => ++ticks < 300 ? put('tick ' + ticks) : (clearInterval(timer), put('<b>flash'), setTimeout(put, 500, 'over')), 3);`;
+  const terminal = await workspace.launch('node', ['-e', flash]);
+  await terminal.waitForExit();
+
+  const files = unzip(traceZip(model.timeline, [], 'title'));
+
+  const events = files['trace.trace'].split('\n').map((line) => JSON.parse(line));
+  const pictures = events
+    .filter(({ type }) => type === 'screencast-frame')
+    .map(({ sha1 }) => files[`resources/${sha1.split('?')[0]}`]);
+  expect(pictures.filter((svg) => svg.includes('tick')).length).toBeGreaterThan(10);
+  expect(pictures.filter((svg) => svg.includes('&#60;b&#62;flash'))).toHaveLength(1);
+  expect(pictures.at(-1)).toContain('over');
+  expect(pictures.length).toBeLessThanOrEqual(101);
 });
 
 test('a secret is masked across line breaks and colours, and other text is left alone', () => {

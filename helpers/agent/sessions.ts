@@ -1,4 +1,4 @@
-import type { ModelCall } from '../protocols/conversation.js';
+import { type ModelCall, textOf } from '../protocols/conversation.js';
 import { isInstaller, type ProgramRecord } from '../timeline/program-record.js';
 import type { Timeline } from '../timeline/timeline.js';
 
@@ -39,9 +39,10 @@ export class Sessions {
   add(record: ProgramRecord, cwd: string, resumes: boolean): void {
     const earlier = this.#startsIn(cwd).map((one) => this.#callsOf(one));
     this.#starts.push({ record, cwd });
-    // A session that was compacted or cut short need not hold an answer.
+    // A session that was compacted, cut short or answered with nothing need not hold an answer.
     const last = earlier.findLast((calls) => calls.length > 0)?.at(-1);
-    if (!resumes || !last?.reply || last.aborted || earlier.flat().some((call) => call.request?.compaction))
+    const hasAnswer = !!last?.reply && (textOf(last.reply) !== '' || last.reply.toolCalls.length > 0);
+    if (!resumes || !hasAnswer || last.aborted || earlier.flat().some((call) => call.request?.compaction))
       return;
     const stop = this.timeline.changed.on(() => {
       const [first] = this.#callsOf(record);

@@ -43,7 +43,7 @@ export async function addTests(
 
   if (!hasManifest) site.create(at('package.json'), '{\n  "private": true\n}\n');
   site.create(at(config), configFile(bin, testDir, agents, hasProvider));
-  const own =
+  const own: Tests['specs'] =
     bin && hasProvider ? { 'provider.ts': providerFile(bin), 'provider.spec.ts': PROVIDER_TEST } : {};
   for (const [name, text] of Object.entries({ ...specs, ...own }))
     site.create(at(`${testDir}/${name}`), text);

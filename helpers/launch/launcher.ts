@@ -57,7 +57,7 @@ export interface Startable {
   /** Set over the connection's variables, and under those of the call. */
   env?: StartOptions['env'];
   command(): Command;
-  /** The start of the command, which is the same for each run of a program under test. */
+  /** Of the config's program: the start of the command, which is the same for each run. */
   build?(): Command;
   connect(endpoint: Endpoint): Connection;
   /** Gets the finished environment once the connection's files are written, and gives variables to set over it. */

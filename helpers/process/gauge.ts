@@ -11,11 +11,10 @@ export interface Resources {
 }
 
 /** Elsewhere a look starts `ps`. */
-const SHORTEST_REST_MS = process.platform === 'linux' ? 10 : 250;
+const SHORTEST_REST_MS = process.platform === 'linux' ? 10 : 500;
 const LONGEST_REST_MS = 200;
-/** A rest is a tenth of the program's age, and looking takes a twentieth of the time at most. */
+/** Between those limits, a rest is a tenth of the program's age. */
 const AGE_PER_REST = 10;
-const REST_PER_LOOK = 20;
 
 type Sighting = Usage & { parent: number };
 
@@ -31,7 +30,7 @@ export class Gauge {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly tree: ProcessTree) {
-    if (processTable.usageOf) this.#rest(0);
+    if (processTable.usageOf) this.#rest();
   }
 
   /** Where nothing can be measured the figures are NaN, which meets no limit. */
@@ -49,15 +48,13 @@ export class Gauge {
     this.#timer = undefined;
   }
 
-  #rest(lookMs: number): void {
+  #rest(): void {
     const byAge = Math.min((performance.now() - this.#startedAt) / AGE_PER_REST, LONGEST_REST_MS);
     const next = (): void => {
-      const start = performance.now();
-      const isFirst = this.#older.size === 0;
       this.#look();
-      this.#rest(isFirst ? 0 : performance.now() - start);
+      this.#rest();
     };
-    this.#timer = setTimeout(next, Math.max(SHORTEST_REST_MS, byAge, REST_PER_LOOK * lookMs)).unref();
+    this.#timer = setTimeout(next, Math.max(SHORTEST_REST_MS, byAge)).unref();
   }
 
   #look(): void {

@@ -55,17 +55,13 @@ export interface Conversation {
   compacts?: true;
 }
 
-/** How a request came. */
-export interface Arrival {
+/** What the subject sent to the model. */
+export interface ModelRequest extends Conversation {
+  protocol: Protocol;
   /** In milliseconds, on the clock of `Date.now()`. */
   receivedAt: number;
   /** Names are in lower case. Keys and secrets are masked. */
   headers: Record<string, string>;
-}
-
-/** What the subject sent to the model. */
-export interface ModelRequest extends Conversation, Arrival {
-  protocol: Protocol;
   /** The names in `toolDefinitions`, in the same order. */
   tools: string[];
   /** The last prompt that the person typed, without what the CLI wrapped around it. */

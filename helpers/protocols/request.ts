@@ -1,5 +1,5 @@
 import type { JsonObject } from '../text/json.js';
-import type { Arrival, Conversation, Message, ModelRequest, Protocol } from './conversation.js';
+import type { Conversation, Message, ModelRequest, Protocol } from './conversation.js';
 
 /** Blocks that many CLIs put into user messages. A provider lists its own in `injected`. */
 const INJECTED = [/<(system[-_]reminder|current_datetime)\b[^>]*>[\s\S]*?<\/\1>/g];
@@ -62,7 +62,7 @@ export interface Reading {
 /** Finds the person's last prompt in a conversation, and how far the model has come with it. */
 export function toRequest(
   protocol: Protocol,
-  conversation: Conversation & Arrival,
+  conversation: Conversation & Pick<ModelRequest, 'receivedAt' | 'headers'>,
   body: JsonObject,
   { injected = [], summaryRequest, isUntyped, isPrefill }: Reading = {},
 ): ModelRequest {

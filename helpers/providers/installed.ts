@@ -24,8 +24,8 @@ export interface Installed {
 export function startOf(
   { file, args: own = [], env }: Installed,
   args: string[],
-): Pick<Installed, 'env'> & { command(): Command; build(): Command } {
-  return { env, build: () => ({ file, args: own }), command: () => ({ file, args: [...own, ...args] }) };
+): Pick<Installed, 'env'> & { command(): Command } {
+  return { env, command: () => ({ file, args: [...own, ...args] }) };
 }
 
 const NODE_SCRIPT = /\.[cm]?js$/;

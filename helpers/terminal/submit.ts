@@ -21,6 +21,8 @@ const REDRAW_TIMEOUT_MS = 3000;
 const WORD_CHARACTER = /[\p{L}\p{N}]/gu;
 /** Enough to tell a text from what else is on the screen, and little enough to fit an input field. */
 const ENDING = 8;
+/** Fewer may be the bullet of a menu, and no password. */
+const FEWEST_DOTS = 3;
 
 /** Matches the end of a text as a program shows it, also where it has broken the line or drawn a border. */
 export function echoOf(text: string): RegExp {
@@ -38,7 +40,7 @@ async function pasteAndSee(terminal: Terminal, title: string, text: string): Pro
   await input.paste(title, text);
   if (!text.trim()) return;
   const handled = input.popUpsHandled;
-  const dots = new RegExp(`[*•●]{${Math.min([...text].length, ENDING)}}`, 'u');
+  const dots = new RegExp(`[*•●]{${Math.max(FEWEST_DOTS, Math.min([...text].length, ENDING))}}`, 'u');
   const patterns = [echoOf(text), STAND_IN, ...(options.echoes ? [] : [dots])];
   const signs = patterns.map((sign) => terminal.locate(sign, { after }));
   const holds = (): boolean => signs.some((sign) => sign.count() > 0);

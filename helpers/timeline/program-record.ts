@@ -8,7 +8,7 @@ export interface ProgramRecord {
   /** Unique within the test: `claude`, then `claude #2`. */
   name: string;
   commandLine: string;
-  /** Of a program under test: the file that ran, with the runner before it if it has one. */
+  /** Of the config's program: the file that ran, with the runner before it if it has one. */
   build?: string;
   startedAt: number;
   /** Standard output; for a terminal, all that it printed. */
