@@ -196,7 +196,11 @@ test('a server that connect does not look at, or a field that is left out, skips
   _scenario,
   mcp,
 }) => {
-  const provider = acme({ command: process.execPath, ready: undefined });
+  const provider = acme({
+    command: process.execPath,
+    ready: undefined,
+    resume: () => ({ lacks: 'only in a terminal' }),
+  });
   const skips = [];
   const { home, timeline, workspace } = _scenario;
   const parts = {
@@ -210,12 +214,39 @@ test('a server that connect does not look at, or a field that is left out, skips
 
   await failure(agent.ask('hi'));
   await failure(agent.launch());
+  await failure(agent.ask('hi', { resume: true }));
 
   expect(skips).toEqual([
     'the provider acme does not use extensions.mcpUrls in its connect',
     'the provider acme has no cli.ready',
+    'only in a terminal',
   ]);
 });
+
+{
+  const onProvider = on(
+    acme(
+      { command: 'sh', headless: () => ['-c', 'echo {} | sh ~/hook.sh'] },
+      {
+        hooks: {
+          events: { prompt: ['onPrompt'] },
+          files: (_scripts, _folders, commands) => ({ 'hook.sh': commands.prompt }),
+        },
+      },
+    ),
+  );
+
+  onProvider(
+    'the command that hooks.files is given blocks, and notes the run',
+    async ({ agent, workspace }) => {
+      await workspace.write({ 'no.mjs': 'console.error("Not now."); process.exit(2);' });
+      agent.configure({ hooks: { prompt: 'no.mjs' } });
+
+      expect(await agent.ask('hi')).toMatchObject({ exitCode: 2, stderr: 'Not now.\n' });
+      await expect(agent).toHaveRunHook({ event: 'prompt', exitCode: 2 });
+    },
+  );
+}
 
 const onPi = on('pi');
 

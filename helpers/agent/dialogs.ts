@@ -47,7 +47,7 @@ export class Dialogs {
       keys: [dialog[method]],
       pressAgainMs: dialog.pressAgainMs,
       isTaken: () => question.text() !== asked || progress.calls().length > calls,
-      note: `The provider's cli.permission.question still matches after the key in cli.permission.${method}.`,
+      note: `The provider's cli.permission.question still matches after the key in cli.permission.${method}. If the CLI drops an early key, set cli.permission.pressAgainMs.`,
     });
   }
 

@@ -40,6 +40,11 @@ export class Features {
     throw new Error(`The test cannot go on: ${reason}.`);
   }
 
+  /** What a provider gives for one kind of start. Skips if that is the reason why it cannot be had there. */
+  given<Value extends object>(value: Value | { lacks: string }): Value {
+    return 'lacks' in value ? this.skip(value.lacks) : value;
+  }
+
   /** Skips unless the provider has the feature. */
   need(feature: string): void {
     const reason = this.lack(feature);

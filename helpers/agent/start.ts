@@ -39,10 +39,10 @@ export function planStart(
   const files = findAttachments(attach, projectDir);
   const hasOwnMode = cli.modes?.flags?.some((flag) => hasFlag(own, flag)) ?? false;
   const mode = permissions && !hasOwnMode ? modeOf(permissions, kind, cli, features) : undefined;
-  const resuming = resume ? features.use('resume', 'resume')(kind, { homeDir, cwd }) : [];
+  const resuming = resume ? features.given(features.use('resume', 'resume')(kind, { homeDir, cwd })) : [];
   if (files.length > 0) features.need('attach');
   if (files.some(({ isImage }) => isImage)) features.need('images');
-  const attached = (files.length > 0 && cli.attach?.(files, kind)) || {};
+  const attached = features.given<Attached>((files.length > 0 && cli.attach?.(files, kind)) || {});
 
   const extra = [...(mode?.args ?? []), ...own, ...resuming, ...(attached.args ?? [])];
   const presets = (mode || hasOwnMode ? cli.modes?.presets : undefined) ?? [];
@@ -68,8 +68,7 @@ function modeOf(
   const feature = FEATURE_OF[permissions];
   if (feature) features.need(feature);
   const mode = modes?.[permissions] ?? features.skip(features.noField(`cli.modes.${permissions}`));
-  const args = mode[kind];
-  return Array.isArray(args) ? { args, cue: mode.cue } : features.skip(args.lacks);
+  return { args: features.given(mode[kind]), cue: mode.cue };
 }
 
 /** `flag` may name a value, as in `--agent plan`. In `args` a value may also follow an equals sign. */

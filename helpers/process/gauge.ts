@@ -29,7 +29,11 @@ export class Gauge {
   #peakBytes = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly tree: ProcessTree) {
+  /** `leastRestMs` is for a program that can be asked while it runs, and whose start no look should slow. */
+  constructor(
+    private readonly tree: ProcessTree,
+    private readonly leastRestMs = 0,
+  ) {
     if (processTable.usageOf) this.#rest();
   }
 
@@ -54,7 +58,7 @@ export class Gauge {
       this.#look();
       this.#rest();
     };
-    this.#timer = setTimeout(next, Math.max(SHORTEST_REST_MS, byAge)).unref();
+    this.#timer = setTimeout(next, Math.max(SHORTEST_REST_MS, this.leastRestMs, byAge)).unref();
   }
 
   #look(): void {

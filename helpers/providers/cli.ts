@@ -131,10 +131,10 @@ export interface ProviderCli {
   permission?: PermissionDialog;
   /** What the option `permissions` does. */
   modes?: PermissionModes;
-  /** The arguments that go on with the last session. They come after all other flags. */
-  resume?(kind: StartKind, place: { homeDir: string; cwd: string }): string[];
-  /** What the option `attach` does. */
-  attach?(files: Attachment[], kind: StartKind): Attached;
+  /** The arguments that go on with the last session. They come after all other flags. `lacks` skips the test. */
+  resume?(kind: StartKind, place: { homeDir: string; cwd: string }): string[] | { lacks: string };
+  /** What the option `attach` does. `lacks` skips the test. */
+  attach?(files: Attachment[], kind: StartKind): Attached | { lacks: string };
   /** How it puts the model's question to the user. */
   choice?: ChoiceDialog;
   /** How it compacts the conversation on request. */

@@ -44,8 +44,15 @@ export interface ProviderHooks {
   otherEvents?: string[];
   /** What the payload of `beforeTool` calls its shell. With this, a `shellHook` runs from that event. */
   shellTools?: string[];
-  /** The files in the home that make it run these scripts, as in a `Connection`. */
-  files(scripts: HookScripts, folders: Folders): Record<string, string | JsonObject>;
+  /**
+   * The files in the home that make it run these scripts, as in a `Connection`. `commands` has a shell command for
+   * each, which runs the script and notes the run for `hookCalls`.
+   */
+  files(
+    scripts: HookScripts,
+    folders: Folders,
+    commands: Partial<Record<HookEvent, string>>,
+  ): Record<string, string | JsonObject>;
   /** Left out for a CLI whose plugins have no command hooks. */
   commands?: CommandHooks;
 }

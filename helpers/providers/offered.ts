@@ -1,7 +1,8 @@
 // What a request tells the model about skills and sub-agents. CLIs put that in the system text, in a tool's
 // description or in a user message.
 import type { ModelRequest } from '../protocols/conversation.js';
-import { stringsIn } from '../text/json.js';
+import { check, is, kind } from '../text/check.js';
+import { asObject, stringsIn } from '../text/json.js';
 import { escapeRegExp } from '../text/pattern.js';
 import type { OfferedSkill, ProviderTools } from './tools.js';
 
@@ -18,8 +19,14 @@ export function contextOf({ system, toolDefinitions, messages }: ModelRequest): 
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
+const SKILL = kind('{ name }', (value) => typeof asObject(value)['name'] === 'string');
+
 export function skillsIn(request: ModelRequest, tools: ProviderTools | undefined): OfferedSkill[] {
-  if (tools?.skills) return tools.skills(request);
+  if (tools?.skills) {
+    const skills = tools.skills(request);
+    check("What the provider's tools.skills returns", skills, is.listOf(SKILL));
+    return skills;
+  }
   return [...contextOf(request).matchAll(/<skill>\s*<name>[^]*?<\/skill>/g)].map(([entry]) => {
     const field = (tag: string): string | undefined =>
       new RegExp(`<${tag}>([^]*?)</${tag}>`)

@@ -36,6 +36,8 @@ type TitledCall = Call & { title: string };
 /** Characters kept from each end of a terminal's output, and of its input. */
 export const TRANSCRIPT_LIMIT = 1_000_000;
 
+const GAUGE_REST_MS = 100;
+
 const VERBS = { type: 'Type', press: 'Press', paste: 'Paste', submit: 'Submit' };
 
 /** A program running in a real terminal. */
@@ -73,7 +75,7 @@ export class Terminal {
     });
     // Made second, so that the program is starting meanwhile.
     this.#screen = new Screen(options, timeline.secrets, (reply) => this.#pty.write(reply));
-    this.#gauge = new Gauge(start.tree);
+    this.#gauge = new Gauge(start.tree, GAUGE_REST_MS);
     const checkAlive = (title: string): void => this.#checkAlive(title);
     this.#input = new TerminalInput({
       pty: this.#pty,

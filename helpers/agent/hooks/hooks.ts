@@ -1,7 +1,13 @@
 import path from 'node:path';
 import { fs } from '../../libraries/lazy.js';
 import { applyConnection, type Extensions } from '../../providers/connection.js';
-import { ADAPTER_COMMAND, hookLogDir, SHELL_RELAY, shellRelaySource } from '../../providers/hook-scripts.js';
+import {
+  ADAPTER_COMMAND,
+  adaptersFor,
+  hookLogDir,
+  SHELL_RELAY,
+  shellRelaySource,
+} from '../../providers/hook-scripts.js';
 import {
   type DeclaredHook,
   HOOK_EVENTS,
@@ -206,8 +212,10 @@ export class Hooks {
       scripts.beforeTool = path.join(folders.homeDir, '.fleetwright', SHELL_RELAY);
       fs.outputFileSync(scripts.beforeTool, source);
     }
-    if (Object.keys(scripts).length > 0)
-      applyConnection({ files: hooks.files(scripts, folders) }, folders.homeDir);
+    if (Object.keys(scripts).length === 0) return;
+    const { adapters, files } = adaptersFor(scripts, folders, hooks.events);
+    const commands = Object.fromEntries(adapters.map(({ event, file }) => [event, nodeCommand(file)]));
+    applyConnection({ files: { ...files, ...hooks.files(scripts, folders, commands) } }, folders.homeDir);
   }
 
   #find(): DeclaredHook[] {

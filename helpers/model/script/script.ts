@@ -138,9 +138,9 @@ export class Script implements Backend {
     }
     if (request.compacts)
       return exchange.send(toReply(SUMMARY, this.context, request, exchange.body), request);
-    const { cli, tools, hooks } = this.context.provider ?? {};
-    // A CLI with hooks has a likelier reason to ask again.
-    const hint = cli && !tools?.finish && !hooks ? askedAgain(exchange) : undefined;
+    // A stop hook's reason is no new prompt, so it comes at a later turn.
+    const hint =
+      request.turn === 1 && !this.context.provider?.tools?.finish ? askedAgain(exchange) : undefined;
     exchange.reject(
       'no rule matches this request',
       this.#explainUnmatched(request) + (hint ? `\n${hint}` : ''),

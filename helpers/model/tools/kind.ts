@@ -3,6 +3,7 @@
 import path from 'node:path';
 import type { ToolCall, ToolResult } from '../../protocols/conversation.js';
 import type { NamedCall, ProviderTools, ToolKind } from '../../providers/tools.js';
+import { check, is, kind as wanted } from '../../text/check.js';
 import { asObject, asString, isObject, type JsonObject, parseJson } from '../../text/json.js';
 
 export interface Identified extends NamedCall {
@@ -48,7 +49,7 @@ function identifyOne(call: NamedCall, tools: ProviderTools): Identified {
   const [kind, sample] = samplesOf(tools).find(([, known]) => known?.name === call.name) ?? [
     isMcp(call.name, tools) ? 'mcp' : 'other',
   ];
-  const found = tools.identify?.(call) ?? {
+  const found = identified(call, tools) ?? {
     kind,
     values: Object.fromEntries(valuesAt(sample?.input, call.input)),
   };
@@ -102,4 +103,15 @@ export function mcpToolNames(
   if (longest) return [plainName(rest.slice(longest.length))];
   const pieces = rest.split(sign);
   return pieces.slice(1).map((_, at) => plainName(pieces.slice(at + 1).join(sign)));
+}
+
+const IDENTITY = wanted(
+  '{ kind, values } or undefined',
+  (value) => isObject(value) && isObject(value['values']),
+);
+
+function identified(call: NamedCall, tools: ProviderTools): ReturnType<Required<ProviderTools>['identify']> {
+  const found = tools.identify?.(call) ?? undefined;
+  check("What the provider's tools.identify returns", found, is.optional(IDENTITY));
+  return found;
 }
