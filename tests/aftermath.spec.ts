@@ -25,9 +25,11 @@ test('a process that is left is named, however it hides, and one that goes is no
 
   await expect(left).toHaveLeftProcesses();
   await expect(clean).not.toHaveLeftProcesses();
-  const message = await failure(expect(left).not.toHaveLeftProcesses(SOON));
+  const message = await failure(() => expect(left).not.toHaveLeftProcesses(SOON));
   expect(message).toMatch(/\d+ {2}sleep 601\n[^]*sleep 602; : \*{15}/);
-  expect(await failure(expect(clean).toHaveLeftProcesses())).toContain('nothing that it started is running');
+  expect(await failure(() => expect(clean).toHaveLeftProcesses())).toContain(
+    'nothing that it started is running',
+  );
   await expect(terminal).toHaveLeftProcesses();
 });
 
@@ -72,14 +74,14 @@ test('each mode that is left is named, and none that was put back', async ({ wor
   const mended = await workspace.launch(...sh(`was=$(stty -g); ${on}; stty raw -echo; ${off}; stty "$was"`));
   const reset = await workspace.launch(...sh(`${on}; printf '\\033c\\033[?25h'`));
 
-  const message = await failure(expect(broken).toBeRestored());
+  const message = await failure(() => expect(broken).toBeRestored());
 
   for (const name of [...MODES.map((mode) => mode[2]), 'raw mode is on', 'echo is off'])
     expect(message).toContain(name);
   await expect(broken).not.toBeRestored();
   await expect(mended).toBeRestored();
   await expect(reset).toBeRestored();
-  expect(await failure(expect(mended).not.toBeRestored())).toContain('Every mode is as it was');
+  expect(await failure(() => expect(mended).not.toBeRestored())).toContain('Every mode is as it was');
 });
 
 test('a hang-up reaches the program, beside another terminal, and ends the input', async ({ workspace }) => {
@@ -110,7 +112,7 @@ test('output and clears count from a mark', async ({ workspace, model }) => {
   const other = await workspace.launch(...printing('other'));
   await expect(terminal).toShow('one');
   await expect(terminal).not.toHaveCleared();
-  expect(await failure(expect(terminal).toHaveCleared(SOON))).toContain('has not been cleared');
+  expect(await failure(() => expect(terminal).toHaveCleared(SOON))).toContain('has not been cleared');
   const marks = [];
   for (const text of ['two', 'three', 'four']) {
     marks.push(terminal.mark());
@@ -122,7 +124,7 @@ test('output and clears count from a mark', async ({ workspace, model }) => {
   expect(terminal.output({ after: marks[1] })).toBe(frames[2] + frames[3]);
   expect(terminal.output()).toContain(`> one\x1b[2J\x1b[3J\x1b[Htwo\r\n${'*'.repeat(15)}`);
   await expect(terminal).toHaveCleared({ after: marks[2] });
-  expect(await failure(expect(terminal).not.toHaveCleared({ after: marks[2] }))).toMatch(
+  expect(await failure(() => expect(terminal).not.toHaveCleared({ after: marks[2] }))).toMatch(
     /erased this frame:\n.*\n│ three/,
   );
   expect(() => terminal.clears({ after: other.mark() })).toThrow('another terminal');

@@ -28,8 +28,10 @@ function agentIn(projects: ProjectUse[], agent: string): ProjectUse {
 
 export function chooseSubject(agent: string | undefined, command: string[], projects: ProjectUse[]): Subject {
   if (agent && command.length > 0) throw new Error(USAGE);
+  // A program with arguments and no name is called after its runner, such as `node`.
   const isMeant = (program?: Program): boolean =>
-    !!program && nameOf(program) === (command[0] ?? nameOf(program));
+    !!program &&
+    (command.length === 0 || command[0] === (program.args?.length ? program.name : nameOf(program)));
   const project = agent ? agentIn(projects, agent) : projects.find(({ program }) => isMeant(program));
   if (project) {
     const { provider, program, secrets } = project;
