@@ -22,6 +22,9 @@ const NEVER_RIGHT = [null, Symbol.iterator, () => true, Promise.resolve('up'), n
 
 /** For each matcher: its receiver, a right argument, and the wrong ones that are particular to it. */
 const MATCHERS = {
+  toBeRestored: ['terminal', undefined, [true]],
+  toHaveCleared: ['terminal', undefined, [1, { after: 0 }]],
+  toHaveLeftProcesses: ['result', undefined, [1, 'sleep']],
   toShow: ['terminal', 'up', [undefined, new RegExp(undefined), '', 1, {}]],
   toHaveInScrollback: ['terminal', 'up', [undefined, '', 1, {}]],
   toHaveWindowTitle: ['terminal', '', [undefined, 1, {}]],

@@ -97,7 +97,7 @@ export class ProcessTree {
     if (this.#known[0]) signalIfSame(this.#known[0], signal);
   }
 
-  /** Takes note of a signal that the system is about to send because of us. */
+  /** Takes note of a signal that may come because of what we have done. */
   expect(signal: NodeJS.Signals): void {
     this.#sent.add(signal);
   }

@@ -90,7 +90,8 @@ export function openPty(start: Start, size: Size, listener: PtyListener): Pty {
     isInLineMode: () => settingsOf(unix.ptsName).includes('icanon'),
     hangUp: () => {
       hasHungUp = true;
-      tree.expect('SIGHUP');
+      // Node 20 dies of the other two in any exit, since it cannot reset a terminal that has gone.
+      for (const signal of ['SIGHUP', 'SIGABRT', 'SIGSEGV'] as const) tree.expect(signal);
       unix._socket.destroy();
     },
     lastSettings: () => lastSettings,
