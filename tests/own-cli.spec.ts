@@ -18,6 +18,7 @@ test('a program has its variables, and a wrong command gets advice that fits', a
       .catch(({ message }) => message);
 
   expect((await cli.run(['A', 'B', 'TZ'], { env: { B: 'run' } })).stdout).toBe('own\nrun\n');
+  expect(_scenario.timeline.programs[0].build).toBe('printenv');
   expect(await advice(workspace.file('cli.ts').path)).toContain('it is TypeScript. Name the built file');
   expect(await advice('node dist/cli.js')).toContain("{ command: 'node', args: [ 'dist/cli.js' ] }");
   expect(await advice('dist/cli.js chat')).toContain("{ command: 'dist/cli.js', args: [ 'chat' ] }");

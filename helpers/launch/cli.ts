@@ -44,18 +44,20 @@ export class Cli {
     const [program, provider] = [this.#program, this.#provider];
     const flags = provider && program.providerFlag ? [program.providerFlag, provider.name] : [];
     const name = nameOf(program);
+    let build: string | undefined;
     return {
       call: { method: `cli.${way}`, args: [args, options] },
       name,
       takesLogin: true,
       env: program.env,
       label: commandLine(name, [...(program.args ?? []), ...flags, ...args]),
-      build: () => resolveProgram(program, this.#rootDir),
       command: () => {
         const resolved = resolveProgram(program, this.#rootDir);
+        build = commandLine(resolved.file, resolved.args);
         return { file: resolved.file, args: [...resolved.args, ...flags, ...args] };
       },
       connect: programConnection(provider),
+      onStart: (record) => void (record.build = build),
     };
   }
 }

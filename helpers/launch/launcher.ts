@@ -57,8 +57,6 @@ export interface Startable {
   /** Set over the connection's variables, and under those of the call. */
   env?: StartOptions['env'];
   command(): Command;
-  /** Of the config's program: the start of the command, which is the same for each run. */
-  build?(): Command;
   connect(endpoint: Endpoint): Connection;
   /** Gets the finished environment once the connection's files are written, and gives variables to set over it. */
   lastVariables?(env: Record<string, string>, cwd: string): Record<string, string>;
@@ -289,9 +287,7 @@ export class Launcher {
     );
     const entrance = confinement.entrance({ folders, cwd, files: filesOf(given, command), write });
 
-    const build = startable.build?.();
     const record = timeline.addProgram({
-      build: build && commandLine(build.file, build.args),
       name: startable.name ?? path.basename(given.file),
       commandLine: timeline.secrets.mask(describe(startable)),
       method: action.method,

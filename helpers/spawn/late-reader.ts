@@ -1,24 +1,12 @@
 // A program that exits without waiting for its output loses what did not fit into the pipe. A reader that empties the
 // pipe at once would hide that on most runs, and show it on some. This one lets the pipe stay full for a moment.
-import fs from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { Readable } from 'node:stream';
+import { readNow, scratch } from './read-now.js';
 
 const LATE_MS = 10;
-const PIPE_BYTES = 65_536;
 /** After this much it reads as fast as it can. */
 const LATE_BYTES = 512 * 1024;
-
-const scratch = Buffer.alloc(PIPE_BYTES);
-
-function readNow(fd: number): Buffer {
-  try {
-    return scratch.subarray(0, fs.readSync(fd, scratch));
-  } catch {
-    // EAGAIN: it is empty.
-    return scratch.subarray(0, 0);
-  }
-}
 
 /** Reads a pipe, late until `ended` aborts. Reading one byte tells that there is output, and makes no room for more. */
 export function lateReader(fd: number, ended: AbortSignal): Readable {

@@ -35,12 +35,11 @@ export function openPipes(): Pipe[] | undefined {
   if (!shell.pid) return undefined;
   try {
     const fileOf = (fd: number): string => `/proc/${shell.pid}/fd/${fd}`;
-    for (
-      const deadline = performance.now() + GIVE_UP_MS;
-      !fs.existsSync(fileOf(9));
-      Atomics.wait(NEVER, 0, 0, 0.05)
-    )
+    const deadline = performance.now() + GIVE_UP_MS;
+    while (!fs.existsSync(fileOf(9))) {
       if (performance.now() > deadline) throw new Error('/bin/sh made no pipes for it');
+      Atomics.wait(NEVER, 0, 0, 0.05);
+    }
     const files = HELD.map(fileOf);
     return files.every((file) => fs.statSync(file).isFIFO()) ? files.map(open) : undefined;
   } finally {

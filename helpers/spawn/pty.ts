@@ -10,6 +10,7 @@ import type { ProcessTree } from '../process/tree.js';
 import type { Size } from '../screen/frame.js';
 import { keepFromChildren } from './inheritance.js';
 import type { Start } from './piped.js';
+import { readNow } from './read-now.js';
 import { hasExecuted, starting } from './start-failure.js';
 import { settingsOf } from './tty-settings.js';
 
@@ -47,7 +48,6 @@ interface WindowsPty extends NodePty.IPty {
 
 /** A pty holds less than this many reads; the bound is for a surviving child that keeps writing. */
 const DRAIN_READS = 64;
-const drainBuffer = Buffer.alloc(65_536);
 
 export function openPty(start: Start, size: Size, listener: PtyListener): Pty {
   const { command, entrance, cwd, env, tree, record } = start;
@@ -140,9 +140,9 @@ function readToTheEnd(pty: UnixPty, listener: PtyListener, beforeClose: () => vo
   socket.destroy = (error) => {
     if (socket.destroyed) return socket;
     for (let reads = 0; reads < DRAIN_READS; reads++) {
-      const length = readNow(pty.fd);
-      if (length === 0) break;
-      listener.onOutput(decoder.write(drainBuffer.subarray(0, length)));
+      const bytes = readNow(pty.fd);
+      if (bytes.length === 0) break;
+      listener.onOutput(decoder.write(bytes));
     }
     listener.onOutput(decoder.end());
     beforeClose();
@@ -154,15 +154,6 @@ function readToTheEnd(pty: UnixPty, listener: PtyListener, beforeClose: () => vo
     get: () => false,
     set: () => setImmediate(() => socket.destroy()),
   });
-}
-
-function readNow(fd: number): number {
-  try {
-    return fs.readSync(fd, drainBuffer);
-  } catch {
-    // EIO or EAGAIN: it is empty.
-    return 0;
-  }
 }
 
 /** Writes at once. node-pty writes from a thread, which is slower and can land after the pty was closed. */

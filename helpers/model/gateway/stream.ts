@@ -1,5 +1,5 @@
 // What a scripted stream is made of, before any of it is sent.
-import { arrayItem, type Codec, sse } from '../../protocols/codec.js';
+import { arrayItem, type Codec, halves, sse } from '../../protocols/codec.js';
 import type { Hold, ModelRequest, Reply } from '../../protocols/conversation.js';
 import { asString, isPlainObject, type JsonObject } from '../../text/json.js';
 
@@ -31,11 +31,6 @@ export function* inPieces(parts: Iterable<StreamPart>, size: number): Iterable<S
   yield* flush();
 }
 
-function firstHalf(text: string): string {
-  const characters = [...text];
-  return characters.slice(0, Math.ceil(characters.length / 2)).join('');
-}
-
 /**
  * The start of an answer's stream: its first piece of text, or half of its only one, or else half of its events. It
  * ends inside the event that follows.
@@ -43,10 +38,11 @@ function firstHalf(text: string): string {
 export function cutStream(reply: Reply, request: ModelRequest, codec: Codec): string {
   const [first, ...others] = reply.content.filter((part) => typeof part === 'string');
   const place: Hold = { pass: () => Promise.resolve() };
-  const opening = others.length > 0 ? first : first && firstHalf(first);
+  const opening = others.length > 0 ? first : first && halves(first)[0];
   const content = opening ? [opening, place, '…'] : [];
   const parts = [...codec.stream({ ...reply, content }, request)];
   const events = parts.filter((part) => typeof part === 'string');
   const whole = opening ? parts.indexOf(place) : Math.floor(events.length / 2);
-  return events.slice(0, whole).join('') + firstHalf(events[whole] ?? '');
+  const [torn = ''] = halves(events[whole] ?? '');
+  return events.slice(0, whole).join('') + torn;
 }

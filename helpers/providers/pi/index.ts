@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type JsonObject } from '../../text/json.js';
+import type { JsonObject } from '../../text/json.js';
 import { selfAndAncestors } from '../../process/command.js';
 import { type Endpoint, mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';

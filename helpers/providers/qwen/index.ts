@@ -1,4 +1,4 @@
-import { type JsonObject } from '../../text/json.js';
+import type { JsonObject } from '../../text/json.js';
 import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
