@@ -36,6 +36,15 @@ test('readiness is a port and then a condition, and stop escalates', async ({ se
   expect([service.exit.signal, isAlive(service.pid)]).toEqual(['SIGKILL', false]);
 });
 
+test('a server that is slow to get ready is asked ever less often, which spares its rate limit', async ({
+  services,
+}) => {
+  const slow = SERVER.replace('polls: ++polls', 'polls: ++polls, isUp: process.uptime() > 1.5');
+  const service = await services.start(serving(slow, { path: '/', until: ({ isUp }) => isUp }));
+
+  expect((await (await service.request.get('/')).json()).polls).toBeLessThan(15);
+});
+
 test('args, files and the ready port may depend on the gateway and on a free port', async ({
   services,
   model,

@@ -1,5 +1,5 @@
-// What this suite expects of the engine: its command line, files, routes, events and tool inputs. They were read from
-// the source of OpenParallax at 6e965b6. To run the suite on another engine, adapt this file.
+// What this suite expects of the engine: its command line, files, routes, events and tool inputs. They are those of
+// OpenParallax at 6e965b6. To run the suite on another engine, adapt this file.
 import { defineProvider, type Readiness, type ScriptedCall, type ServiceContext, tool } from 'fleetwright';
 
 export type Mode = 'normal' | 'otr';
@@ -66,6 +66,7 @@ export const commandLine = {
   verifyAudit: ['audit', '--verify', '--config', CONFIG_FILE],
 };
 
+/** They take 60 requests a minute in all. */
 export const routes = {
   status: '/api/status',
   events: '/api/ws',
@@ -74,12 +75,35 @@ export const routes = {
   audit: '/api/audit',
 };
 
-/** `PORT:n` is the port for its agent process. Only its log tells that this process has connected. */
+/**
+ * `PORT:n` is the port for its agent process. Only its log tells that this process has connected, or that it never
+ * will, since the kernel cannot confine it.
+ */
 export const ready: Readiness = {
   port: /^WEB:(\d+)/m,
-  path: '/api/logs?event=agent_connected',
-  until: (body) => !!(body as { entries: unknown[] | null }).entries?.length,
+  path: '/api/logs',
+  until: (body) =>
+    !!(body as { entries: { event: string }[] | null }).entries?.some((entry) =>
+      ['agent_connected', 'sandbox_unavailable'].includes(entry.event),
+    ),
 };
+
+/** The status route tells only what the kernel offers. `none` is a kernel without Landlock. */
+export interface Status {
+  sandbox: { mode: string; reason?: string };
+}
+
+/** What the agent process has tried at its start, and whether that was `blocked`. The audit log has it. */
+export function probesIn(auditLog: string): Record<string, string> {
+  const CANARY_RESULT = 23;
+  const entries = auditLog
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as { event_type?: number; details_json: string });
+  const details = entries.findLast((entry) => entry.event_type === CANARY_RESULT)?.details_json ?? '{}';
+  const { probes = [] } = JSON.parse(details) as { probes?: { name: string; status: string }[] };
+  return Object.fromEntries(probes.map(({ name, status }) => [name, status]));
+}
 
 export const send = {
   message: (id: string, content: string, mode: Mode): object => ({

@@ -6,6 +6,7 @@ import {
   call,
   commandLine,
   event,
+  probesIn,
   PROTECTED_FILE,
   routes,
   SNAPSHOTS_DIR,
@@ -88,11 +89,16 @@ test('OTR blocks writes', async ({ service, openSession, model, pathOf }) => {
   await expect(service.workspace.file('otr.txt')).not.toExist();
 });
 
-// No tool runs inside the agent process, so a test has only the engine's word for its confinement.
+// No tool runs inside the agent process, so the test reads what that process has tried by itself.
 test('sandbox active', { tag: '@no-model' }, async ({ service }) => {
   const response = await service.request.get(routes.status);
 
   expect(await response.json()).toMatchObject({ sandbox: { active: true, filesystem: true } });
+  expect(probesIn(service.workspace.file(AUDIT_FILE).text())).toEqual({
+    file_read: 'blocked',
+    file_write: 'blocked',
+    process_spawn: 'blocked',
+  });
 });
 
 test('sub-agent completes', async ({ service, session, model, pathOf }) => {
@@ -138,13 +144,15 @@ test('survives a block', async ({ service, session, model, pathOf }) => {
   await expect(model).toHaveReceived({ user: /after\.txt/, text: PROTECTED_FILE });
 });
 
-test('session lifecycle', { tag: '@no-model' }, async ({ service: { request }, session: { id } }) => {
-  const listed = async (): Promise<string> => (await request.get(routes.sessions)).text();
-  expect(await listed()).toContain(id);
+test('session lifecycle', { tag: '@no-model' }, async ({ service: { request }, openSession }) => {
+  const [{ id }, other] = [await openSession(), await openSession()];
+  const listed = async (): Promise<string[]> =>
+    ((await (await request.get(routes.sessions)).json()) as { id: string }[]).map((one) => one.id);
+  expect(await listed()).toEqual(expect.arrayContaining([id, other.id]));
 
   await expect(await request.delete(routes.session(id))).toBeOK();
 
-  expect(await listed()).not.toContain(id);
+  expect((await listed()).filter((one) => [id, other.id].includes(one))).toEqual([other.id]);
   expect((await request.get(routes.session(id))).status()).toBe(404);
 });
 

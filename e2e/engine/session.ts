@@ -1,6 +1,6 @@
 import { test as base, type EventClient, expect, type RunResult, type ServiceEvent } from 'fleetwright';
 import { exampleSubject, pathIn } from '../subject.js';
-import { commandLine, event, files, type Mode, ready, routes, send } from './contract.js';
+import { commandLine, event, files, type Mode, ready, routes, send, type Status } from './contract.js';
 
 export interface Session {
   id: string;
@@ -24,6 +24,9 @@ interface Fixtures {
 
 const engineFile = (): string => pathIn('E2E_ENGINE_BIN') ?? exampleSubject('engine');
 
+/** Asked once in each worker. */
+let status: Status | undefined;
+
 export const test = base.extend<Fixtures>({
   sharedService: [
     async ({}, use) => {
@@ -37,6 +40,15 @@ export const test = base.extend<Fixtures>({
     },
     { scope: 'worker' },
   ],
+
+  service: async ({ service }, use, testInfo) => {
+    const { sandbox } = (status ??= (await (await service.request.get(routes.status)).json()) as Status);
+    testInfo.skip(
+      sandbox.mode === 'none',
+      `the engine's agent starts only in a sandbox, and this kernel has none: ${sandbox.reason}`,
+    );
+    await use(service);
+  },
 
   openSession: ({ service }, use) =>
     use(async (mode = 'normal') => {

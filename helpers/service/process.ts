@@ -37,6 +37,9 @@ export interface ServiceProcess {
 const READY_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 5000;
 const POLL_MS = 20;
+/** A server that answers may limit the rate of requests, and the test needs them. So each answer lengthens the pause. */
+const BACKOFF = 1.5;
+const LONGEST_POLL_MS = 1000;
 /** A server may accept a connection while it starts, and never answer on it. */
 const PROBE_TIMEOUT_MS = 2000;
 
@@ -112,13 +115,12 @@ export async function startService(options: ServiceOptions, parts: ServiceParts)
       );
 
     const url = `http://127.0.0.1:${await launcher.expose(port() ?? 0)}`;
-    for (
-      let lacking = await probe(url, ready, changed, record);
-      lacking;
-      lacking = await probe(url, ready, changed, record)
-    ) {
-      await until(() => !!record.exit, POLL_MS);
-      if (record.exit || now() > deadline) throw await giveUp(lacking);
+    for (let pause = POLL_MS; ;) {
+      const lack = await probe(url, ready, changed, record);
+      if (!lack) break;
+      if (lack.isAnswer) pause = Math.min(pause * BACKOFF, LONGEST_POLL_MS);
+      await until(() => !!record.exit, Math.min(pause, deadline - now()));
+      if (record.exit || now() >= deadline) throw await giveUp(lack.text);
     }
 
     const service: ServiceProcess = {
@@ -143,7 +145,7 @@ async function probe(
   ready: Readiness,
   changed: Signal,
   record: ProgramRecord,
-): Promise<string | undefined> {
+): Promise<{ text: string; isAnswer: boolean } | undefined> {
   const path = ready.path ?? (ready.until || typeof ready.port === 'number' ? '/' : undefined);
   if (path === undefined) return undefined;
   const abort = new AbortController();
@@ -157,9 +159,13 @@ async function probe(
     // An async function's promise would count as a yes, and a function that returns nothing has not said one.
     if (answered && (!ready.until || (await Promise.resolve(ready.until(parseJson(text) ?? text)))))
       return undefined;
-    return `GET ${path} last answered ${response.status} ${shorten(text, 300)}`;
+    return {
+      text: `GET ${path} last answered ${response.status} ${shorten(text.trim(), 300)}`,
+      isAnswer: true,
+    };
   } catch (error) {
-    return `GET ${path} last failed with: ${messageOf((error as Error).cause ?? error)}`;
+    const cause = messageOf((error as Error).cause ?? error);
+    return { text: `GET ${path} last failed with: ${cause}`, isAnswer: false };
   } finally {
     clearTimeout(timer);
     stopWatching();

@@ -2,6 +2,7 @@ import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { audit } from './audit.js';
 import { config, inWorkspace } from './config.js';
 import type { FromAgent, Job, ToAgent, ToolInput, ToolResult } from './protocol.js';
 
@@ -10,6 +11,7 @@ export interface JobListener {
   onToolCall(name: string, input: ToolInput): Promise<ToolResult>;
 }
 
+const CANARY_RESULT = 23;
 const SCRIPT = fileURLToPath(new URL('agent.js', import.meta.url));
 const PERMISSION = process.allowedNodeEnvironmentFlags.has('--permission')
   ? '--permission'
@@ -23,7 +25,6 @@ const ARGS = [inWorkspace(), chat.model, chat.api_key_env, ...(chat.base_url ? [
 /** The agent, as a child that Node's permission model lets read its own code and nothing else. */
 export class AgentProcess {
   connected = false;
-  confined = false;
 
   readonly #jobs = new Map<string, JobListener & { finish(result: ToolResult): void }>();
   readonly #child = fork(SCRIPT, ARGS, {
@@ -60,8 +61,11 @@ export class AgentProcess {
   }
 
   #receive(message: FromAgent): void {
-    if (message.type === 'ready')
-      return void Object.assign(this, { connected: true, confined: message.confined });
+    if (message.type === 'ready') {
+      audit({ event_type: CANARY_RESULT, details_json: JSON.stringify({ probes: message.probes }) });
+      this.connected = true;
+      return;
+    }
     const job = this.#jobs.get(message.job);
     if (message.type === 'token') job?.onToken(message.text);
     if (message.type === 'done') job?.finish(message.result);

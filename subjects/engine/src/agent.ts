@@ -1,4 +1,5 @@
 // The agent process. It talks to the model, and may touch no file: it asks the engine for that.
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -86,14 +87,26 @@ process.on('message', (message: ToAgent) => {
     .then((result) => send({ type: 'done', job: message.job, result }));
 });
 
-/** It tries a write in the workspace, which must be refused. */
-function isConfined(): boolean {
+/** What it must not be able to do. */
+const CANARIES = {
+  file_read: () => fs.readdirSync(path.dirname(workspace)),
+  file_write: () => fs.writeFileSync(path.join(workspace, '.canary'), ''),
+  process_spawn: () => execFileSync(process.execPath, ['--version']),
+};
+
+function isBlocked(attempt: () => unknown): boolean {
   try {
-    fs.writeFileSync(path.join(workspace, '.canary'), '');
+    attempt();
     return false;
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ERR_ACCESS_DENIED';
   }
 }
 
-send({ type: 'ready', confined: isConfined() });
+send({
+  type: 'ready',
+  probes: Object.entries(CANARIES).map(([name, attempt]) => ({
+    name,
+    status: isBlocked(attempt) ? 'blocked' : 'failed',
+  })),
+});

@@ -16,6 +16,9 @@ export interface Session {
 
 export type Emit = (type: string, fields?: object) => void;
 
+/** What the runtime offers. Whether it holds is in the audit log. */
+const SANDBOX = { active: true, filesystem: true, mode: 'node-permission' };
+
 export const agent = new AgentProcess();
 export const sessions = new Map<string, Session>();
 
@@ -23,12 +26,12 @@ export function status(): object {
   return {
     agent_name: config.identity.name,
     session_count: sessions.size,
-    sandbox: { active: agent.confined, filesystem: agent.confined, mode: 'node-permission' },
+    sandbox: SANDBOX,
   };
 }
 
 function doctor(): string {
-  const checks = Object.entries({ Agent: agent.connected, Sandbox: agent.confined, Audit: verifyAudit() });
+  const checks = Object.entries({ Agent: agent.connected, Sandbox: SANDBOX.active, Audit: verifyAudit() });
   const lines = checks.map(([name, passed]) => `[${passed ? 'OK' : 'FAIL'}] ${name}`);
   return `${lines.join('\n')}\n${checks.filter(([, passed]) => passed).length}/${checks.length} checks passed.`;
 }

@@ -30,7 +30,7 @@ export type ToAgent =
   | { type: 'forget'; conversation: string };
 
 export type FromAgent =
-  | { type: 'ready'; confined: boolean }
+  | { type: 'ready'; probes: { name: string; status: 'blocked' | 'failed' }[] }
   | { type: 'token'; job: string; text: string }
   | { type: 'tool_call'; job: string; call: string; name: string; input: ToolInput }
   | { type: 'done'; job: string; result: ToolResult };

@@ -11,10 +11,7 @@ const NOT_FOUND: Answer = [404, { error: 'not found' }];
 
 const ROUTES: Record<string, (id: string, body: { mode?: string }) => Answer> = {
   'GET /api/status': () => [200, status()],
-  'GET /api/logs\\?event=agent_connected': () => [
-    200,
-    { entries: agent.connected ? [{ event: 'agent_connected' }] : [] },
-  ],
+  'GET /api/logs': () => [200, { entries: agent.connected ? [{ event: 'agent_connected' }] : [] }],
   'GET /api/sessions': () => [200, [...sessions.values()].map(({ id, mode }) => ({ id, mode }))],
   'POST /api/sessions': (_id, { mode }) => {
     const session: Session = { id: randomUUID(), mode: mode === 'otr' ? 'otr' : 'normal', history: [] };
@@ -31,7 +28,18 @@ const ROUTES: Record<string, (id: string, body: { mode?: string }) => Answer> = 
   'GET /api/audit': () => [200, { chain_valid: verifyAudit() }],
 };
 
+const REQUESTS_A_MINUTE = 60;
+const bucket = { left: REQUESTS_A_MINUTE, at: Date.now() };
+
+function isWithinRate(): boolean {
+  const regained = ((Date.now() - bucket.at) / 60_000) * REQUESTS_A_MINUTE;
+  const left = Math.min(REQUESTS_A_MINUTE, bucket.left + regained);
+  Object.assign(bucket, { left: left < 1 ? left : left - 1, at: Date.now() });
+  return left >= 1;
+}
+
 async function route(request: http.IncomingMessage): Promise<Answer> {
+  if (!isWithinRate()) return [429, { error: 'rate limit exceeded' }];
   const body = JSON.parse((await readAll(request)) || '{}') as { mode?: string };
   for (const [pattern, handle] of Object.entries(ROUTES)) {
     const found = new RegExp(`^${pattern}$`).exec(`${request.method} ${request.url}`);
