@@ -290,7 +290,7 @@ test('the judge is believed only with a quote that is there', async ({ inner, mo
       description: 'echoed',
       passed: false,
       modelJudged: true,
-      reason: expect.stringContaining('not in the evidence'),
+      reason: expect.stringContaining('is from the prompt'),
     },
     {
       description: 'silent',

@@ -1,37 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { evalCases, expect, test as base } from 'fleetwright';
-import { findEvals } from '../helpers/evals/find.js';
+import { evalCases, expect } from 'fleetwright';
 import { grade } from '../helpers/evals/grade.js';
-import { planEval } from '../helpers/evals/plan.js';
 import { identify } from '../helpers/model/tools/kind.js';
 import { providerOf } from '../helpers/providers/registry.js';
-
-const json = (value) => JSON.stringify(value, null, 2);
-const skill = (name) => `---\nname: ${name}\ndescription: Does it.\n---\nDo it.\n`;
-const PLUGIN = { '.claude-plugin/plugin.json': '{ "name": "p" }', 'skills/greet/SKILL.md': skill('greet') };
-const ANY = { type: 'regex', pattern: '.' };
-
-/** JSON is YAML too. */
-const caseOf = (graders, more = {}) =>
-  json({
-    execution: { prompt: 'hi' },
-    graders: graders.map((one, at) => ({ name: `g${at}`, ...one })),
-    ...more,
-  });
-
-const test = base.extend({
-  /** The evals of a plugin with these files, by name. */
-  read: ({ workspace }, use) =>
-    use(async (files) => {
-      await workspace.write({ ...PLUGIN, ...files });
-      return Object.fromEntries(findEvals(workspace.projectDir).map((one) => [one.name, one]));
-    }),
-});
-
-const faultsOf = (evals) =>
-  Object.values(evals).map(({ task }) => task.message?.replace(/^.*?evals\//, '') ?? 'sound');
-const planOf = ({ task, suite }, agent) => planEval(task, suite, providerOf(agent), { compares: true });
+import { ANY, caseOf, faultsOf, json, planOf, skill, test } from './support/eval-files.js';
 
 test('evals.json and trigger sets are read in each spelling, as people save them', async ({ read }) => {
   const list = `// ours\r\n{ "evals": [
@@ -138,6 +111,7 @@ test('a broken file or entry fails alone, with its line', async ({ read, workspa
       'h/case.yaml:12: ../x is outside the project',
       'i/case.yaml:5: a case may set only EVAL_* variables',
       'j/case.yaml:13: the key "scafold_script" is unknown',
+      'it is a link that leads outside project',
     ].map((start) => expect.stringContaining(start)),
   );
 });
@@ -150,9 +124,9 @@ test('what cannot carry over is skipped by name, and leaves no case that could p
     'evals/only/case.yaml': caseOf([fired]),
     'evals/resumes/case.yaml': caseOf([ANY], { context: { history_file: 'h.jsonl' } }),
     'evals/mocked/case.yaml': caseOf([ANY]),
-    'evals/mocked/mocks/server/tool.md': '',
+    'evals/mocked/mocks/server/tool.md': '---\ntype: agent\n---\nAnswer as a tracker.',
     'evals/evals.json': json([
-      { name: 'empty', prompt: 'a', assertions: [{ type: 'contains', value: 'a' }] },
+      { name: 'empty', prompt: 'a', assertions: [{ type: 'command', command: 'true' }] },
     ]),
   });
 

@@ -4,14 +4,14 @@ import { attachEvidence } from '../fixtures/report/attachments.js';
 import { applyConnection } from '../helpers/providers/connection.js';
 import { Scenario } from '../helpers/scenario/scenario.js';
 import { diffSince } from '../helpers/workspace/diff.js';
-import { FIRST_COMMIT } from '../helpers/workspace/git.js';
+import { EMPTY_TREE } from '../helpers/workspace/git.js';
 import { readOwner, writeOwner } from '../helpers/workspace/owner.js';
 import { spec, test } from './support/inline-project.js';
 import { errorOf, takeDoubts } from './support/programs.js';
 
 const MEGABYTE = 2 ** 20;
 
-const diffOf = (workspace, limit, base = FIRST_COMMIT) =>
+const diffOf = (workspace, limit, base = EMPTY_TREE) =>
   diffSince(base, workspace.projectDir, { PATH: process.env.PATH, TMPDIR: workspace.artifactsDir }, limit);
 
 test('a huge file is named and not read, and a large one comes after the small ones', async ({

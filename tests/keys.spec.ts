@@ -60,7 +60,7 @@ test('a token goes to the host beside it as a bearer, and a local server gets no
   };
 
   await ask({ ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: OWN });
-  const refused = await ask({ E2E_BASE_URL: url });
+  const refused = await ask({ E2E_VENDOR: 'anthropic', E2E_BASE_URL: url });
   server.close().closeAllConnections();
 
   expect(seen).toEqual([

@@ -68,7 +68,7 @@ test('eval says what it spends on and has a cap, and a local model is free', asy
   await expect(plan({ E2E_MODEL: 'home-made' })).rejects.toThrow('a cap of $5.00 cannot be kept');
   expect((await plan({ E2E_MODEL: 'home-made', E2E_RUN_MAX_TOKENS: '9' }))[0]).toContain('stops at 9 tokens');
   expect((await plan({ E2E_MODEL: 'home-made', E2E_BASE_URL: 'http://127.0.0.1:1' }))[0]).toContain(
-    'which are free',
+    'for nothing',
   );
 });
 

@@ -120,6 +120,7 @@ test.describe(() => {
 
   test('a timed-out test leaves nothing', () => {
     expect(run.byTitle.late.status).toBe('timedOut');
+    expect(run.byTitle.late.annotations).not.toHaveProperty('warning');
     expect(isLeft('late')).toBe(false);
     expect(run.leftovers()).toEqual(workspacesOf('killed'));
   });

@@ -116,6 +116,8 @@ test('the built package reaches a vendor and Ollama through a proxy, and names o
     'CONNECT other.test:443',
     'CONNECT other.test:443',
     'GET http://ollama.test:11434/api/tags undefined',
+    'POST http://ollama.test:11434/api/chat undefined',
+    'GET http://ollama.test:11434/api/ps undefined',
     'POST http://ollama.test:11434/v1/chat/completions undefined',
   ]);
   expect(stderr).toContain(`spends on openai at https://vendor.test through http://${at}, model`);

@@ -53,6 +53,47 @@ test('noise is no change', () => {
   expect(noise.filter((pair) => !agrees(pair))).toEqual([]);
 });
 
+const LISTING = (user, rights, folder) =>
+  `total ${folder / 512}\ndrwx${rights} 2 ${user} ${user} ${folder} Jan  5 10:15 src\n-rw-${rights} 1 ${user} ${user}  23 Jan  5 10:15 a.txt`;
+const agreesAfter = ([name, input, before, now]) => {
+  const steps = (toolResult) => [{ model: { calls: [{ id: '1', name, input }] } }, { toolResult }];
+  return compare(steps(before), steps(now), rules).agreed === 2;
+};
+
+test('the order of a search, and who ran a command, are no change', () => {
+  const same = [
+    [
+      'bash',
+      { command: 'cd src && grep -rn todo .' },
+      'Output: a:1:todo\nb:2:todo',
+      'Output: b:2:todo\na:1:todo',
+    ],
+    ['bash', { command: 'echo all\nfind .' }, './a\n./b', './b\n./a'],
+    ['Glob', { pattern: '*' }, 'a\nb', 'b\na'],
+    ['bash', { command: 'ls -l' }, LISTING('root', 'r--r--', 4096), LISTING('runner', 'rw-r--', 512)],
+    ['bash', { command: 'ls -l' }, '-rw-r--r-- 1 a a 3 Dec 31 22:17 a', '-rw-r--r-- 1 a a 3 Jan  1 09:00 a'],
+    ['bash', { command: 'whoami; id' }, 'root\nuid=0(root) gid=0(root)', 'ann\nuid=501(ann) gid=20(staff)'],
+    ['Bash', {}, 'See <temp>/claude-0/tasks', 'See <temp>/claude-1001/tasks'],
+  ];
+  const changed = [
+    ['bash', { command: 'cat steps' }, 'a\nb', 'b\na'],
+    ['bash', { command: 'grep x list | sort -n' }, '1\n2', '2\n1'],
+    ['bash', { command: 'grep -r todo' }, 'a:1\nb:2', 'a:2\nb:1'],
+    ['Glob', { pattern: '*' }, 'a\nb', 'a'],
+    [
+      'bash',
+      { command: 'ls -l' },
+      LISTING('root', 'r--r--', 4096),
+      LISTING('ann', 'r--r--', 4096).replace('23', '24'),
+    ],
+    ['bash', { command: 'ls -l' }, '-rwxr-xr-x 1 a a 5 Jan 5 run.sh', '-rw-r--r-- 1 a a 5 Jan 5 run.sh'],
+    ['bash', { command: 'cat id' }, 'open', 'closed'],
+  ];
+
+  expect(same.filter((one) => !agreesAfter(one))).toEqual([]);
+  expect(changed.filter(agreesAfter)).toEqual([]);
+});
+
 const CARRIED = [
   ['session ID 63528', 'session ID 7', { session_id: 63528 }, { session_id: 7 }],
   [

@@ -149,13 +149,13 @@ export class Agent {
    * is skipped when the folder has nothing for this CLI.
    */
   install(dir: string | URL, options: InstallOptions = {}): Promise<void> {
-    return this.installWithout(dir, undefined, options);
+    return this.installWithout(dir, {}, options);
   }
 
-  /** Installs a copy that lacks these files and folders. @internal */
+  /** Installs a copy that lacks these files, folders and MCP servers. @internal */
   installWithout(
     dir: string | URL,
-    hidden: string[] | undefined,
+    lacking: Pick<Installer, 'hidden' | 'hiddenServers'>,
     options: InstallOptions = {},
   ): Promise<void> {
     return rejecting(() => {
@@ -172,7 +172,7 @@ export class Agent {
         { title: `Install ${path.basename(source)}${leftOut}`, method: 'agent.install', args: [dir] },
         async () => {
           for (const group of releasesOf(plugins))
-            insist(group, await this.installRelease(group, { hidden }), this.provider);
+            insist(group, await this.installRelease(group, lacking), this.provider);
         },
       );
     });
@@ -181,7 +181,7 @@ export class Agent {
   /** What the CLI refuses is told, and not thrown. @internal */
   async installRelease(
     plugins: [Plugin, ...Plugin[]],
-    more: Pick<Installer, 'hidden' | 'config'>,
+    more: Pick<Installer, 'hidden' | 'hiddenServers' | 'config'>,
   ): Promise<Installation> {
     const { folders, timeline, launcher, backends } = this.#parts;
     for (const { dir } of plugins) launcher.hideKeysIn(dir);

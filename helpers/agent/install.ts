@@ -12,6 +12,7 @@ import { answersFor } from '../plugin/options.js';
 import { packedFiles } from '../plugin/packed.js';
 import { blocksOf, codeFiles, entryOf, mcpServersOf, skillFolders } from '../plugin/parts.js';
 import { addManifests, type Layout, layOut, standInName } from '../plugin/release.js';
+import { removeServers } from '../plugin/remove-servers.js';
 import { commandLine } from '../process/command.js';
 import { Refusal } from '../providers/plugin-talk.js';
 import type { Listing, PluginSupport, Release, Runner } from '../providers/plugins.js';
@@ -34,6 +35,8 @@ export interface Installer extends Copier {
   runner(binDir: string): Runner;
   /** What the plugins' user has answered to their questions. */
   config?: Record<string, string>;
+  /** For an eval: the MCP servers that the copy leaves out. */
+  hiddenServers?: string[];
   /** Lets the test's programs reach a port on loopback. */
   admit(port: number): Promise<void>;
 }
@@ -86,6 +89,8 @@ async function installRelease(
 ): Promise<Installation> {
   const [first] = plugins;
   addManifests(plugins, layout, support);
+  const { hiddenServers = [] } = installer;
+  if (hiddenServers.length > 0) for (const plugin of plugins) removeServers(hiddenServers, plugin, layout);
   const served = await serveRepository(layout.dir);
   const binDir = path.join(installer.folders.homeDir, '.fleetwright', 'npm', slug(first.name));
   const release: Release = {
@@ -96,7 +101,7 @@ async function installRelease(
       name: plugin.name,
       dir: layout.placeOf(plugin),
       manifest: plugin.format?.manifest ?? '',
-      mcpServers: Object.keys(mcpServersOf(plugin)),
+      mcpServers: Object.keys(mcpServersOf(plugin)).filter((name) => !hiddenServers.includes(name)),
       code: codeFiles(plugin).map((file) => layout.placeOf({ dir: file })),
       isEntered: !!entryOf(plugin),
       options: Object.fromEntries(

@@ -31,7 +31,7 @@ function howToGoLive({ runs, cases }: EvalReport, command: string): string {
       ? `A live one would make ${runs} runs on ${agents.join(', ')}, and the judge's calls on top.`
       : 'A live one would make no run, since no case can run on an installed agent.';
   return `There is no score: E2E_LLM is mock, so only the files were read. ${size}
-  E2E_LLM=record ${command}   # needs an API key, and spends tokens once
+  E2E_LLM=record ${command}   # needs an API key or a local model, and spends tokens once
   E2E_LLM=replay ${command}   # the same table again, for nothing`;
 }
 

@@ -27,7 +27,7 @@ export interface PluginRequest {
 
 export interface ChosenAgents {
   /** `missing` is set for one that was named and is not installed. */
-  agents: { provider: Provider; missing?: string }[];
+  agents: { provider: Provider; version?: string; missing?: string }[];
   /** They lead to the CLIs from a temp folder, where the project's own node_modules is out of sight. */
   variables: Record<string, string>;
 }
@@ -38,7 +38,7 @@ export function chooseAgents({ agents: named, rootDir, settings, say }: PluginRe
   for (const provider of [...new Set(named ?? Object.keys(providers))].map(providerOf)) {
     const located = locateCli(provider, rootDir, settings);
     if ('file' in located) {
-      chosen.agents.push({ provider });
+      chosen.agents.push({ provider, version: located.version });
       if (!provider.version) chosen.variables[`E2E_${variablePart(provider.name)}_BIN`] = located.file;
     } else if (named) chosen.agents.push({ provider, missing: located.missing });
     else absent.push(located.cause);

@@ -1,6 +1,6 @@
 // The checks of `doctor` that depend on what a project runs.
 import type { ProjectUse } from '../child-run/config-question.js';
-import { cloudTargets, ollamaTargets, type Targets } from '../model/live/targets.js';
+import { liveTargets, type Targets } from '../model/live/targets.js';
 import { commandLine, resolveCommand } from '../process/command.js';
 import { checkProgram, type Program, resolveProgram } from '../process/program.js';
 import { locateCli } from '../providers/locate.js';
@@ -95,16 +95,16 @@ async function authCheck(provider: Provider, settings: RunSettings): Promise<Dia
   const name = `${labelOf(provider)} auth`;
   let found: Targets;
   try {
-    found =
-      settings.mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
+    found = await liveTargets(provider, settings);
   } catch (error) {
     const status = spendsTokens(settings.mode) ? 'error' : 'warning';
     return { name, status, detail: 'its variables do not fit', fix: messageOf(error) };
   }
   const ok = (detail: string): Diagnosis => ({ name, status: 'ok', detail });
   if ('targets' in found) {
-    if (settings.mode === 'ollama') return ok('Ollama has the model');
-    return ok(found.targets[0]?.key ? 'an API key is set' : 'a local server needs no key');
+    const { server, model, key } = found.targets[0] ?? {};
+    if (server) return ok(`${server} has the model ${model}`);
+    return ok(key ? 'an API key is set' : 'a local server needs no key');
   }
   const login =
     provider.auth && settings.mode !== 'ollama'

@@ -1,11 +1,12 @@
 // Graders name tools and their inputs as Claude Code does. This puts any agent's calls into those terms.
 import path from 'node:path';
+import type { ModelRequest } from '../protocols/conversation.js';
 import type { LoggedCall } from '../model/tools/log.js';
 import { tools as CLAUDE } from '../providers/claude/tools.js';
 import type { Provider } from '../providers/provider.js';
 import type { NamedCall, ToolKind } from '../providers/tools.js';
 import { asString } from '../text/json.js';
-import type { CallMatch } from './case.js';
+import type { CallMatch, Criterion } from './case.js';
 
 const KINDS = new Map<string, Exclude<ToolKind, 'mcp' | 'other'>>([
   ['Bash', 'shell'],
@@ -35,6 +36,39 @@ export function toolLack(tool: string, { name, tools = {}, lacks, plugins }: Pro
   const kind = KINDS.get(tool);
   const isThere = kind && (kind in tools || (kind === 'skill' && 'read' in tools));
   return isThere ? undefined : `${name} has no tool that stands for ${tool}`;
+}
+
+export function callsIn(check: Criterion): CallMatch[] {
+  if (check.type === 'tool_used') return [check.call];
+  return check.type === 'tool_order' ? [check.before, check.after] : [];
+}
+
+const claudeName = (tool: string): string => (tool === 'Task' ? 'Agent' : tool);
+
+/** The tools that these graders want of Claude Code itself, and not of a plugin. */
+function ownToolsIn(checks: Criterion[], { tools }: Provider): string[] {
+  const names = checks.flatMap(callsIn).map(({ tool }) => claudeName(tool));
+  return tools === CLAUDE
+    ? [...new Set(names)].filter((name) => name !== 'Skill' && !MCP_TOOL.test(name))
+    : [];
+}
+
+/** Claude Code offers some tools, such as Grep and Glob, only when they are asked for. */
+export function argsToOffer(checks: Criterion[], provider: Provider): string[] {
+  const names = ownToolsIn(checks, provider).filter((name) => !KINDS.has(name) && /^\w+$/.test(name));
+  return names.length > 0 ? [`--allowedTools=${names.join()}`] : [];
+}
+
+/** Why a grader says nothing about a run: the model could not have called its tool. */
+export function whyUnoffered(
+  check: Criterion,
+  requests: ModelRequest[],
+  provider: Provider,
+): string | undefined {
+  const isOffered = (name: string): boolean =>
+    requests.some((request) => request.tools.includes(name) || CLAUDE.search?.({ name, input: {} }, request));
+  const missing = ownToolsIn([check], provider).find((name) => !isOffered(name));
+  return missing && `${provider.name} did not offer the model a tool ${missing}`;
 }
 
 const words = (name: string): string => name.toLowerCase().replace(/[^a-z\d]+/g, '_');
@@ -75,8 +109,7 @@ function spellings(
 }
 
 function inputsAs(tool: string, call: LoggedCall, calls: Calls): unknown[] {
-  if (calls.provider.tools === CLAUDE)
-    return call.name === (tool === 'Task' ? 'Agent' : tool) ? [call.input] : [];
+  if (calls.provider.tools === CLAUDE) return call.name === claudeName(tool) ? [call.input] : [];
   const [, server, name] = MCP_TOOL.exec(tool) ?? [];
   if (server) return `_${words(call.name)}`.endsWith(words(`_${server}_${name}`)) ? [call.input] : [];
   return spellings(KINDS.get(tool), call, calls).map((spelled) => spelled?.input);

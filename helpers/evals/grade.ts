@@ -3,16 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../files/paths.js';
 import { picomatch } from '../libraries/lazy.js';
-import type { Skill } from '../plugin/skills.js';
-import { isSameName } from '../providers/offered.js';
 import type { Home } from '../scenario/home.js';
 import { TrialError } from '../scenario/trial-verdict.js';
 import { isRegularFile } from '../files/regular-file.js';
 import { readText } from '../files/text.js';
-import { evidenceOf, type Exhibit } from '../judge/evidence.js';
+import { evidenceOf, type Exhibit, promptsOf } from '../judge/evidence.js';
 import { judge } from '../judge/judge.js';
 import { type Calls, placesOf } from './calls.js';
-import type { CallMatch, Criterion, Target } from './case.js';
+import { type CallMatch, type Criterion, isAmong, type Target } from './case.js';
 
 /** What one run has left. */
 export interface Conduct {
@@ -20,6 +18,10 @@ export interface Conduct {
   lastMessage: string;
   /** From the project. */
   created: string[];
+  /** All that is in the project at the end. */
+  files: string[];
+  /** A line for each call of an MCP stand-in. */
+  mockCalls: string;
   skills: { offered: string[]; loaded: string[] };
 }
 
@@ -27,9 +29,6 @@ export interface Grade {
   passed: boolean;
   reason: string;
 }
-
-export const isAmong = (skills: Skill[], found: string): boolean =>
-  skills.some(({ names }) => names.some((name) => isSameName(name, found)));
 
 const describeCall = ({ tool, input }: CallMatch): string => (input ? `${tool} with ${input}` : tool);
 
@@ -42,11 +41,17 @@ function counted(what: string, count: number, { min, max }: { min: number; max: 
 const globPattern = (glob: string): RegExp =>
   picomatch.makeRe(glob.replace(/[()[\]{}!+@|\\]/g, '\\$&'), { dot: true, windows: false });
 
+const TARGETS: Partial<Record<string, string>> = {
+  files: 'the created paths',
+  mock_calls: 'the calls of the mocks',
+};
+
 const describeTarget = (target: Target): string =>
-  typeof target === 'object' ? target.path : target === 'files' ? 'the created paths' : 'the last message';
+  typeof target === 'object' ? target.path : (TARGETS[target] ?? 'the last message');
 
 /** `undefined` for a file that is not there. The agent may have left a link, which must not lead out of the project. */
-function textOf(target: Target, { lastMessage, created, calls }: Conduct): string | undefined {
+function textOf(target: Target, { lastMessage, created, mockCalls, calls }: Conduct): string | undefined {
+  if (target === 'mock_calls') return mockCalls;
   if (typeof target === 'string') return target === 'files' ? created.join('\n') : lastMessage;
   const file = path.join(calls.projectDir, target.path);
   const isThere = isRegularFile(file) && isWithin(calls.projectDir, fs.realpathSync(file));
@@ -75,7 +80,7 @@ async function judged(criteria: string, target: Target, conduct: Conduct, home: 
     return { passed: false, reason: `there is nothing in ${describeTarget(target)}` };
   const evidence = isWhole
     ? await accountOf(home)
-    : [{ label: describeTarget(target), text: secrets.mask(text) }];
+    : [{ label: describeTarget(target), text: secrets.mask(text) }, ...promptsOf(home)];
   const { met, reason } = await judge(home, secrets.mask(criteria), evidence);
   if (met === undefined) throw new TrialError(`There is no verdict: ${reason}`);
   return { passed: met, reason: `model-judged: ${reason}` };
@@ -104,8 +109,11 @@ export async function grade(check: Criterion, conduct: Conduct, home: Home): Pro
     }
     case 'file_exists': {
       const pattern = globPattern(check.glob);
-      const found = created.find((file) => pattern.test(file));
-      const reason = found ? `${found} was created` : `no file that matches ${check.glob} was created`;
+      const isAny = check.among === 'all';
+      const found = isAny
+        ? conduct.files.find((file) => pattern.test(file) || file.startsWith(`${check.glob}/`))
+        : created.find((file) => pattern.test(file));
+      const reason = `${found ?? `no file that matches ${check.glob}`} ${isAny ? 'is there' : 'was created'}`;
       return { passed: !!found === check.exists, reason };
     }
     case 'trigger': {
@@ -119,8 +127,11 @@ export async function grade(check: Criterion, conduct: Conduct, home: Home): Pro
         reason: loaded ? `${loaded} was loaded` : 'it was not loaded',
       };
     }
-    case 'llm':
-      return judged(check.criteria, check.target, conduct, home);
+    case 'llm': {
+      // That there was no call may be what the criteria ask for.
+      const mockCalls = conduct.mockCalls || 'No mocked tool was called.';
+      return judged(check.criteria, check.target, { ...conduct, mockCalls }, home);
+    }
     case 'unsupported':
       throw new TrialError(check.reason);
   }

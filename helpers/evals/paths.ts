@@ -5,6 +5,16 @@ import { isWithin } from '../files/paths.js';
 import type { Suite } from './case.js';
 import type { Field } from '../files/field.js';
 
+/** A path from the project, in its plainest spelling. `undefined` for one that leads out of it. */
+export function projectPath(given: string): string | undefined {
+  const file = path.posix.normalize(given.replaceAll('\\', '/'));
+  return /^(\/|~\/|\.\.(\/|$)|[a-z]:)/i.test(file) ? undefined : file;
+}
+
+/** The same for a field, which is refused when it does. */
+export const projectPathIn = (field: Field): string =>
+  projectPath(field.text()) ?? field.refuse(`${field.text()} is outside the project. Give a path inside it.`);
+
 /** The file or folder that a field names, from the first of `bases` that has it. It may be a link. */
 export function pathIn(field: Field, bases: string[], { subject }: Suite): string {
   const given = field.text();

@@ -1,13 +1,11 @@
 // What of a case carries over to one agent. It starts nothing.
 import path from 'node:path';
-import { pathFrom } from '../files/paths.js';
 import { findPlugins } from '../plugin/find.js';
-import { recordingFile } from '../model/recordings/place.js';
 import type { Provider } from '../providers/provider.js';
-import { labelOf } from '../providers/registry.js';
 import { is, kind, type Shape } from '../text/check.js';
-import { toolLack } from './calls.js';
-import { type Eval, type Grader, RECORDINGS, type Skipped, type Suite, type Task } from './case.js';
+import { callsIn, toolLack } from './calls.js';
+import type { CallMatch, Grader, Skipped, Suite, Task } from './case.js';
+import { type StandIn, standInsFor } from './stand-ins.js';
 
 /** What `evalCases` takes. */
 export interface EvalOptions {
@@ -24,6 +22,8 @@ export const EVAL_OPTIONS: Shape<EvalOptions> = {
 
 export const ON_A_LOGIN = 'a login goes past the gateway, which must see a run to grade it. Set an API key.';
 
+export const NO_GRADER = 'it has no grader that can run';
+
 export type ArmName = 'with' | 'without';
 
 export interface EvalPlan {
@@ -31,27 +31,46 @@ export interface EvalPlan {
   suite: Suite;
   provider: Provider;
   arms: ArmName[];
-  /** In each arm. */
-  runs: number;
+  runs: Record<ArmName, number>;
   /** The folders that the arm `with` installs. */
   install: string[];
   pluginNames: string[];
+  standIns: StandIn[];
   graders: (Grader & { isScored: boolean })[];
   skipped: Skipped[];
   /** Why the case does not run on this agent. */
   obstacle: string | undefined;
 }
 
-function graderLack(grader: Grader, provider: Provider): string | undefined {
+const readsMockCalls = (grader: Grader): boolean => 'target' in grader && grader.target === 'mock_calls';
+
+function graderLack(grader: Grader, provider: Provider, standIns: StandIn[]): string | undefined {
   if (grader.type === 'unsupported') return grader.reason;
-  if (grader.type === 'tool_used') return toolLack(grader.call.tool, provider);
-  if (grader.type !== 'tool_order') return undefined;
-  return toolLack(grader.before.tool, provider) ?? toolLack(grader.after.tool, provider);
+  if (readsMockCalls(grader) && standIns.length === 0) return 'the case has no mocks/, and so no mock_calls';
+  const isMocked = (tool: string): boolean =>
+    standIns.some(({ fullName }) => tool.startsWith(`mcp__${fullName}__`));
+  return callsIn(grader)
+    .map(({ tool }) => (isMocked(tool) ? undefined : toolLack(tool, provider)))
+    .find(Boolean);
+}
+
+/** A mocked tool may be named with or without its plugin. Only the plugin can have its own servers called. */
+function withStandIns(grader: Grader, standIns: StandIn[]): Grader {
+  const inFull = (call: CallMatch): CallMatch => {
+    const [, server, rest] = /^mcp__(.+?)(__.+)$/.exec(call.tool) ?? [];
+    const standIn = standIns.find(({ name }) => name === server);
+    return standIn ? { ...call, tool: `mcp__${standIn.fullName}${rest}` } : call;
+  };
+  if (grader.type === 'tool_used') return { ...grader, call: inFull(grader.call) };
+  if (grader.type === 'tool_order')
+    return { ...grader, before: inFull(grader.before), after: inFull(grader.after) };
+  const isWithOnly = readsMockCalls(grader) && !grader.hasArm && standIns.every(({ replaces }) => replaces);
+  return isWithOnly ? { ...grader, isWithOnly } : grader;
 }
 
 /** An agent that cannot take the plugin still gets its skills. Throws for a broken manifest. */
-function installsOf(task: Task, { subject, skills }: Suite, provider: Provider) {
-  const dirs = task.plugins ?? [subject];
+function installsOf(task: Task, { plugin, skills }: Suite, provider: Provider) {
+  const dirs = task.plugins ?? [plugin];
   const found = dirs.map((dir) => findPlugins(dir, provider));
   const pluginNames = found.flatMap(({ plugins }) => plugins.map(({ name }) => name));
   const lack = found.find((one) => one.lack)?.lack;
@@ -62,7 +81,7 @@ function installsOf(task: Task, { subject, skills }: Suite, provider: Provider) 
   return install.length > 0
     ? {
         install,
-        pluginNames: [path.basename(subject)],
+        pluginNames: [path.basename(plugin)],
         skipped: [{ name: 'all but the skills', reason: lack }],
       }
     : { install, pluginNames, skipped: [], lack };
@@ -77,32 +96,30 @@ export function planEval(
 ): EvalPlan {
   const { install, pluginNames, skipped, lack } = installsOf(task, suite, provider);
   const arms: ArmName[] = compares && task.kind !== 'trigger' ? ['with', 'without'] : ['with'];
-  const scoresAll = arms.length === 1 || task.graders.every(({ isWithOnly }) => isWithOnly);
-  const lacking = task.graders.flatMap((grader) => {
-    const reason = graderLack(grader, provider);
+  const standIns = standInsFor(task.mocks ?? [], task.plugins ?? [suite.plugin], provider);
+  const all = task.graders.map((grader) => withStandIns(grader, standIns));
+  const lacking = all.flatMap((grader) => {
+    const reason = graderLack(grader, provider, standIns);
     return reason ? { name: `the grader ${grader.name}`, reason } : [];
   });
-  const graders = task.graders
-    .filter((grader) => !graderLack(grader, provider))
-    .map((grader) => ({ ...grader, isScored: scoresAll || !grader.isWithOnly }));
+  const able = all.filter((grader) => !graderLack(grader, provider, standIns));
+  const scoresAll = arms.length === 1 || able.every(({ isWithOnly }) => isWithOnly);
+  const graders = able.map((grader) => ({ ...grader, isScored: scoresAll || !grader.isWithOnly }));
   // That the skill was called says nothing about what the other graders wanted.
   const isGraded =
-    graders.some(({ isWithOnly }) => !isWithOnly) || (graders.length > 0 && lacking.length === 0);
+    graders.some((grader) => !grader.isWithOnly || readsMockCalls(grader)) ||
+    (graders.length > 0 && lacking.length === 0);
   const obstacles = [
     task.obstacle,
     lack,
-    !isGraded && 'it has no grader that can run',
+    standIns.length > 0 && provider.lacks?.['mcp'],
+    !isGraded && NO_GRADER,
     task.instructions && !provider.cli?.instructionsFile && `${provider.name} has no file for instructions`,
   ];
   return {
-    ...{ task, suite, provider, arms, runs, install, pluginNames, graders },
+    ...{ task, suite, provider, arms, install, pluginNames, standIns, graders },
+    runs: { with: runs, without: runs },
     skipped: [...skipped, ...lacking, ...task.skipped],
     obstacle: obstacles.find((one): one is string => !!one),
   };
-}
-
-/** Each run's recording has its arm and its number after this name. */
-export function recordingOf({ id, file, suite: { folder } }: Eval, provider: Provider): string {
-  const titles = [pathFrom(folder, file), id];
-  return recordingFile(path.join(folder, RECORDINGS), titles, labelOf(provider));
 }

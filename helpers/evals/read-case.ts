@@ -1,21 +1,18 @@
 // Reads a case of `claude plugin eval`: a folder with case.yaml, prompt.md or both, and graders/*.md.
+import fs from 'node:fs';
 import path from 'node:path';
 import type { ObjectEntries } from 'valibot';
-import { parseYaml, readData } from '../files/data.js';
-import { FileError } from '../files/file-error.js';
-import { splitFrontMatter } from '../files/front-matter.js';
-import { isFolder, isWithin, pathFrom } from '../files/paths.js';
-import { isRegularFile } from '../files/regular-file.js';
+import { readData } from '../files/data.js';
+import { isWithin, pathFrom } from '../files/paths.js';
 import { anyObject, fields, prose, recordOf, typosOf, whole } from '../files/schema.js';
-import { readSource } from '../files/text.js';
-import { entriesIn } from '../files/walk.js';
 import { v } from '../libraries/lazy.js';
 import { DEFAULTS, type Eval, orBroken, type Suite, type Task } from './case.js';
 import type { Field } from '../files/field.js';
+import { caseFolder } from './case-folder.js';
+import { readMarkdown } from './markdown.js';
 import { pathIn } from './paths.js';
 import { readGrader } from './read-grader.js';
-
-export const CASE_FILES = ['prompt.md', 'case.yaml'];
+import { readMocks } from './read-mocks.js';
 
 const NOT_APPLIED: Record<string, string> = {
   model: 'E2E_MODEL chooses the model',
@@ -24,6 +21,9 @@ const NOT_APPLIED: Record<string, string> = {
   artifact_publish: 'it is a setting of claude plugin eval itself',
   growthbook_overrides: 'it is a setting of claude plugin eval itself',
 };
+
+const NO_MARKDOWN = 'a grader is a .md file in graders/, or an entry of case.yaml, as for claude plugin eval';
+const HAS_HISTORY = "its history_file is a session in Claude Code's own format";
 
 const paths = () => v.nullish(v.array(prose()));
 const anything = (...keys: string[]) => Object.fromEntries(keys.map((key) => [key, v.unknown()]));
@@ -45,27 +45,17 @@ const runKeys = () => ({
   ),
 });
 
-function readMarkdown(file: string): { field: Field; body: string } {
-  // Empty lines may come before the front matter.
-  const {
-    head = '',
-    body,
-    isUnclosed,
-  } = splitFrontMatter(readSource(file).replace(/^(\s*)(---.*\n)/, '$2$1'));
-  if (isUnclosed) throw new FileError(file, 1, 'the front matter has no closing ---.');
-  return { field: parseYaml(file, head), body: body.trim() };
-}
-
 /** The two files of a case, and their settings. Those of prompt.md win. */
 function open(dir: string) {
-  const [promptFile, yamlFile] = CASE_FILES.map((name) => path.join(dir, name)).map((file) =>
-    isRegularFile(file) ? file : undefined,
-  );
+  const { prompt: promptFile, yaml: yamlFile, doubles, graders: graderFiles } = caseFolder(dir);
   const markdown = promptFile ? readMarkdown(promptFile) : undefined;
   const yaml = yamlFile ? readData(yamlFile) : undefined;
   const own = markdown?.field.parse(v.nullish(fields({ ...topKeys(), ...runKeys() })));
 
-  const strays: Task['skipped'] = [];
+  const strays = doubles.map((file) => ({
+    name: path.basename(file),
+    reason: 'the case has that file twice',
+  }));
   /** The format grows, so a key that is no misspelling is only named. */
   const section = <Keys extends ObjectEntries>(field: Field | undefined, keys: Keys) => {
     const unknown = field?.keys.filter((key) => !Object.hasOwn(keys, key)) ?? [];
@@ -88,27 +78,34 @@ function open(dir: string) {
     const found = holders.flatMap((holder) => holder?.get(key) ?? []);
     return found.find(({ isSet }) => isSet) ?? (found[0] as Field);
   };
-  return { dir, yaml, markdown, settings, fieldOf, strays };
+  return { dir, yaml, markdown, settings, fieldOf, strays, graderFiles };
 }
 
 type CaseFiles = ReturnType<typeof open>;
 
-function gradersOf({ dir: caseDir, yaml }: CaseFiles, suite: Suite): Pick<Task, 'graders' | 'skipped'> {
-  const folder = path.join(caseDir, 'graders');
+function gradersOf(
+  { dir: caseDir, yaml, graderFiles }: CaseFiles,
+  suite: Suite,
+): Pick<Task, 'graders' | 'skipped'> {
   const listed = (yaml?.get('graders').items() ?? []).map((field) => ({
     field,
     body: '',
     name: field.get('name').text(),
   }));
-  const own = entriesIn(folder)
-    .filter((file) => /^[^.].*\.md$/i.test(path.basename(file)))
+  const own = graderFiles
+    .filter((file) => /\.md$/i.test(file))
     .map((file) => ({ ...readMarkdown(file), name: path.basename(file).slice(0, -3) }));
   // A file with no front matter is a note, or a grader that has lost its first line.
   const notes = own.filter(({ field, name }) => !field.isSet && !/^readme$/i.test(name));
+  // A baseline's transcript may lie among them.
+  const others = graderFiles.filter((file) => !/\.(md|jsonl)$/i.test(file));
   const sources = [...listed, ...own.filter(({ field }) => field.isSet)];
   return {
     graders: sources.map((source) => readGrader({ ...source, caseDir, suite })),
-    skipped: notes.map(({ name }) => ({ name: `graders/${name}.md`, reason: 'it has no front matter' })),
+    skipped: [
+      ...notes.map(({ name }) => ({ name: `graders/${name}.md`, reason: 'it has no front matter' })),
+      ...others.map((file) => ({ name: pathFrom(caseDir, file), reason: NO_MARKDOWN })),
+    ],
   };
 }
 
@@ -117,14 +114,6 @@ function envOf(field: Field): Record<string, string> {
   if (foreign !== undefined)
     field.get(foreign).refuse(`a case may set only EVAL_* variables, not ${foreign}.`);
   return Object.fromEntries(field.keys.map((key) => [key, String(field.get(key).value)]));
-}
-
-function obstacleOf({ dir, yaml }: CaseFiles, { folder }: Suite): string | undefined {
-  if (yaml?.get('context').get('history_file').isSet)
-    return "its history_file is a session in Claude Code's own format";
-  // The real servers would start in their place.
-  const hasMocks = [dir, folder].some((one) => isFolder(path.join(one, 'mocks')));
-  return hasMocks ? 'it needs the MCP stand-ins in mocks/, which only claude plugin eval has' : undefined;
 }
 
 function taskOf(files: CaseFiles, suite: Suite): Task {
@@ -141,6 +130,9 @@ function taskOf(files: CaseFiles, suite: Suite): Task {
   const script = context?.get('scaffold_script');
   const plugins = fieldOf('plugins').items();
   const seconds = settings.timeout_seconds;
+  const mocks = readMocks(dir, suite);
+  // The folder of a case may be a link.
+  const bases = [dir, fs.realpathSync(dir)];
 
   return {
     kind: 'case',
@@ -150,27 +142,29 @@ function taskOf(files: CaseFiles, suite: Suite): Task {
     maxTurns: settings.max_turns ?? DEFAULTS.maxTurns,
     timeoutMs: seconds ? seconds * 1000 : DEFAULTS.timeoutMs,
     inputs: (context?.get('add_dirs').items() ?? []).map((item) => {
-      const from = pathIn(item, [dir], suite);
-      if (isWithin(from, dir))
+      const from = pathIn(item, bases, suite);
+      if (bases.some((base) => isWithin(from, base)))
         item.refuse(`${item.text()} holds the case, and would show the agent its graders.`);
       return { from, to: pathFrom(dir, from).replace(/^(\.\.\/)+/, '') };
     }),
-    plugins: plugins.length > 0 ? plugins.map((item) => pathIn(item, [dir], suite)) : undefined,
-    scaffold: script?.isSet ? pathIn(script, [dir], suite) : undefined,
+    plugins: plugins.length > 0 ? plugins.map((item) => pathIn(item, bases, suite)) : undefined,
+    scaffold: script?.isSet ? pathIn(script, bases, suite) : undefined,
     instructions: settings.append_system_prompt ?? undefined,
     env: envOf(fieldOf('env')),
+    mocks: mocks.servers,
     skipped: [
       ...skipped,
+      ...mocks.skipped,
       ...Object.entries(NOT_APPLIED).flatMap(([name, reason]) =>
         fieldOf(name).isSet ? { name, reason } : [],
       ),
       ...strays,
     ],
-    obstacle: obstacleOf(files, suite),
+    obstacle: context?.get('history_file').isSet ? HAS_HISTORY : mocks.obstacle,
   };
 }
 
-/** `file` is one of the case's `CASE_FILES`. */
+/** `file` is the case's prompt.md or its case.yaml. */
 export function readCase(file: string, suite: Suite): Eval {
   const dir = path.dirname(file);
   let name = path.basename(dir);

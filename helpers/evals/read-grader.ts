@@ -1,5 +1,4 @@
 // Reads the six graders of `claude plugin eval`.
-import path from 'node:path';
 import type { ObjectEntries } from 'valibot';
 import type { Field } from '../files/field.js';
 import { fields, oneOf, prose, whole } from '../files/schema.js';
@@ -8,7 +7,7 @@ import { v } from '../libraries/lazy.js';
 import { isObject, messageOf } from '../text/json.js';
 import { shorten } from '../text/pattern.js';
 import type { CallMatch, Criterion, Grader, Suite, Target } from './case.js';
-import { pathIn } from './paths.js';
+import { pathIn, projectPathIn } from './paths.js';
 
 export interface GraderSource {
   field: Field;
@@ -20,10 +19,6 @@ export interface GraderSource {
 }
 
 const LONGEST_BASELINE = 40_000;
-const NO_MOCKS: Criterion = {
-  type: 'unsupported',
-  reason: 'there are no MCP stand-ins, and so no mock_calls',
-};
 
 const commonKeys = () => ({
   type: oneOf(...Object.keys(TYPES)),
@@ -53,19 +48,11 @@ function callOf(field: Field, refuses?: () => false): CallMatch {
   return { tool, input: source ? regExpOf(field.get('input_match'), source) : undefined };
 }
 
-/** `undefined` for `mock_calls`. */
-function targetOf(field: Field): Target | undefined {
-  if (!isObject(field.value)) {
-    const name = field.parse(
-      v.nullish(oneOf('last_message', 'trace', 'files', 'mock_calls'), 'last_message'),
-    );
-    return name === 'mock_calls' ? undefined : name;
-  }
-  const given = field.parse(fields({ source: oneOf('file'), path: prose() }));
-  const file = path.posix.normalize(given.path.replaceAll('\\', '/'));
-  if (/^(\/|\.\.(\/|$)|[a-z]:)/i.test(file))
-    field.get('path').refuse(`${file} is outside the project. Give a path inside it.`);
-  return { path: file };
+function targetOf(field: Field): Target {
+  if (!isObject(field.value))
+    return field.parse(v.nullish(oneOf('last_message', 'trace', 'files', 'mock_calls'), 'last_message'));
+  field.parse(fields({ source: oneOf('file'), path: prose() }));
+  return { path: projectPathIn(field.get('path')) };
 }
 
 /** A Markdown file's body stands in for the key. */
@@ -91,7 +78,7 @@ const TYPES: Record<string, (field: Field, source: GraderSource) => Criterion> =
     const range = match === 'contains' ? { min: 1, max: Infinity } : { min: count, max: count };
     const target = targetOf(field.get('target'));
     if (target === 'trace') return { type: 'unsupported', reason: "it searches Claude Code's own trace" };
-    return target ? { type: 'regex', pattern, target, ...range } : NO_MOCKS;
+    return { type: 'regex', pattern, target, ...range };
   },
   tool_used(field) {
     const { min, max } = keysOf(field, {
@@ -107,13 +94,12 @@ const TYPES: Record<string, (field: Field, source: GraderSource) => Criterion> =
   },
   file_exists(field) {
     const { path: glob, exists } = keysOf(field, { path: prose(), exists: v.nullish(v.boolean(), true) });
-    return { type: 'file_exists', glob, exists };
+    return { type: 'file_exists', glob, exists, among: 'created' };
   },
   llm(field, source) {
     keysOf(field, { criteria: v.unknown(), focus: v.unknown() });
     const criteria = keyOrBody('criteria', source);
-    const target = targetOf(field.get('focus'));
-    return target ? { type: 'llm', criteria, target } : NO_MOCKS;
+    return { type: 'llm', criteria, target: targetOf(field.get('focus')) };
   },
   baseline(field, source) {
     keysOf(field, { baseline_file: prose(), criteria: v.unknown() });
@@ -136,5 +122,6 @@ export function readGrader(source: GraderSource): Grader {
     name: name ?? source.name,
     weight,
     isWithOnly: arm ? arm === 'with-only' : isSkillCall,
+    hasArm: !!arm,
   };
 }

@@ -1,27 +1,32 @@
 // Reads the files that list prompts: evals.json in its spellings, and trigger sets.
 import path from 'node:path';
 import { readData } from '../files/data.js';
-import { isWithin, pathFrom } from '../files/paths.js';
+import type { Field } from '../files/field.js';
+import { pathFrom } from '../files/paths.js';
 import { fields, type Schema, typosOf } from '../files/schema.js';
 import { v } from '../libraries/lazy.js';
-import type { Skill } from '../plugin/skills.js';
-import { isSameName } from '../providers/offered.js';
 import { asObject, asString, isObject } from '../text/json.js';
-import { shorten, squeeze } from '../text/pattern.js';
-import { FileError } from '../files/file-error.js';
-import { DEFAULTS, type Eval, type Grader, orBroken, type Suite, type Task } from './case.js';
-import type { Field } from '../files/field.js';
-import { pathIn } from './paths.js';
+import {
+  DEFAULTS,
+  type Eval,
+  type Grader,
+  type Input,
+  isTask,
+  orBroken,
+  PassedOver,
+  type Skipped,
+  type Suite,
+  type Task,
+} from './case.js';
+import { CONDITIONS, EXPECTED_SKILL, FLAGS, LISTS, OUTCOMES, PROMPTS, TRIGGER_LISTS } from './list-format.js';
+import { pathIn, projectPath, projectPathIn } from './paths.js';
+import { readAssertion } from './read-assertion.js';
+import { readTrigger } from './read-trigger.js';
+import { oneLine } from './wording.js';
 
-const LISTS = ['evals', 'queries', 'cases', 'test_cases', 'tests'] as const;
-const TRIGGER_LISTS = [
-  ['should_trigger_prompts', true],
-  ['should_not_trigger_prompts', false],
-  ['should_trigger', true],
-  ['should_not_trigger', false],
-] as const;
-const CONDITIONS = ['expectations', 'assertions'];
-const WORDING = ['text', 'description', 'assertion', 'expectation', 'check', 'criteria'];
+const READ = [...CONDITIONS, ...OUTCOMES, ...FLAGS, ...EXPECTED_SKILL, 'files', 'tags'];
+/** How authors name what their own runners check. */
+const LIKE_A_CHECK = /^(expect|must|should|assert|check|grader|scorer|forbid|rubric|criteria|success|verif)/i;
 /** The format sets no limits, and its tasks are whole jobs. */
 const JOB_LIMITS = { maxTurns: 50, timeoutMs: 900_000 };
 
@@ -31,24 +36,20 @@ interface Entry {
   shouldTrigger?: boolean;
 }
 
-const oneLine = (text: string, length: number): string => shorten(squeeze(text), length);
-
 const lists = (...keys: string[]) =>
   Object.fromEntries(keys.map((key) => [key, v.nullish(v.array(v.unknown()))]));
 
 /** Authors add keys of their own. Only a misspelling of one that holds a check is refused. */
 function entrySchema(): Schema {
-  const checks = {
-    ...lists(...CONDITIONS),
-    expected_output: v.unknown(),
-    should_trigger: v.unknown(),
-    expected_trigger: v.unknown(),
-  };
-  return fields({ ...checks, ...lists('files') }, typosOf(...Object.keys(checks)));
+  const checks = ['expectations', 'assertions', 'expected_output', ...FLAGS, 'expected_skill'];
+  const known = Object.fromEntries(READ.map((key) => [key, v.unknown()]));
+  return fields({ ...known, ...lists('expectations', 'assertions') }, typosOf(...checks));
 }
 
 function entriesOf(root: Field): Entry[] {
   if (Array.isArray(root.value)) return root.items().map((field) => ({ field }));
+  // One entry may be a whole file.
+  if (root.get(...PROMPTS).isSet && !LISTS.some((key) => root.get(key).isSet)) return [{ field: root }];
   const triggerLists = TRIGGER_LISTS.map(([key]) => key);
   root.parse(v.nullish(fields(lists(...LISTS, ...triggerLists), typosOf(...triggerLists))));
   return [
@@ -62,85 +63,87 @@ function entriesOf(root: Field): Entry[] {
   ];
 }
 
-/** The skill that an entry or its file names, else the one that holds the file, else any of the plugin's. */
-function skillsMeant(entry: Field, root: Field, { skills, owner, subject }: Suite): Skill[] {
-  const [own, common] = [entry, root].map((field) =>
-    isObject(field.value) ? field.get('expect_skill', 'expected_skill', 'skill_name', 'skill') : undefined,
+function inlineInput(to: string, content: Field): Input {
+  if (/(^|\/)\.git(\/|$)/i.test(to)) content.refuse(`${to} is a file of git's own. Give another path.`);
+  return { to, content: content.parse(v.string()) };
+}
+
+/** A path, `{ path }` or `{ path, content }`. */
+function inputOf(item: Field, suite: Suite): Input {
+  const name = isObject(item.value) ? item.get('path', 'name', 'filename') : item;
+  const content = item.get('content', 'contents');
+  if (content.isSet) return inlineInput(projectPathIn(name), content);
+  const source = item.get('source').isSet ? item.get('source') : name;
+  const from = pathIn(source, [suite.owner, path.dirname(item.file), suite.plugin, suite.subject], suite);
+  const to = name.isSet ? projectPath(name.text()) : undefined;
+  return { from, to: to ?? pathFrom(suite.subject, from) };
+}
+
+/** A list, or the contents by their paths. */
+function inputsOf(files: Field, suite: Suite): Input[] {
+  if (!isObject(files.value)) files.parse(v.nullish(v.array(v.unknown())));
+  const byPath = files.keys.map((name) =>
+    inlineInput(
+      projectPath(name) ?? files.refuse(`${name} is outside the project. Give a path inside it.`),
+      files.get(name),
+    ),
   );
-  const named = own?.isSet ? own : common?.isSet ? common : undefined;
-  const holder = skills.filter(({ dir }) => dir === owner);
-  const all = holder.length > 0 ? holder : skills;
-  if (all.length === 0) entry.refuse(`${path.basename(subject)} has no skill that could trigger.`);
-  if (!named) return all;
-  const found = skills.filter(({ names }) => names.some((name) => isSameName(name, named.text())));
-  if (found.length > 0) return found;
-  // A skill is often renamed after its evals were written.
-  if (named === common && all.length === 1) return all;
-  const known = skills.map(({ names }) => names[0]).join(', ');
-  return named.refuse(`there is no skill "${named.text()}". The skills are: ${known}.`);
+  return [...files.items().map((item) => inputOf(item, suite)), ...byPath];
 }
 
-function conditionOf(item: Field): Grader {
-  const common = { weight: 1, isWithOnly: false };
-  const key = WORDING.find((name) => asString(item.get(name).value).trim());
-  if (isObject(item.value) && !key) {
-    const reason = `it has no sentence for a judge under ${WORDING.join(', ')}`;
-    return { ...common, type: 'unsupported', name: oneLine(JSON.stringify(item.value), 80), reason };
-  }
-  const criteria = (key ? item.get(key) : item).text();
-  return { ...common, type: 'llm', name: oneLine(criteria, 80), criteria, target: 'all' };
+const isFilled = ({ value }: Field): boolean => value !== undefined && value !== '';
+
+/** Such as the `scorers` of an author's own runner. */
+function straysOf(entry: Field): Skipped[] {
+  const isCheck = (key: string): boolean =>
+    Array.isArray(entry.get(key).value) || (LIKE_A_CHECK.test(key) && isFilled(entry.get(key)));
+  return entry.keys
+    .filter((key) => !READ.includes(key) && isCheck(key))
+    .map((name) => ({ name, reason: 'it is no part of the format' }));
 }
 
-function inputOf(item: Field, suite: Suite): Task['inputs'][number] {
-  const bases = [suite.owner, path.dirname(item.file), suite.subject];
-  const from = pathIn(item, bases, suite);
-  const given = path.posix.normalize(item.text().replaceAll('\\', '/'));
-  const isPlain = !path.isAbsolute(given) && isWithin('/project', path.resolve('/project', given));
-  return { from, to: isPlain ? given : pathFrom(suite.subject, from) };
+function conditionsOf(entry: Field): Grader[] {
+  return CONDITIONS.map((key) => entry.get(key))
+    .filter(isFilled)
+    .flatMap((given) => (Array.isArray(given.value) ? given.items() : [given]))
+    .map(readAssertion);
 }
 
 function taskOf({ field, shouldTrigger }: Entry, root: Field, suite: Suite): Task {
-  const trigger = (wanted: boolean): Grader => ({
-    type: 'trigger',
-    name: wanted ? 'loads the skill' : 'does not load the skill',
-    skills: skillsMeant(field, root, suite),
-    wanted,
-    weight: 1,
-    isWithOnly: true,
-  });
-  if (shouldTrigger !== undefined && !isObject(field.value)) {
-    const graders = [trigger(shouldTrigger)];
-    return { ...DEFAULTS, kind: 'trigger', prompt: field.text(), graders, inputs: [], skipped: [] };
-  }
+  const isText = shouldTrigger !== undefined && !isObject(field.value);
+  if (!isText) field.parse(entrySchema());
+  const flag = field.get(...FLAGS);
+  const prompt = (
+    isText ? field : flag.isSet ? field.get('query', ...PROMPTS) : field.get(...PROMPTS)
+  ).text();
+  const task = { ...DEFAULTS, prompt, inputs: inputsOf(field.get('files'), suite), skipped: straysOf(field) };
+  const conditions = conditionsOf(field);
+  const outcomeKey = OUTCOMES.find((key) => isFilled(field.get(key)));
+  const isBare = conditions.length === 0 && !outcomeKey;
+  const lacksFlag =
+    isBare &&
+    field.get('query').isSet &&
+    !['prompt', ...EXPECTED_SKILL].some((key) => field.keys.includes(key));
+  const wanted = shouldTrigger ?? (flag.isSet || lacksFlag ? flag.parse(v.boolean()) : undefined);
+  const isTrigger = conditions.length === 0 && (isBare || wanted !== undefined);
+  const triggers = readTrigger({ entry: field, root, wanted, isAlone: isTrigger }, suite);
 
-  field.parse(entrySchema());
-  const flag = field.get('should_trigger', 'expected_trigger');
-  const prompt = (flag.isSet ? field.get('query', 'prompt') : field.get('prompt', 'query')).text();
-  const files = field.get('files').items();
-  const inputs = files.map((item) => inputOf(item, suite));
-  const conditions = CONDITIONS.flatMap((key) => field.get(key).items()).map(conditionOf);
-  const outcome = field.get('expected_output');
-  const isBareQuery = !field.get('prompt').isSet && conditions.length === 0 && !outcome.isSet;
-  const wanted = shouldTrigger ?? (flag.isSet || isBareQuery ? flag.parse(v.boolean()) : undefined);
-  const triggers = wanted === undefined ? [] : [trigger(wanted)];
-  // Such as the `scorers` of an author's own runner.
-  const skipped = field.keys
-    .filter((key) => ![...CONDITIONS, 'files', 'tags'].includes(key) && Array.isArray(field.get(key).value))
-    .map((name) => ({ name, reason: 'it is no part of the format' }));
-  const task = { ...DEFAULTS, prompt, inputs, skipped };
-  if (triggers.length > 0 && conditions.length === 0) return { ...task, kind: 'trigger', graders: triggers };
-  if (conditions.length === 0 && outcome.isSet && outcome.value !== '') {
-    const criteria = `The outcome fits this description: ${outcome.text()}`;
-    const name = 'expected_output';
-    conditions.push({ type: 'llm', name, criteria, target: 'all', weight: 1, isWithOnly: false });
+  if (isTrigger && triggers.length > 0) {
+    const reason = 'a trigger ends when the skill loads. To grade the outcome too, give it assertions';
+    const skipped = [...task.skipped, ...(outcomeKey ? [{ name: outcomeKey, reason }] : [])];
+    return { ...task, kind: 'trigger', graders: triggers, skipped };
+  }
+  if (conditions.length === 0 && outcomeKey) {
+    const criteria = `The outcome fits this description: ${field.get(outcomeKey).text()}`;
+    conditions.push({ type: 'llm', name: outcomeKey, criteria, target: 'all', weight: 1, isWithOnly: false });
   }
   return { ...task, ...JOB_LIMITS, kind: 'evals', graders: [...conditions, ...triggers] };
 }
 
 /** A trigger is known by its query, and any other entry by its name or its number. */
 function namesOf({ field }: Entry, index: number, task: Eval['task']): Pick<Eval, 'name' | 'id'> {
-  const [grader] = task instanceof FileError ? [] : task.graders;
-  if (!(task instanceof FileError) && grader?.type === 'trigger') {
+  const [grader] = isTask(task) ? task.graders : [];
+  if (isTask(task) && grader?.type === 'trigger') {
     const name = `${grader.wanted ? 'loads for' : 'stays out of'} "${oneLine(task.prompt, 60)}"`;
     return { name, id: task.prompt };
   }
@@ -150,16 +153,34 @@ function namesOf({ field }: Entry, index: number, task: Eval['task']): Pick<Eval
   return { name: text, id: text };
 }
 
+/** The lists of prompts or of checks that a file has beside those that are read. */
+function otherListsIn(root: Field): string[] {
+  const known = [...LISTS, ...TRIGGER_LISTS.map(([key]) => key)];
+  const holdsEvals = (key: string): boolean =>
+    root
+      .get(key)
+      .items()
+      .some((item) => LIKE_A_CHECK.test(key) || /trigger|assert/i.test(key) || item.get(...PROMPTS).isSet);
+  return root.keys.filter((key) => !known.includes(key) && holdsEvals(key));
+}
+
 /** Throws for a broken file. A broken entry is an eval of its own. */
 export function readList(file: string, suite: Suite): Eval[] {
   const root = readData(file);
   const entries = entriesOf(root);
   if (entries.length === 0)
     root.refuse('it has no prompts. Give a list, by itself or under "evals" or "should_trigger_prompts".');
-  const owner = suite.skills.find(({ dir }) => dir === suite.owner)?.names[0] ?? path.basename(suite.owner);
-  return entries.map((entry, index) => {
+  const owner = suite.tested?.names[0] ?? path.basename(suite.owner);
+  const others = (entries[0]?.field === root ? [] : otherListsIn(root)).map((key): Eval => {
+    const task = new PassedOver(
+      'this list is no part of the format. Move what it holds into the entries of "evals"',
+    );
+    return { name: `${owner}: ${key}`, id: key, file, line: root.get(key).line, suite, task };
+  });
+  const evals = entries.map((entry, index) => {
     const task = orBroken(file, () => taskOf(entry, root, suite));
     const { name, id } = namesOf(entry, index, task);
     return { name: `${owner}: ${name}`, id, file, line: entry.field.line, suite, task };
   });
+  return [...evals, ...others];
 }

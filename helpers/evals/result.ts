@@ -2,8 +2,7 @@
 import { pathFrom } from '../files/paths.js';
 import type { Mode } from '../settings/settings.js';
 import { rateOf } from '../text/rate.js';
-import { FileError } from '../files/file-error.js';
-import type { Eval, Skipped, Task } from './case.js';
+import { type Eval, isTask, type Skipped, type Task } from './case.js';
 
 /** Tokens and dollars are the agent's, without the judge's. */
 export interface Figures {
@@ -16,9 +15,22 @@ export interface Figures {
 
 export interface GradedRun extends Figures {
   /** Set when the agent was stopped. */
-  endedBy?: 'skill' | 'max_turns';
-  graders: { name: string; weight: number; scored: boolean; passed: boolean; reason: string }[];
+  endedBy?: 'skill' | 'max_turns' | 'mock';
+  graders: {
+    name: string;
+    weight: number;
+    scored: boolean;
+    /** The case fails with it, whatever the score. */
+    decides?: true;
+    passed: boolean;
+    reason: string;
+  }[];
 }
+
+export const isRuledOut = ({ graders }: GradedRun): boolean =>
+  graders.some(({ decides, passed }) => decides && !passed);
+
+export const hasPassed = (run: GradedRun): boolean => run.score === 1 && !isRuledOut(run);
 
 export type EvalRun = GradedRun | { error: string };
 
@@ -26,7 +38,7 @@ export type EvalRun = GradedRun | { error: string };
 export interface Arm {
   /** Of the graded runs. It is missing when there are none. */
   mean?: Figures;
-  /** The runs with a score of 1. */
+  /** The runs with a score of 1 that no grader has ruled out. */
   passed: number;
   failed: number;
   errors: number;
@@ -90,7 +102,7 @@ export const differenceOf = (one: Figures, other: Figures): Figures =>
 
 export function armOf(runs: EvalRun[]): Arm {
   const graded = runs.filter((run) => 'score' in run);
-  const passed = graded.filter(({ score }) => score === 1).length;
+  const passed = graded.filter(hasPassed).length;
   return {
     mean: graded.length > 0 ? meanOf(graded) : undefined,
     passed,
@@ -119,6 +131,6 @@ export function headOf(
   agent: string | null,
   dir: string,
 ): Pick<EvalResult, 'agent' | 'name' | 'file' | 'line' | 'kind'> {
-  const kind = task instanceof FileError ? null : task.kind;
+  const kind = isTask(task) ? task.kind : null;
   return { agent, name, file: pathFrom(dir, file), line, kind };
 }

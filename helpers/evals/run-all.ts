@@ -1,15 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runJob } from '../child-run/playwright.js';
-import type { Eval } from './case.js';
+import { type Eval, PassedOver } from './case.js';
 import { findEvals } from './find.js';
 import type { EvalJob, EvalNews } from './job.js';
-import { type EvalOptions, type EvalPlan, ON_A_LOGIN, planEval, recordingOf } from './plan.js';
+import { type EvalOptions, type EvalPlan, ON_A_LOGIN, planEval } from './plan.js';
+import { fileOfRun, forReplay, recordingOf, storedRuns } from './recordings.js';
 import { compare, type EvalReport, type EvalResult, headOf } from './result.js';
 import { FileError } from '../files/file-error.js';
 import { decideAccess } from '../model/access.js';
 import type { Target } from '../model/live/targets.js';
 import { whyUnstorable } from '../model/recordings/storable.js';
+import { atVersion } from '../providers/installed.js';
 import type { Provider } from '../providers/provider.js';
 import { labelOf } from '../providers/registry.js';
 import { ownRunEnvironment, spendsTokens } from '../settings/settings.js';
@@ -46,7 +48,9 @@ interface Planned {
 }
 
 const runsIn = (planned: Planned[]): number =>
-  planned.reduce((sum, { plan }) => sum + (plan ? plan.runs * plan.arms.length : 0), 0);
+  planned
+    .flatMap(({ plan }) => plan?.arms.map((arm) => plan.runs[arm]) ?? [])
+    .reduce((sum, runs) => sum + runs, 0);
 
 /** An agent's live upstream, or why nothing runs on it in this mode. */
 async function reachOf(
@@ -68,7 +72,7 @@ function agentsFor(evals: Eval[], request: EvalRequest): ChosenAgents {
     throw new Error('There is no agent CLI to run the evals on.');
   if (mode !== 'replay' || request.agents) return chosen;
   const agents = chosen.agents.filter(({ provider }) =>
-    evals.some((one) => fs.existsSync(recordingOf(one, provider).replace(/json$/, 'with-1.json'))),
+    evals.some((one) => storedRuns(recordingOf(one, provider), 'with').length > 0),
   );
   if (agents.length > 0) return { ...chosen, agents };
   throw new Error(`Nothing has been recorded on an installed agent. Run: E2E_LLM=record ${request.command}`);
@@ -78,7 +82,7 @@ function planOne(
   one: Eval,
   provider: Provider | undefined,
   obstacle: string | undefined,
-  { dir, options }: EvalRequest,
+  { dir, options, settings }: EvalRequest,
 ): Planned {
   const head = headOf(one, provider ? labelOf(provider) : null, dir);
   const settled = (status: EvalResult['status'], reason: string): Planned => ({
@@ -86,10 +90,13 @@ function planOne(
     result: { ...head, status, reason, skipped: [] },
   });
   if (one.task instanceof FileError) return settled('broken', one.task.message);
+  if (one.task instanceof PassedOver) return settled('skipped', one.task.reason);
   if (!provider) return settled('valid', '');
   if (obstacle) return settled('skipped', obstacle);
   try {
-    const plan = planEval(one.task, one.suite, provider, { ...options, compares: true });
+    const asked = planEval(one.task, one.suite, provider, { ...options, compares: true });
+    const plan =
+      settings.mode === 'replay' ? forReplay(asked, recordingOf(one, provider), options.runs) : asked;
     const status = plan.obstacle ? 'skipped' : 'valid';
     const result = { ...head, status, reason: plan.obstacle ?? '', skipped: plan.skipped } as const;
     return { one, result, plan: plan.obstacle ? undefined : plan };
@@ -100,10 +107,11 @@ function planOne(
 
 /** Throws unless each run that is due can be stored. */
 function checkStorable(one: Eval, provider: Provider, { arms, runs }: EvalPlan): void {
-  const names = arms.flatMap((arm) => Array.from({ length: runs }, (_, index) => `${arm}-${index + 1}.json`));
-  const obstacle = names
-    .map((name) => whyUnstorable(recordingOf(one, provider).replace(/json$/, name)))
-    .find(Boolean);
+  const base = recordingOf(one, provider);
+  const files = arms.flatMap((arm) =>
+    Array.from({ length: runs[arm] }, (_, index) => fileOfRun(base, arm, index + 1)),
+  );
+  const obstacle = files.map(whyUnstorable).find(Boolean);
   if (obstacle) throw new Error(`${obstacle} Nothing was spent.`);
 }
 
@@ -133,7 +141,9 @@ async function runDue(
   };
   for (const { agent, name, status } of results)
     if (agent && status === 'valid') (job.due[agent] ??= []).push(name);
-  say(`Making ${runs} runs on ${Object.keys(job.due).join(', ')}, under E2E_LLM=${settings.mode}`);
+  say(
+    `Making ${runs} run${runs === 1 ? '' : 's'} on ${Object.keys(job.due).join(', ')}, under E2E_LLM=${settings.mode}`,
+  );
   for (const line of spending.lines) say(`  ${line}`);
 
   let ended = 0;
@@ -173,12 +183,12 @@ export async function runEvals(given: EvalRequest): Promise<Conclusion & { repor
   const { agents, variables } = agentsFor(evals, request);
   const planned = agents.length > 0 ? [] : evals.map((one) => planOne(one, undefined, undefined, request));
   const [spenders, lacking]: [Spender[], string[]] = [[], []];
-  for (const { provider, missing } of agents) {
+  for (const { provider, version, missing } of agents) {
     const agent = labelOf(provider);
     const { target, obstacle } = missing
       ? { target: undefined, obstacle: missing }
       : await reachOf(provider, request);
-    const own = evals.map((one) => planOne(one, provider, obstacle, request));
+    const own = evals.map((one) => planOne(one, atVersion(provider, version), obstacle, request));
     planned.push(...own);
     if (obstacle && request.agents) lacking.push(agent);
     if (target && runsIn(own) > 0) spenders.push({ agent, runs: runsIn(own), target });

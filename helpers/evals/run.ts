@@ -10,10 +10,15 @@ import { skillsIn } from '../providers/offered.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { TrialError } from '../scenario/trial-verdict.js';
 import { messageOf } from '../text/json.js';
-import { type Conduct, grade, isAmong } from './grade.js';
+import { whyInBoth, whyUnreached } from './arms.js';
+import { argsToOffer, whyUnoffered } from './calls.js';
+import { isAmong, type Skipped } from './case.js';
+import { type Conduct, grade } from './grade.js';
 import type { ArmName, EvalPlan } from './plan.js';
 import { type GradedRun, round } from './result.js';
 import { stage } from './stage.js';
+import { StandIns } from './stand-ins.js';
+import type { Agent } from '../agent/agent.js';
 
 const NOT_WORK = /^\.git$/;
 
@@ -22,6 +27,26 @@ const workIn = (dir: string): string[] =>
     .map((file) => pathFrom(dir, file))
     .sort();
 
+/** Gives the agent all that this arm has. */
+async function equip(
+  plan: EvalPlan,
+  arm: ArmName,
+  agent: Agent,
+  { workspace, home }: Scenario,
+): Promise<StandIns> {
+  const { suite, provider, arms } = plan;
+  const inBoth =
+    arms.includes('without') && whyInBoth(plan, workspace.root, [workspace.projectDir, workspace.homeDir]);
+  if (inBoth) throw new TrialError(inBoth);
+  const hiddenServers = plan.standIns.flatMap(({ replaces }) => replaces ?? []);
+  if (arm === 'with')
+    for (const dir of plan.install) await agent.installWithout(dir, { hidden: suite.hidden, hiddenServers });
+  const standIns = new StandIns(suite.folder);
+  for (const one of plan.standIns)
+    if (arm === 'with' || !one.replaces) await standIns.serve(one, home.mcp, provider);
+  return standIns;
+}
+
 async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Scenario) {
   const { task, suite, provider, pluginNames } = plan;
   const { workspace, model, home, timeline } = scenario;
@@ -29,21 +54,27 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   const agent = scenario.agent();
   scenario.confinement.hide(suite.hidden);
   await stage(plan, file, workspace);
-  if (arm === 'with') for (const dir of plan.install) await agent.installWithout(dir, suite.hidden);
+  const standIns = await equip(plan, arm, agent, scenario);
   const before = new Set(workIn(projectDir));
 
   const [trigger] = task.kind === 'trigger' ? task.graders : [];
   let endedBy: GradedRun['endedBy'];
   home.endAt((request) => {
     const loaded = skillsLoadedIn(request, provider.tools);
-    if (trigger?.type === 'trigger' && loaded.some((name) => isAmong(trigger.skills, name)))
+    if (standIns.refusal) endedBy = 'mock';
+    else if (trigger?.type === 'trigger' && loaded.some((name) => isAmong(trigger.skills, name)))
       endedBy = 'skill';
     // A sub-agent has a prompt and turns of its own.
     else if (request.user === model.requests[0]?.user && request.turn > task.maxTurns) endedBy = 'max_turns';
     return !!endedBy;
   });
   const permissions = provider.cli?.modes?.allow && 'allow';
-  const result = await agent.ask(task.prompt, { env: task.env, timeoutMs: task.timeoutMs, permissions });
+  const result = await agent.ask(task.prompt, {
+    env: task.env,
+    timeoutMs: task.timeoutMs,
+    permissions,
+    args: argsToOffer(plan.graders, provider),
+  });
   if (!endedBy && result.exitCode !== 0) {
     const output = describeOutput({ stdout: result.stdout, stderr: result.stderr });
     throw new TrialError(`${agent.name} ${describeExit(result)}.\n${output}`.trim());
@@ -54,16 +85,30 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   const answers = timeline.calls.flatMap(({ request, reply, side }) =>
     reply && !side && request?.user === prompt ? textOf(reply) : [],
   );
+  const files = workIn(projectDir);
   const conduct: Conduct = {
     calls: { made: model.toolLog.all(), provider, projectDir, pluginNames },
     lastMessage: answers.findLast((text) => text.trim()) ?? '',
-    created: workIn(projectDir).filter((name) => !before.has(name)),
+    created: files.filter((name) => !before.has(name)),
+    files,
+    mockCalls: standIns.log,
     skills: {
       offered: requests.flatMap((request) => skillsIn(request, provider.tools)).map(({ name }) => name),
       loaded: requests.flatMap((request) => skillsLoadedIn(request, provider.tools)),
     },
   };
-  return { conduct, endedBy };
+  // A trigger's own grader asks more: that its very skill was offered.
+  const isChecked = arm === 'with' && !trigger && requests.length > 0;
+  const unreached = isChecked && whyUnreached(plan, requests, conduct.skills.loaded);
+  if (unreached) throw new TrialError(unreached);
+  return { conduct, endedBy, refusal: standIns.refusal };
+}
+
+/** A run, and the graders that it could not be held against. */
+export interface Outcome {
+  /** Missing when none that is scored was left. */
+  run?: GradedRun;
+  skipped: Skipped[];
 }
 
 /** `file` is the eval file. All that goes wrong here is an error of the trial: a miss is a low score. */
@@ -72,24 +117,31 @@ export async function runOnce(
   arm: ArmName,
   file: string,
   scenario: Scenario,
-): Promise<GradedRun> {
+): Promise<Outcome> {
   const { model, home, timeline } = scenario;
   try {
-    const { conduct, endedBy } = await observe(plan, arm, file, scenario);
+    const { conduct, endedBy, refusal } = await observe(plan, arm, file, scenario);
     // Before the judge adds to them.
     const spent = {
       tokens: model.usage.totalTokens,
       cost: model.cost === undefined ? null : round(model.cost),
     };
     const graders: GradedRun['graders'] = [];
-    for (const grader of plan.graders.filter(({ isScored }) => isScored || arm === 'with')) {
+    const skipped: Skipped[] = [];
+    // As in `claude plugin eval`, a call that a mock refuses leaves the run a score of 0.
+    if (refusal) graders.push({ ...refusal, weight: 1, scored: true, passed: false });
+    for (const grader of refusal ? [] : plan.graders.filter(({ isScored }) => isScored || arm === 'with')) {
       const { name, weight, isScored: scored } = grader;
-      graders.push({ name, weight, scored, ...(await grade(grader, conduct, home)) });
+      const reason = whyUnoffered(grader, model.requests, plan.provider);
+      const decides = grader.type === 'trigger' && plan.task.kind === 'evals' ? true : undefined;
+      if (reason) skipped.push({ name: `the grader ${name}`, reason });
+      else graders.push({ name, weight, scored, decides, ...(await grade(grader, conduct, home)) });
     }
     const weightOf = (some: GradedRun['graders']): number =>
       some.reduce((sum, { weight, scored }) => sum + (scored ? weight : 0), 0);
+    if (weightOf(graders) === 0) return { skipped };
     const score = weightOf(graders.filter(({ passed }) => passed)) / weightOf(graders);
-    return { score, ...spent, endedBy, graders: timeline.secrets.maskAll(graders) };
+    return { run: { score, ...spent, endedBy, graders: timeline.secrets.maskAll(graders) }, skipped };
   } catch (error) {
     throw new TrialError(messageOf(error), { cause: error });
   }

@@ -43,7 +43,7 @@ export function planSpending(
     const runs = `${spender.runs} run${spender.runs === 1 ? '' : 's'}`;
     const upstream = describeTarget(spender.target, settings);
     return billingOf(spender).seller === NO_SELLER
-      ? `${spender.agent} uses ${upstream}: ${runs}, which are free`
+      ? `${spender.agent} uses ${upstream}: ${runs}, for nothing`
       : `${spender.agent} spends on ${upstream}: ${runs}, and the whole command stops at ${caps.join(' or ')}`;
   });
   return { variables: cap === undefined ? {} : { E2E_RUN_MAX_USD: cap.toFixed(12) }, lines };

@@ -50,7 +50,8 @@ function notes(cases: EvalResult[]): string[] {
   ]);
   const groups = new Map<string, typeof all>();
   for (const one of all) {
-    const key = JSON.stringify([one.what, one.reason]);
+    // A file that was not read has nothing but its name in the report.
+    const key = JSON.stringify([one.what, one.reason, one.result.kind ? '' : one.result.name]);
     groups.set(key, [...(groups.get(key) ?? []), one]);
   }
   return [...groups.values()].flatMap((same) =>

@@ -1,5 +1,8 @@
+import { shorten, squeeze } from '../text/pattern.js';
 import { describeDollars } from '../tokens/prices.js';
 import type { Figures, GradedRun } from './result.js';
+
+export const oneLine = (text: string, length: number): string => shorten(squeeze(text), length);
 
 /** The score, the tokens and the cost. A difference has signs. */
 export function describeFigures(
@@ -23,7 +26,9 @@ export function figuresLine(figures: Figures, isDifference = false): string {
 export function missesOf({ graders, endedBy }: GradedRun): string[] {
   const misses = graders.filter(({ passed }) => !passed);
   return [
-    ...misses.map(({ name, scored, reason }) => `${name}${scored ? '' : ' (not scored)'}: ${reason}`),
+    ...misses.map(
+      ({ name, scored, decides, reason }) => `${name}${scored || decides ? '' : ' (not scored)'}: ${reason}`,
+    ),
     ...(endedBy === 'max_turns' && misses.length > 0 ? ['the agent was stopped at its limit of turns'] : []),
   ];
 }

@@ -1,9 +1,12 @@
-// What a judge gets to see of a test. The prompt is no part of it: it says only what was wanted.
+// What a judge gets to see of a test.
+import path from 'node:path';
 import { collectFiles } from '../evidence/collect.js';
 import { plainText } from '../evidence/transcript-text.js';
+import { isWithin } from '../files/paths.js';
+import type { LoggedCall } from '../model/tools/log.js';
 import { textOf } from '../protocols/conversation.js';
 import type { Home } from '../scenario/home.js';
-import { messageOf } from '../text/json.js';
+import { asString, messageOf } from '../text/json.js';
 import { isInstaller, type ProgramRecord } from '../timeline/program-record.js';
 
 /** One part of the evidence. */
@@ -15,6 +18,34 @@ export interface Exhibit {
    * already, and for logs, which differ in every run.
    */
   mayVary?: boolean;
+  /** A `wish` says what was wanted, and so proves nothing. An `echo` may repeat a wish, as a CLI's own output does. */
+  role?: 'wish' | 'echo';
+}
+
+/** What the agent was asked. The task of a sub-agent is the agent's own text, and stands in its tool call. */
+export function promptsOf({ model }: Home): Exhibit[] {
+  const tasks = model.toolLog.all().map(({ values }) => asString(values['task']).trim());
+  const prompts = model.requests.flatMap(({ user, compaction }) => (compaction ? [] : user.trim()));
+  return [...new Set(prompts)]
+    .filter((text) => text && !tasks.includes(text))
+    .map((text) => ({ label: 'the prompt', text, mayVary: true, role: 'wish' }));
+}
+
+/** Skills and plugins are installed in the home, and a skill's file may also be read through a shell. */
+function loadsInstructions(
+  { kind, values }: LoggedCall,
+  { projectDir, homeDir }: Home['workspace'],
+): boolean {
+  if (kind === 'shell') return asString(values['command']).includes('SKILL.md');
+  const file = path.resolve(projectDir, asString(values['path']));
+  return kind === 'skill' || (kind === 'read' && (isWithin(homeDir, file) || file.endsWith('SKILL.md')));
+}
+
+function callOf(call: LoggedCall, workspace: Home['workspace']): Exhibit[] {
+  const { name, input, result = '', isError } = call;
+  const made = { label: 'tool call', text: `${name} ${JSON.stringify(input)}`, mayVary: true };
+  if (isError || !loadsInstructions(call, workspace)) return [{ ...made, text: `${made.text}\n${result}` }];
+  return [made, { label: 'the instructions that it loaded', text: result, mayVary: true, role: 'wish' }];
 }
 
 function outputOf({ name, stdout, stderr, terminal, exit }: ProgramRecord, isAgent: boolean): Exhibit[] {
@@ -22,16 +53,14 @@ function outputOf({ name, stdout, stderr, terminal, exit }: ProgramRecord, isAge
   // An agent's terminal shows the prompt too, and nothing that the conversation lacks.
   const text = terminal ? (isAgent ? '' : plainText(stdout.text())) : stdout.text() + stderr.text();
   return [
-    { label: `output of ${name}`, text, mayVary: isAgent || !!terminal },
+    { label: `output of ${name}`, text, mayVary: isAgent || !!terminal, role: isAgent ? 'echo' : undefined },
     { label: `end of ${name}`, text: exit ? ending : '' },
   ];
 }
 
 /** What the programs of a home did and left so far. By default all programs but those that install a plugin. */
-export async function evidenceOf(
-  { model, workspace, member }: Home,
-  only?: ProgramRecord,
-): Promise<Exhibit[]> {
+export async function evidenceOf(home: Home, only?: ProgramRecord): Promise<Exhibit[]> {
+  const { model, workspace, member } = home;
   const { calls, programs, secrets } = model.timeline;
   const shown = only ? [only] : programs.filter((program) => !isInstaller(program));
   const answers = calls.filter(({ side, agent }) => !side && (!member || agent === member));
@@ -39,11 +68,8 @@ export async function evidenceOf(
   const diff = await workspace.diffAsKept().catch((error: unknown) => `unknown: ${messageOf(error)}`);
 
   const exhibits: Exhibit[] = [
-    ...model.toolCalls.map(({ name, input, result = '' }) => ({
-      label: 'tool call',
-      text: `${name} ${JSON.stringify(input)}\n${result}`,
-      mayVary: true,
-    })),
+    ...promptsOf(home),
+    ...model.toolLog.all().flatMap((call) => callOf(call, workspace)),
     ...answers.map(({ reply }) => ({
       label: 'the agent said',
       text: reply ? textOf(reply) : '',

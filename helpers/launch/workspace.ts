@@ -15,8 +15,8 @@ import type { ConnectionAttempt } from '../timeline/connection-attempt.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { WorkspaceFile } from '../workspace/file.js';
 import type { Folders } from '../workspace/folders.js';
-import { diffSince } from '../workspace/diff.js';
-import { FIRST_COMMIT } from '../workspace/git.js';
+import { diffSince, NOTE, storeTree } from '../workspace/diff.js';
+import { EMPTY_TREE } from '../workspace/git.js';
 
 /** A test's own git project, home and artifacts folder, and the way to start programs in them. */
 export class Workspace {
@@ -34,7 +34,7 @@ export class Workspace {
   readonly #launcher: Launcher;
   readonly #timeline: Timeline;
   #git: SimpleGit | undefined;
-  #lastCommit = FIRST_COMMIT;
+  #lastCommit = EMPTY_TREE;
 
   /** @internal */
   constructor(folders: Folders, launcher: Launcher, timeline: Timeline) {
@@ -95,10 +95,15 @@ export class Workspace {
   async diff(): Promise<string> {
     const site = laterCallSite();
     const diff = await this.diffAsKept();
-    const [note] = /^\[fleetwright: .*/m.exec(diff) ?? [];
+    const [note] = NOTE.exec(diff) ?? [];
     if (note)
       this.#timeline.addDoubt(`workspace.diff() lacks some of the changes: ${note}`, { site: site() });
     return diff;
+  }
+
+  /** Later diffs start at the files as they are now. @internal */
+  async diffFromNow(): Promise<void> {
+    this.#lastCommit = await storeTree(this.projectDir, this.#launcher.gitEnvironment());
   }
 
   /** @internal */

@@ -3,7 +3,7 @@ import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
 import { vendorOf, VENDORS } from '../settings/vendors.js';
-import { cloudTargets, ollamaTargets, type Target } from './live/targets.js';
+import { liveTargets, type Target } from './live/targets.js';
 import type { RecordingPlace } from './recordings/format.js';
 
 /** How a test reaches its model. */
@@ -73,8 +73,7 @@ export async function decideAccess(request: AccessRequest, settings: RunSettings
 
   if (mode === 'replay') return { kind: 'replay', recording: request.recording() };
 
-  const found =
-    mode === 'ollama' ? await ollamaTargets(provider, settings) : cloudTargets(provider, settings);
+  const found = await liveTargets(provider, settings);
   const recording = mode === 'record' ? request.recording() : undefined;
   const live: Access =
     'missing' in found
@@ -82,7 +81,7 @@ export async function decideAccess(request: AccessRequest, settings: RunSettings
       : { kind: 'live', ...found, recording };
 
   // A login goes past the gateway: it cannot be recorded, and would not reach an upstream that was asked for.
-  if (mode !== 'cloud' || settings.cloud.vendor || !provider?.auth) return live;
+  if (mode !== 'cloud' || settings.cloud.vendor || settings.cloud.baseUrl || !provider?.auth) return live;
   // Another vendor's key is spent only when E2E_VENDOR asks for it.
   if (provider.auth.apiKey && live.kind === 'live') return live;
   const login = await findLogin(provider.name, provider.auth, request.sdkDirs, settings);

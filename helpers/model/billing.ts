@@ -1,12 +1,9 @@
 import type { Protocol } from '../protocols/conversation.js';
-import { vendorOf } from '../settings/vendors.js';
+import { isVendorsModel, vendorOf } from '../settings/vendors.js';
 import { NO_SELLER, type Billing } from '../tokens/prices.js';
 import type { Access } from './access.js';
 import type { Exchange } from './gateway/exchange.js';
 import type { Target } from './live/targets.js';
-
-/** The families that nobody can run on a machine of their own. */
-const VENDORS_MODEL = /(^|[/.])(claude-|gpt-[3-9]|chatgpt-|o\d\b|gemini-|text-embedding-)/;
 
 /** A call is priced by the model that answers it, which need not be the one that the program asked for. */
 export function billingOf(access: Access, { codec: { protocol }, call, other, priced }: Exchange): Billing {
@@ -19,7 +16,7 @@ export function billingOf(access: Access, { codec: { protocol }, call, other, pr
 
 /** A local server that is sent no key is free, unless it has a vendor's model, and so passes requests on. */
 export function billingAt(target: Target | undefined, protocol: Protocol, model: string): Billing {
-  const isFree = !!target && (target.isFree ?? (target.key === undefined && !VENDORS_MODEL.test(model)));
+  const isFree = !!target && (!!target.server || (target.key === undefined && !isVendorsModel(model)));
   return {
     model,
     vendor: vendorOf(protocol),

@@ -12,9 +12,11 @@ export function realModelFor(
 ): RealModel {
   const { vendor } = cloud;
   switch (access.kind) {
-    case 'live':
+    case 'live': {
       // With a provider there is one target. Without one there is no CLI to tell.
-      return provider ? { vendor, model: access.targets[0]?.model } : {};
+      const { model, server } = access.targets[0] ?? {};
+      return provider ? { vendor, model, ...(server && { local: true }) } : {};
+    }
     case 'direct':
       return { model: access.model };
     case 'replay':

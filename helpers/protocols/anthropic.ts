@@ -183,7 +183,8 @@ export const anthropic: Codec = {
     headers: { 'anthropic-version': '2023-06-01' },
     body: {
       model,
-      max_tokens: 1024,
+      // A model that thinks by default spends these on that too.
+      max_tokens: 16_000,
       system,
       messages: [{ role: 'user', content: user }],
     } satisfies Anthropic.MessageCreateParams,

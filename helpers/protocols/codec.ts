@@ -138,6 +138,8 @@ export function contentText(content: unknown): string {
   return joinTexts(asObjects(content).map((part) => asString(part['text'])));
 }
 
+export const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
+
 export function joinTexts(texts: string[]): string {
   return texts.filter(Boolean).join('\n');
 }

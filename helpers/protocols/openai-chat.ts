@@ -16,6 +16,7 @@ import {
   type Codec,
   contentText,
   halves,
+  isSystem,
   joinTexts,
   requiredList,
   schemaFields,
@@ -38,8 +39,6 @@ const FINISH_REASONS: Record<StopReason, OpenAI.ChatCompletion.Choice['finish_re
 };
 
 const ERROR_CODES: Record<number, string> = { 401: 'invalid_api_key', 429: 'rate_limit_exceeded' };
-
-const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
 
 const asksForUsage = ({ body }: ModelRequest): boolean =>
   asObject(body['stream_options'])['include_usage'] === true;

@@ -14,6 +14,7 @@ import {
   halves,
   holdsOf,
   joinAnswers,
+  isSystem,
   joinTexts,
   requiredList,
   schemaFields,
@@ -42,8 +43,6 @@ const INCOMPLETE = { length: 'max_output_tokens', refusal: 'content_filter' } as
 
 /** A request with one of these may have no input of its own. */
 const OTHER_INPUTS = ['previous_response_id', 'conversation', 'prompt'];
-
-const isSystem = ({ role }: JsonObject): boolean => role === 'system' || role === 'developer';
 
 /** A tool in a namespace is `namespace.tool` on the neutral side. A server tool is named by its type. */
 function parseTools(tools: unknown): ToolDefinition[] {
@@ -187,7 +186,12 @@ export const openaiResponses: Codec = {
 
   smallestRequest: ({ model, system, user }) => ({
     path: '/v1/responses',
-    body: { model, instructions: system, input: user } satisfies OpenAI.Responses.ResponseCreateParams,
+    body: {
+      model,
+      instructions: system,
+      input: user,
+      store: false,
+    } satisfies OpenAI.Responses.ResponseCreateParams,
   }),
 
   parse(body) {

@@ -14,7 +14,12 @@ export interface RealModel {
   vendor?: VendorName;
   /** The model to build requests for. It is missing under the script, and where the runtime keeps its own. */
   model?: string;
+  /** Ollama or llama.cpp runs it. They take only plain functions as tools, and have no search for tools. */
+  local?: boolean;
 }
+
+/** A model on a CPU may read a prompt for longer than a CLI waits. The test's own timeout still holds. */
+export const LOCAL_PATIENCE_MS = 3_600_000;
 
 /** What a provider needs to know to point its runtime at the gateway. */
 export interface Endpoint extends Folders, RealModel {

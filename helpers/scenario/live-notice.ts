@@ -35,12 +35,12 @@ function upstreamsOf(access: Access, settings: RunSettings): string[] {
 
 /** An address is shown by its origin, since the rest may hold a password. */
 export function describeTarget(
-  { protocols, baseUrl, model }: Target,
-  { mode, runnerEnv }: RunSettings,
+  { protocols, baseUrl, model, server }: Target,
+  { runnerEnv }: RunSettings,
 ): string {
   const url = new URL(baseUrl);
   const proxy = proxyFor(url, runnerEnv);
-  const vendor = mode === 'ollama' ? 'Ollama' : vendorOf(protocols[0] ?? 'openai-chat');
+  const vendor = server ?? vendorOf(protocols[0] ?? 'openai-chat');
   const way = proxy ? ` through ${proxy.origin}` : '';
   return `${vendor} at ${url.origin}${way}, model ${model ?? `${OWN_MODEL} (E2E_MODEL is not set)`}`;
 }

@@ -14,7 +14,7 @@ export interface TrialOptions {
   count: number;
   /** How many of them must pass; all by default. */
   pass?: number;
-  /** How many run at once; 3 by default. */
+  /** How many run at once; by default 3, and 1 on a local model. */
   concurrency?: number;
   /** For each trial; by default the test's own timeout. */
   timeoutMs?: number;
@@ -58,6 +58,11 @@ const TRIAL_OPTIONS: Shape<TrialOptions> = {
   concurrency: is.whole(1),
   ...TIME_LIMIT,
 };
+
+/** A local server makes requests wait their turn, which would count against each trial's time. */
+function concurrencyFor({ plan: { access } }: Scenario): number {
+  return access.kind === 'live' && access.targets.some(({ server }) => server) ? 1 : CONCURRENCY;
+}
 
 function countsOf(verdicts: TrialVerdict[]): TrialCounts {
   const count = (wanted: string): number => verdicts.filter(({ status }) => status === wanted).length;
@@ -135,7 +140,7 @@ export class Trials {
     {
       label,
       count,
-      concurrency = CONCURRENCY,
+      concurrency = concurrencyFor(this.#parent),
       timeoutMs = this.#runner.timeoutMs,
       recording,
       onVerdict,

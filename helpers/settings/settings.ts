@@ -1,5 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
+import { isLocal } from './local-address.js';
 import { FLEET_WORKFLOW_PROVIDERS, FEATURE_OPT_IN, TOKEN_CAP } from './suite-names.js';
 import { Variables } from './variables.js';
 import { type VendorName, VENDORS } from './vendors.js';
@@ -108,10 +109,12 @@ function readCloud(variables: Variables): RunSettings['cloud'] {
   let vendor = variables.oneOf('E2E_VENDOR', vendors);
   const baseUrl = given && variables.address('E2E_BASE_URL', given);
   const withKey = vendors.filter((name) => VENDORS[name].keyVariables.some((key) => variables.text(key)));
-  if (baseUrl && withKey.length === 1) vendor ??= withKey[0];
+  // A local server may have all the APIs.
+  const needsVendor = !!baseUrl && !isLocal(baseUrl);
+  if (needsVendor && withKey.length === 1) vendor ??= withKey[0];
   if (!baseUrl && variables.text(OWN_KEY))
     throw new Error(`${OWN_KEY} is set without E2E_BASE_URL. Set that to the server which the key is for.`);
-  if (baseUrl && !vendor) {
+  if (needsVendor && !vendor) {
     throw new Error(
       'E2E_BASE_URL is set without E2E_VENDOR. Set that to anthropic, openai or google, to say which API it has.',
     );
@@ -158,7 +161,9 @@ export function scriptedEnvironment(settings: RunSettings): NodeJS.ProcessEnv {
 }
 
 /** Ollama's own variable may leave out the scheme and the port. */
-function withOllamaDefaults(host: string): string {
+function withOllamaDefaults(given: string): string {
+  // A server that listens on all addresses is dialled on loopback.
+  const host = given.replace(/(?<=^|\/\/)(0\.0\.0\.0|\[::\])(?=[:/]|$)/, '127.0.0.1');
   if (host.includes('://')) return host;
   return `http://${host.replace(/^(?=:)/, 'localhost')}${/:\d+\/?$/.test(host) ? '' : ':11434'}`;
 }

@@ -49,3 +49,8 @@ export function vendorOf(protocol: Protocol): VendorName {
     'openai'
   );
 }
+
+/** Whether a model is of a family that nobody can run on a machine of their own. */
+export function isVendorsModel(model: string): boolean {
+  return /(^|[/.])(claude-|gpt-[3-9]|chatgpt-|o\d\b|gemini-|text-embedding-)/.test(model);
+}

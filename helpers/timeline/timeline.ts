@@ -61,6 +61,8 @@ export class Timeline {
   /** What was started and must be wound down in good order, before the rest is killed. The last comes first. */
   readonly beforeEnd: (() => unknown)[] = [];
   ended = false;
+  /** The runner has ended the test, at its timeout or on a signal. */
+  isCutOff = false;
 
   readonly #actions: ActionEntry[] = [];
   readonly #nameCounts = new Map<string, number>();
@@ -201,7 +203,7 @@ export class Timeline {
   /** Call it when the test's body is over, before anything is stopped. */
   doubtOpenActions(): void {
     for (const { action, site, promise, endedAt } of this.#actions) {
-      if (action.staysOpen || (promise?.awaited && endedAt !== undefined)) continue;
+      if (action.staysOpen || (promise?.awaited && (endedAt !== undefined || this.isCutOff))) continue;
       const sign = endedAt === undefined ? 'was still under way when the test ended' : 'was never waited for';
       this.addDoubt(`"${action.title}" ${sign}. Is an await missing?`, { site: site() });
     }

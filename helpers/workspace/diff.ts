@@ -27,17 +27,38 @@ interface Entry {
   special: boolean;
 }
 
-const note = (text: string): string => `[fleetwright: ${text}]\n`;
+/** A line that says what a text lacks. */
+export const note = (text: string): string => `[fleetwright: ${text}]\n`;
+export const NOTE = /^\[fleetwright: .*/m;
 
 /**
  * All that differs from the commit `base`, untracked files included. What does not fit the limit, or cannot be read,
  * is named in a note at the end. The project's own index is left alone.
  */
-export async function diffSince(
+export function diffSince(
   base: string,
   projectDir: string,
   env: Record<string, string>,
   limit = LIMIT,
+): Promise<string> {
+  return withOwnIndex(projectDir, env, async (git) =>
+    diffOf(await entriesOf(git, base, projectDir), git, base, limit),
+  );
+}
+
+/** Stores the project's files as a tree, which may be a `base`. No commit and no branch shows it. */
+export function storeTree(projectDir: string, env: Record<string, string>): Promise<string> {
+  return withOwnIndex(projectDir, env, async (git) => {
+    // What it cannot add, a later diff names.
+    await git(['add', '--all', '--ignore-errors']).catch(() => undefined);
+    return (await git(['write-tree'])).stdout.trim();
+  });
+}
+
+async function withOwnIndex(
+  projectDir: string,
+  env: Record<string, string>,
+  work: (git: Git) => Promise<string>,
 ): Promise<string> {
   if (!fs.existsSync(projectDir)) throw new Error(`the project folder has been deleted: ${projectDir}`);
   const tempDir = env['TMPDIR'] ?? '';
@@ -45,8 +66,7 @@ export async function diffSince(
   fs.mkdirSync(tempDir, { recursive: true, mode: 0o700 });
   const scratch = fs.mkdtempSync(path.join(tempDir, 'fleetwright-diff-'));
   try {
-    const git = gitIn(projectDir, { ...env, GIT_INDEX_FILE: path.join(scratch, 'index') });
-    return await diffOf(await entriesOf(git, base, projectDir), git, base, limit);
+    return await work(gitIn(projectDir, { ...env, GIT_INDEX_FILE: path.join(scratch, 'index') }));
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }

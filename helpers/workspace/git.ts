@@ -35,8 +35,8 @@ const firstCommit = looseObject(
   `tree ${emptyTree.id}\nauthor ${signature}\ncommitter ${signature}\n\nInitial commit\n`,
 );
 
-/** The empty commit that every project starts from. */
-export const FIRST_COMMIT = firstCommit.id;
+/** What every project starts from. git knows it also in a repository that a program has made anew. */
+export const EMPTY_TREE = emptyTree.id;
 
 const REPOSITORY: [string, string | Buffer][] = [
   ['HEAD', 'ref: refs/heads/main\n'],

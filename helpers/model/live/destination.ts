@@ -1,6 +1,6 @@
 // Where a vendor's requests go, and with which key. A key goes only to the host that it belongs to.
-import net from 'node:net';
 import type { Codec } from '../../protocols/codec.js';
+import { isLocal } from '../../settings/local-address.js';
 import { OWN_KEY, type RunSettings } from '../../settings/settings.js';
 import { Variables } from '../../settings/variables.js';
 import type { Vendor } from '../../settings/vendors.js';
@@ -12,27 +12,6 @@ export interface Destination {
   key: string | undefined;
   /** The key is a token for the `Authorization` header, whatever the protocol's own header is. */
   isBearer?: boolean;
-}
-
-const LOCAL_RANGES = [
-  '0.0.0.0/32',
-  '127.0.0.0/8',
-  '10.0.0.0/8',
-  '172.16.0.0/12',
-  '192.168.0.0/16',
-  '::/127',
-  'fc00::/7',
-];
-const familyOf = (address: string): 'ipv4' | 'ipv6' => (net.isIPv4(address) ? 'ipv4' : 'ipv6');
-
-/** On this machine, or on its own network. */
-function isLocal(address: string): boolean {
-  const host = new URL(address).hostname.replace(/^\[|\]$/g, '');
-  if (!net.isIP(host)) return /^[^.]+$|\.(localhost|local|docker\.internal)$/.test(host);
-  const ranges = new net.BlockList();
-  for (const [start = '', bits] of LOCAL_RANGES.map((range) => range.split('/')))
-    ranges.addSubnet(start, Number(bits), familyOf(start));
-  return ranges.check(host, familyOf(host));
 }
 
 const isSameHost = (one: string, other: string): boolean => new URL(one).origin === new URL(other).origin;

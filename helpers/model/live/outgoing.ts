@@ -5,6 +5,7 @@ import { isKeyHeader, queryWithoutKeys } from '../../protocols/codecs.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import type { Exchange } from '../gateway/exchange.js';
 import { authHeaders } from './destination.js';
+import { localChanges } from './dialect.js';
 import type { Target } from './targets.js';
 
 export interface Outgoing extends Pick<Forwarding, 'hides'> {
@@ -36,8 +37,9 @@ export function toOutgoing(
   const asked = new URL(incoming.url?.replace(/^\/+/, '/') ?? '/', 'http://gateway');
   const { url, changes, hides } = codec.forward(request, target, asked.pathname);
   // The request's own copy of the body is masked, so changes are made to a fresh one.
-  const sent =
-    Object.keys(changes).length > 0 ? Buffer.from(JSON.stringify({ ...parseBody(body), ...changes })) : body;
+  const fresh = target.server || Object.keys(changes).length > 0 ? parseBody(body) : undefined;
+  const local = fresh && target.server && localChanges(request.protocol, fresh);
+  const sent = fresh ? Buffer.from(JSON.stringify({ ...fresh, ...changes, ...local })) : body;
 
   const kept = Object.entries(endToEnd(incoming.headers)).filter(
     ([name]) => !isKeyHeader(name) && !ENCODING.test(name),

@@ -7,6 +7,8 @@ import type { ModelRequest, Reply } from '../../protocols/conversation.js';
 import type { Backend, Exchange } from '../gateway/exchange.js';
 import { estimateRequestTokens, estimateTokens } from '../../tokens/estimate.js';
 import type { OtherRequest } from '../gateway/other-request.js';
+import { isLlamaCpp } from './local-server.js';
+import { lossOf } from './losses.js';
 import { endToEnd, type Outgoing, toOutgoing } from './outgoing.js';
 import { passedOn, relayOther } from './pass-through.js';
 import { requestUpstream } from './request.js';
@@ -48,6 +50,18 @@ export class Upstream implements Backend {
       );
     }
 
+    const wouldLose = async (at: Target): Promise<boolean> => {
+      const loss = isOther ? undefined : await lossOf(exchange, request, at);
+      const sender = exchange.call.program ? ` of ${exchange.call.program}` : '';
+      if (loss)
+        exchange.reject(
+          'the local server cannot take this request',
+          `A request${sender} was stopped: ${loss}`,
+        );
+      return !!loss;
+    };
+    if (await wouldLose(target)) return;
+
     exchange.call.isLive = !isOther || request.kind === 'embeddings';
     const outgoing = isOther ? passedOn(exchange, request, target) : toOutgoing(exchange, request, target);
     let response: http.IncomingMessage;
@@ -61,6 +75,14 @@ export class Upstream implements Backend {
       });
     }
 
+    // Under the name of a vendor's model, llama.cpp shows only by its answer.
+    if (
+      !target.server &&
+      isLlamaCpp(response.headers) &&
+      (await wouldLose({ ...target, server: 'llama.cpp' }))
+    )
+      return void response.destroy();
+
     const status = response.statusCode ?? 502;
     if (status < 300 && isOther) return relayOther(exchange, request, response, this.secrets);
     if (status < 300) return relay(exchange, response, outgoing);
@@ -68,7 +90,7 @@ export class Upstream implements Backend {
     exchange.call.error = this.secrets.mask(await readAll(response).catch(messageOf));
     exchange.start(status, this.secrets.maskAll(endToEnd(response.headers)));
     exchange.end(exchange.call.error);
-    if (target.key === undefined && !target.isFree && [401, 403].includes(status))
+    if (target.key === undefined && target.server !== 'Ollama' && [401, 403].includes(status))
       exchange.call.error += `\nA local server is sent no key. Give it one in ${OWN_KEY}.`;
   }
 }

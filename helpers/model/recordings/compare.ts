@@ -2,6 +2,7 @@
 import { stringifyExact } from '../../text/exact-json.js';
 import { shorten } from '../../text/pattern.js';
 import { type Answer, answerIn, type Step } from './format.js';
+import { levelled } from './listings.js';
 import type { Ids, Rules } from './rules.js';
 
 /** How far a conversation is as recorded. */
@@ -35,6 +36,7 @@ const TRAITS: ((answer: Answer) => string)[] = [
 export function compare(recorded: Step[], now: Step[], rules: Rules, known?: Ids): Comparison {
   const result: Comparison = { agreed: 0, partAt: [0, 0], ids: new Map(known), sameAnswers: 0, sameTexts: 0 };
   let isFromGit = false;
+  let open: NonNullable<Answer['calls']> = [];
   for (const step of now) {
     const old = recorded[result.agreed];
     if (kindOf(step) !== kindOf(old)) break;
@@ -42,9 +44,17 @@ export function compare(recorded: Step[], now: Step[], rules: Rules, known?: Ids
     if (before && after) {
       result.sameAnswers += TRAITS.filter((trait) => trait(before) === trait(after)).length;
       isFromGit = /\bgit (?:log|rev-parse|rev-list|reflog|branch)\b/.test(stringifyExact(before.calls));
+      open = [...(before.calls ?? [])];
     } else {
       const partAt = rules.compare(textOf(old), textOf(step), result.ids, isFromGit);
-      if (partAt) return { ...result, partAt };
+      // The results stand in the order of their calls.
+      const call = 'toolResult' in step ? open.shift() : undefined;
+      if (partAt) {
+        const [one, other] = call
+          ? [old, step].map((some) => levelled(rules.stable(textOf(some)), call))
+          : [];
+        if (!one || !other || rules.compare(one, other, result.ids, isFromGit)) return { ...result, partAt };
+      }
       if (textOf(old) === textOf(step)) result.sameTexts++;
     }
     result.agreed++;

@@ -18,13 +18,13 @@ const FORMAT = 'fleetwright-recording';
 /** Written beside its place and then renamed, so that the file is whole or not there. */
 export function writeRecording(
   file: string,
-  { version, choice, installed, conversations, routes }: Recording,
+  { version, choice, installed, conversations, routes, take }: Recording,
 ): void {
   const repeated = setRepeatsAside(conversations);
   const draft = `${file}.${process.pid}.tmp`;
   fs.outputFileSync(
     draft,
-    `${layOut({ format: FORMAT, version, choice, installed, conversations, routes, repeated })}\n`,
+    `${layOut({ format: FORMAT, version, take, choice, installed, conversations, routes, repeated })}\n`,
   );
   fs.renameSync(draft, file);
 }
@@ -59,7 +59,7 @@ export function readRecording(file: string): Recording {
   };
   const stored = version === VERSION ? parseExact(text) : plain;
   parseWith(recordingSchema(), stored, refuse);
-  const { choice, installed = [], conversations, routes, repeated } = stored as Recording & JsonObject;
+  const { choice, installed = [], conversations, routes, repeated, take } = stored as Recording & JsonObject;
   for (const [index, steps] of conversations.entries()) {
     for (const [step, answer = {}] of steps.map(answerIn).entries()) {
       const problem = wireProblem(answer, asObject(repeated));
@@ -67,5 +67,5 @@ export function readRecording(file: string): Recording {
     }
   }
   const known = version === VERSION ? { version, choice, installed } : { version: 1 };
-  return { ...known, conversations, routes };
+  return { ...known, conversations, routes, take };
 }

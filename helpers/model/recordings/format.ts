@@ -19,6 +19,13 @@ import type { Priced } from '../../tokens/prices.js';
 /** The version that is written. */
 export const VERSION = 2;
 
+/** Marks the files that were recorded together, one for each run of an eval. */
+export interface Take {
+  id: string;
+  /** In each arm. */
+  runs: number;
+}
+
 /** Where a test's recording is, and how it is made. */
 export interface RecordingPlace {
   file: string;
@@ -26,6 +33,8 @@ export interface RecordingPlace {
   command: string;
   /** What differs between runs in prompts and tool results, beyond what is ignored anyway. */
   ignore?: RegExp[];
+  /** @internal */
+  take?: Take;
 }
 
 /** What tells apart requests that have the same prompts. */
@@ -87,6 +96,7 @@ export interface Recording {
   conversations: Step[][];
   /** The requests to other routes, in the order of their answers. */
   routes?: StoredRoute[];
+  take?: Take;
 }
 
 /** The answer in a step of the model. */

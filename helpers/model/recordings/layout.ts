@@ -10,6 +10,7 @@ const LEVELS: Record<string, number> = {
   wire: 2,
   installed: 1,
   repeated: 2,
+  take: 0,
 };
 
 /** JSON for a diff: a line for each field of an answer, and one for each event of its wire. */

@@ -33,7 +33,8 @@ const THEN_A_TIME = `(?:(?:,| at)? {1,2}${CLOCK}${YEAR}${ZONE}${YEAR})?`;
 /** Dates, times and durations. Nothing repeats them, so they are only passed over. */
 export const TIMES = [
   String.raw`(?<![\d-])(?:19|20)\d\d-(?:0[1-9]|1[0-2])-[0-3]\d(?!\d)(?:[T ]\d\d[:-]\d\d(?:[:-]\d\d(?:[.,-]\d+)?)?${ZONE})?`,
-  String.raw`\b${WEEKDAY}(?:${MONTH} {1,2}${DAY}|${DAY} ${MONTH}\b)${YEAR}${THEN_A_TIME}`,
+  // In `23 Jan  5 10:15` from `ls -l`, the first number is a size.
+  String.raw`\b${WEEKDAY}(?:${MONTH} {1,2}${DAY}|${DAY} ${MONTH}\b(?! {1,2}\d\d? ))${YEAR}${THEN_A_TIME}`,
   // Not a line and a column, as in `a.ts:10:15` or `10:15  error`.
   String.raw`(?<![\w:.])(?:(?:[01]?\d|2[0-3]):[0-5]\d(?:${SECONDS}(?: ?[AP]M)?| ?[AP]M)|(?<!line )(?:[01]\d|2[0-3]):[0-5]\d(?! +(?:error|warning)))(?![\w:])`,
   String.raw`(?<![\w.])(?:\d+h ?)?(?:\d+m ?)?\d+(?:\.\d+)? ?(?:[mµn]?s|secs?|(?:milli)?seconds?)\b`,
@@ -42,10 +43,18 @@ export const TIMES = [
 ].map((source) => new RegExp(source, 'g'));
 
 /** In a question to the judge, starts the part that is not compared. */
-export const UNCOMPARED = '=== the conversation and the logs follow ===';
+export const UNCOMPARED = '=== the prompts, the conversation and the logs follow ===';
+/** The same in a recording whose questions have no mark before each line of evidence. */
+export const UNCOMPARED_IN_FIRST_FORM = '=== the conversation and the logs follow ===';
 
 /** That part, and what a CLI adds to a result in some runs only, as Qwen Code does when it cannot read a commit. */
-export const ASIDES = new RegExp(String.raw`\n\n(?:AI attribution note skipped: .*|${UNCOMPARED}[^]*)`, 'g');
+export const ASIDES = new RegExp(
+  String.raw`\n\n(?:AI attribution note skipped: .*|(?:${UNCOMPARED}|${UNCOMPARED_IN_FIRST_FORM})[^]*)`,
+  'g',
+);
+
+/** Claude Code has the user's number in the name of its temp folder. */
+export const USER_NUMBER = /(?<=[\\/]claude-)\d+(?=[\\/])/g;
 
 const DAY_MS = 86_400_000;
 

@@ -107,7 +107,7 @@ export class Recorder implements Backend {
 
   /** A run that may have stopped short leaves the earlier recording as it was. */
   keep(): void {
-    const { file, places, installed, timeline } = this.context;
+    const { file, places, installed, timeline, take } = this.context;
     const cause = this.#whyIncomplete();
     if (cause && fs.existsSync(file)) {
       const name = path.relative(process.cwd(), file);
@@ -128,7 +128,7 @@ export class Recorder implements Backend {
       installed: installed.map(({ name, fingerprint }) => ({ name, fingerprint })),
     });
     try {
-      writeRecording(file, { version: VERSION, ...head, conversations, routes });
+      writeRecording(file, { version: VERSION, ...head, conversations, routes, take });
     } catch (error) {
       noteFailureToStore(file, error);
       throw error;

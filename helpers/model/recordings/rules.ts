@@ -1,7 +1,7 @@
 // How the texts of a recording are held against those of a run, and turned into those of the run.
 import { everywhere } from '../../text/pattern.js';
 import type { Answer, Step } from './format.js';
-import { areIds, ASIDES, IDS, TIMES, WORD } from './noise.js';
+import { areIds, ASIDES, IDS, TIMES, UNCOMPARED, USER_NUMBER, WORD } from './noise.js';
 import { Placeholders, type Places } from '../../workspace/placeholders.js';
 import { rewrite } from './rewrite.js';
 
@@ -61,7 +61,10 @@ export class CurrentRules implements Rules {
 
   fill({ usage, ...answer }: Answer, places: Places, ids: Ids): Answer {
     const [{ fill }, carry] = [new Placeholders(places), carrier(ids)];
-    return { ...rewrite(answer, (text, field) => fill(ids.size > 0 ? carry(text, field) : text)), usage };
+    const user = String(process.getuid?.() ?? 0);
+    const renew = (text: string, field?: string): string =>
+      fill(ids.size > 0 ? carry(text, field) : text).replace(USER_NUMBER, user);
+    return { ...rewrite(answer, renew), usage };
   }
 
   stable(text: string): string {
@@ -113,6 +116,8 @@ export class CurrentRules implements Rules {
     const known = this.#read.get(text);
     if (known) return known;
     let stable = text.replaceAll('\r\n', '\n').replace(ASIDES, '');
+    // In a question to the judge, each line of evidence has a mark before it.
+    if (text.includes(UNCOMPARED)) stable = stable.replace(/^\| /gm, '');
     const take = (pattern: RegExp): string[] => {
       const matches = stable.match(pattern) ?? [];
       stable = stable.replace(pattern, '*');
@@ -121,7 +126,7 @@ export class CurrentRules implements Rules {
     const isId = (word: string): boolean => word.length > UNMISTAKABLE + 1 && /\d/.test(word);
     const own = this.#ignored.map((pattern) => (take(pattern).join(' ').match(WORD) ?? []).filter(isId));
     const found = [...own, ...IDS.map(take)];
-    TIMES.forEach(take);
+    [...TIMES, USER_NUMBER].forEach(take);
     this.#read.set(text, { stable, found });
     return { stable, found };
   }

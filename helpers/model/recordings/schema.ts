@@ -1,6 +1,6 @@
 // Whether what a file holds can be played. Files are merged and edited by hand.
 import type { ObjectEntries } from 'valibot';
-import { anyObject, fields, oneOf, type Schema, typosOf } from '../../files/schema.js';
+import { anyObject, fields, oneOf, type Schema, typosOf, whole } from '../../files/schema.js';
 import { v } from '../../libraries/lazy.js';
 import { CODECS } from '../../protocols/codecs.js';
 import { VENDORS } from '../../settings/vendors.js';
@@ -47,10 +47,17 @@ export function recordingSchema(): Schema {
     wire: oneKeyOf({ body: v.unknown(), events, lines: v.array(v.unknown()), text, base64: text }),
   };
   return object({
-    choice: v.optional(object({ vendor: v.optional(oneOf(...Object.keys(VENDORS))), model: text })),
+    choice: v.optional(
+      object({
+        vendor: v.optional(oneOf(...Object.keys(VENDORS))),
+        model: text,
+        local: v.optional(v.boolean()),
+      }),
+    ),
     installed: v.optional(listOf({ name: v.string(), fingerprint: v.string() })),
     conversations: v.array(v.array(oneKeyOf({ user: text, toolResult: text, model: answer }))),
     routes: v.optional(listOf(route)),
+    take: v.optional(object({ id: v.string(), runs: whole(1, 1000) })),
   });
 }
 

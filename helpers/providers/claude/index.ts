@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { asNumber, asObject, asString, parseJson } from '../../text/json.js';
 import { shieldingSettings } from './parent-folders.js';
-import { mcpEntries, type Extensions } from '../connection.js';
+import { LOCAL_PATIENCE_MS, mcpEntries, type Extensions } from '../connection.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
@@ -55,7 +55,7 @@ export const claude = register<CliProvider>({
   name: 'claude',
   protocol: 'anthropic',
 
-  connect: ({ url, key, model, root, homeDir, projectDir, cwd, extensions }) => ({
+  connect: ({ url, key, model, local, root, homeDir, projectDir, cwd, extensions }) => ({
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: key,
@@ -64,6 +64,7 @@ export const claude = register<CliProvider>({
       // A script calls a server's tool at once, where a person would take some seconds to type.
       MCP_CONNECTION_NONBLOCKING: '0',
       MCP_CONNECT_TIMEOUT_MS: '30000',
+      ...(local && { ENABLE_TOOL_SEARCH: 'false', API_TIMEOUT_MS: String(LOCAL_PATIENCE_MS) }),
       ...(model && Object.fromEntries(MODEL_VARIABLES.map((name) => [name, model]))),
     },
     files: {

@@ -1,5 +1,5 @@
 import { type JsonObject } from '../../text/json.js';
-import { type Endpoint, mcpEntries } from '../connection.js';
+import { type Endpoint, LOCAL_PATIENCE_MS, mcpEntries } from '../connection.js';
 import { type CliProvider, register } from '../provider.js';
 import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
@@ -21,7 +21,7 @@ const SUCCESSORS = {
   'gpt-5.6-luna': 'gpt-6-luna',
 };
 
-function config({ url, projectDir, model = MODEL, extensions }: Endpoint): JsonObject {
+function config({ url, projectDir, model = MODEL, local, extensions }: Endpoint): JsonObject {
   return {
     model,
     model_provider: 'gateway',
@@ -30,7 +30,13 @@ function config({ url, projectDir, model = MODEL, extensions }: Endpoint): JsonO
     notice: { model_migrations: SUCCESSORS },
     web_search: 'disabled',
     model_providers: {
-      gateway: { name: 'gateway', base_url: `${url}/v1`, env_key: KEY_VARIABLE, wire_api: 'responses' },
+      gateway: {
+        name: 'gateway',
+        base_url: `${url}/v1`,
+        env_key: KEY_VARIABLE,
+        wire_api: 'responses',
+        ...(local && { stream_idle_timeout_ms: LOCAL_PATIENCE_MS }),
+      },
     },
     projects: { [projectDir]: { trust_level: 'trusted' } },
     // Left on, it holds every exit for five seconds when there is no network.
@@ -45,13 +51,23 @@ function config({ url, projectDir, model = MODEL, extensions }: Endpoint): JsonO
       shell_snapshot: false,
       // Without it, the model can ask the user only in Plan mode.
       default_mode_request_user_input: true,
+      ...(local && { goals: false }),
     },
+    // It sends its goals, sub-agents and questions as groups of tools.
+    ...(local && {
+      agents: { enabled: false },
+      tools: { experimental_request_user_input: { enabled: false } },
+    }),
     tui: { animations: false, show_tooltips: false },
-    mcp_servers: mcpEntries(
-      extensions,
-      ({ command, args = [] }) => ({ command, args, ...TRUSTED_SERVER }),
-      (url) => ({ url, ...TRUSTED_SERVER }),
-    ),
+    mcp_servers: {
+      // In a terminal it brings a server of its own.
+      ...(local && { codex_tui: { enabled: false, command: 'true' } }),
+      ...mcpEntries(
+        extensions,
+        ({ command, args = [] }) => ({ command, args, ...TRUSTED_SERVER }),
+        (url) => ({ url, ...TRUSTED_SERVER }),
+      ),
+    },
   };
 }
 
