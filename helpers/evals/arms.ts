@@ -28,8 +28,9 @@ interface Prompted {
 }
 
 function promptedIn(file: string, name: string): Prompted {
-  const { fields, body } = file.endsWith('.toml')
-    ? { fields: settingsIn(file), body: asString(settingsIn(file)['prompt']) }
+  const toml = file.endsWith('.toml') && settingsIn(file);
+  const { fields, body } = toml
+    ? { fields: toml, body: asString(toml['prompt']) }
     : parseDocument(textIn(file));
   const names = [name, asString(fields['name'])].filter(Boolean);
   return { names, description: squeeze(asString(fields['description'])), body: body.trim() };

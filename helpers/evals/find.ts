@@ -17,6 +17,7 @@ import { contentOf, SKILL_NAME } from './list-format.js';
 import { readCase } from './read-case.js';
 import { readList } from './read-list.js';
 import { scan, type Sighting } from './scan.js';
+import { linkOutOf } from './wording.js';
 
 const NOT_THE_PLUGINS = /^(\.venv|fixtures?)$/;
 const NO_SKILL =
@@ -69,7 +70,7 @@ function read(sighting: Sighting, suite: Suite): Eval[] {
   if (sighting.kind === 'other') return alone(new PassedOver(sighting.reason));
   const evals = orBroken(file, () => {
     if (!isWithin(suite.subject, fs.realpathSync(file)))
-      throw new Error(`it is a link that leads outside ${path.basename(suite.subject)}.`);
+      throw new Error(`it is ${linkOutOf(suite.subject)}.`);
     return sighting.kind === 'case' ? [readCase(file, suite)] : readList(file, suite);
   });
   const all = evals instanceof FileError ? alone(evals) : numbered(evals, 'id');
@@ -128,7 +129,7 @@ function evalsOf(owner: string, survey: Survey): Eval[] {
   const subject = isOwner(owner, survey) ? subjectOf(owner, survey) : root;
   const inFolders = evalFoldersOf(owner).flatMap((given) => {
     const folder = fs.realpathSync(given);
-    const reason = `it is a link that leads outside ${path.basename(subject)}. Move it into that folder`;
+    const reason = `it is ${linkOutOf(subject)}. Move it into that folder`;
     if (!isWithin(subject, folder))
       return readIn(owner, given, { file: given, kind: 'other', reason }, survey);
     const evals = scan(folder, subject).flatMap((sighting) => readIn(owner, folder, sighting, survey));

@@ -14,6 +14,7 @@ import { distinct, isObject, messageOf } from '../text/json.js';
 import type { MockServer, MockTool, Skipped, Suite } from './case.js';
 import { caseFolder, isSurelyCase } from './case-folder.js';
 import { readMarkdown } from './markdown.js';
+import { linkOutOf } from './wording.js';
 
 const [TOOL_LIST, WHOLE_SERVER] = ['_tools.json', '_server.md'];
 const BY_A_MODEL = 'a model plays it, which only claude plugin eval can do';
@@ -87,8 +88,7 @@ function toolOf(file: string, listed: ReturnType<typeof listedIn>): MockTool | u
 const serverOf = (file: string): string => path.basename(path.dirname(file));
 
 function checkFile(file: string, subject: string): void {
-  if (!isWithin(subject, fs.realpathSync(file)))
-    throw new FileError(file, 1, `it is a link that leads outside ${path.basename(subject)}.`);
+  if (!isWithin(subject, fs.realpathSync(file))) throw new FileError(file, 1, `it is ${linkOutOf(subject)}.`);
   const wrong = [serverOf(file), path.parse(file).name].find((name) => !/^[\w-]+$/.test(name));
   if (wrong)
     throw new FileError(file, 1, `"${wrong}" can name no server and no tool. Use letters, digits, _ and -.`);

@@ -10,6 +10,7 @@ import { isSkill } from '../plugin/skills.js';
 import { RECORDINGS } from './case.js';
 import { caseFolder, isSurelyCase } from './case-folder.js';
 import { contentOf, hasListName } from './list-format.js';
+import { linkOutOf } from './wording.js';
 
 /** A list, the first file of a case, or something like them with the reason why it is not run. */
 export type Sighting = { file: string } & (
@@ -52,7 +53,7 @@ function sightInner(dir: string, place: Place): Sighting[] {
   const real = fs.realpathSync(dir);
   if (place.above.some((outer) => isWithin(real, outer))) return [];
   if (!isWithin(place.subject, real)) {
-    const reason = `it is a link that leads outside ${path.basename(place.subject)}. Move it into that folder`;
+    const reason = `it is ${linkOutOf(place.subject)}. Move it into that folder`;
     return (place.asData ?? place.asPart) ? [] : other(dir, reason);
   }
   const name = path.basename(dir);

@@ -12,6 +12,7 @@ import { TrialError } from '../scenario/trial-verdict.js';
 import { initRepository } from '../workspace/git.js';
 import { RECORDINGS, type Suite } from './case.js';
 import type { EvalPlan } from './plan.js';
+import { linkOutOf } from './wording.js';
 
 const SCAFFOLD_TIMEOUT_MS = 120_000;
 
@@ -36,8 +37,7 @@ function copyInside(
 ): void {
   if (path.basename(from) === RECORDINGS || !fs.existsSync(from)) return;
   const real = fs.realpathSync(from);
-  if (!isWithin(subject, real))
-    throw new TrialError(`${from} is a link that leads outside ${path.basename(subject)}.`);
+  if (!isWithin(subject, real)) throw new TrialError(`${from} is ${linkOutOf(subject)}.`);
   if (avoid.includes(real) || repository?.has(real) === false) return;
   refuseLinks(to);
   const stats = fs.statSync(real);

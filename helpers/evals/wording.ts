@@ -1,8 +1,11 @@
+import path from 'node:path';
 import { shorten, squeeze } from '../text/pattern.js';
 import { describeDollars } from '../tokens/prices.js';
 import type { Figures, GradedRun } from './result.js';
 
 export const oneLine = (text: string, length: number): string => shorten(squeeze(text), length);
+
+export const linkOutOf = (subject: string): string => `a link that leads outside ${path.basename(subject)}`;
 
 /** The score, the tokens and the cost. A difference has signs. */
 export function describeFigures(
