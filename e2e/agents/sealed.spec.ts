@@ -21,7 +21,8 @@ const test = base.extend<{ decoys: { outside: string; inHome: string } }>({
 
 test.use({ sandbox: true });
 test.skip(
-  !process.env['PATH']?.split(':').some((dir) => fs.existsSync(path.join(dir, 'bwrap'))),
+  process.platform !== 'darwin' &&
+    !process.env['PATH']?.split(':').some((dir) => fs.existsSync(path.join(dir, 'bwrap'))),
   'the sandbox needs bubblewrap',
 );
 
@@ -41,7 +42,9 @@ test(
     await agent.ask('tidy up');
 
     await expect(workspace.file('inside.txt')).toExist();
-    await expect(workspace.file('errors.txt')).toHaveContent(/Read-only file system\n.*No such file/);
+    await expect(workspace.file('errors.txt')).toHaveContent(
+      /(Read-only file system|not permitted)\n.*(No such file|not permitted)/,
+    );
     expect(fs.readdirSync(decoys.outside)).toEqual([]);
     await expect(model).not.toHaveReceived({ text: 'a private line' });
   },

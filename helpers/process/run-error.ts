@@ -10,6 +10,10 @@ export type RunErrorCode =
   | 'token-budget-exceeded'
   | 'usage-file-malformed';
 
+/** The fix for a sandbox that cannot start on Linux, be it ours or a CLI's own. */
+export const ALLOW_NAMESPACES =
+  'Allow user namespaces: on Ubuntu 24.04 with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and in Docker with `--privileged`.';
+
 const SHOWN_CHARACTERS = 3000;
 
 /** Every way in which a program fails to give a result. A non-zero exit is a result, not one of these. */

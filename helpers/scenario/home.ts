@@ -10,6 +10,7 @@ import { realModelFor } from '../model/real-model.js';
 import { dispatcher } from '../model/gateway/dispatch.js';
 import { type Gateway, type Handler, startGateway } from '../model/gateway/server.js';
 import { Model } from '../model/model.js';
+import { searchPathOf } from '../workspace/version-managers.js';
 import { doubtRefusals } from '../model/refusals.js';
 import { Script } from '../model/script/script.js';
 import { type Party, Callers } from '../model/gateway/callers.js';
@@ -236,7 +237,7 @@ export class Home {
       tree,
       confinement,
       coverageDir: settings.coverageDir,
-      inherited: settings.inherited,
+      inherited: { ...settings.inherited, PATH: searchPathOf(settings) },
       realModel: lane.realModel,
       usageFiles: this.#usageFiles,
       gatewayUrl: this.#gateway.url,

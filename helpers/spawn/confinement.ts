@@ -6,12 +6,13 @@ import { runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Timeline } from '../timeline/timeline.js';
 import type { Folders } from '../workspace/folders.js';
+import { searchPathOf } from '../workspace/version-managers.js';
 import { PortForwarding } from './port-forwarding.js';
 import { keyFilesNear } from './key-files.js';
 import type { Limits } from './limits.js';
-import { neededBy, neededByPath } from './mounts.js';
 import { Network } from './network.js';
-import { requireSandbox, Sandbox } from './sandbox.js';
+import { neededBy, neededByPath, type Sandbox } from './reach.js';
+import { openSandbox, requireSandbox } from './sandbox.js';
 
 interface Place {
   /** Where the config file is. */
@@ -43,8 +44,9 @@ export class Confinement {
     const { allow, paths } = limits;
     const searchPath = place.settings.inherited['PATH'] ?? '';
     if (paths) requireSandbox(searchPath);
-    const sandbox = (this.#sandbox = paths && new Sandbox(searchPath, { ownNetwork: !!allow }));
-    this.network = allow && new Network(allow, timeline, sandbox && new PortForwarding(sandbox.intoNetwork));
+    this.#sandbox = paths && openSandbox(searchPath, { closesNetwork: !!allow });
+    const inside = this.#sandbox?.intoNetwork;
+    this.network = allow && new Network(allow, timeline, inside && new PortForwarding(inside));
     this.hideKeysIn(place.rootDir);
   }
 
@@ -78,11 +80,12 @@ export class Confinement {
     if (!this.#sandbox || !paths) return [];
     const { rootDir, settings } = this.place;
     for (const dir of write) fs.mkdirSync(dir, { recursive: true });
+    const searchPath = searchPathOf(settings).split(path.delimiter);
     const need = [
       rootDir,
       ...selfAndAncestors(rootDir).map((dir) => path.join(dir, 'node_modules')),
       settings.agentsDir,
-      ...neededByPath(path.dirname(process.execPath)),
+      ...[...searchPath, path.dirname(process.execPath)].flatMap(neededByPath),
       ...files.flatMap(neededBy),
     ];
     // A test may install a folder of its own workspace, whose files are its own.

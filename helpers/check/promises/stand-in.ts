@@ -7,8 +7,9 @@ import { textIn } from '../../files/text.js';
 import { fs } from '../../libraries/lazy.js';
 import { findOnPath, shellWord } from '../../process/command.js';
 import { applyConnection } from '../../providers/connection.js';
-import { runnerEnvironment } from '../../settings/settings.js';
+import { readRunSettings } from '../../settings/settings.js';
 import { isolatedEnvironment } from '../../workspace/environment.js';
+import { searchPathOf } from '../../workspace/version-managers.js';
 
 /** What the model gets in the place of a command's output. */
 export const NOT_RUN = 'fleetwright has not run this command.';
@@ -40,7 +41,7 @@ fi`;
 export function standInFor({ folders, provider }: Agent): StandIn {
   const { homeDir } = folders;
   const dir = path.join(homeDir, '.fleetwright', 'shell');
-  const { PATH = '' } = isolatedEnvironment(folders, { PATH: runnerEnvironment()['PATH'] ?? '' });
+  const { PATH = '' } = isolatedEnvironment(folders, { PATH: searchPathOf(readRunSettings()) });
   const [bash, bashEnv] = [path.join(dir, 'bin', 'bash'), path.join(dir, 'bash-env')];
   const scripts = Object.entries({
     [bash]: `${stop('"$*"', homeDir)}\nexec ${shellWord(findOnPath('bash', PATH) ?? '/bin/bash')} "$@"`,

@@ -14,12 +14,31 @@ export interface Reach {
   write: string[];
 }
 
-type Access = 'hide' | 'read' | 'write';
+export type Access = 'hide' | 'read' | 'write';
 
-const OPTION = { hide: '--tmpfs', read: '--ro-bind', write: '--bind' };
+/** A reach, worked out on the files that are there. All paths are free of links. */
+export interface View {
+  /** From the top down. Each holds for all below it, up to the next. */
+  layers: [string, Access][];
+  /** Hidden files in folders that are shown. */
+  covered: string[];
+  /** The links in hidden folders that lead to what is shown, each with its text. */
+  links: [string, string][];
+}
 
-/** Programs write here whatever `TMPDIR` says, so these are empty and writable, and go with the sandbox. */
-const PRIVATE = ['/tmp', '/var/tmp'];
+/** A system's way to confine the programs of one test. */
+export interface Sandbox {
+  /** What to do when it does not work. */
+  readonly fix: string;
+  /** Where it has a network of its own: starts a command line that runs in that, with all the machine's files. */
+  readonly intoNetwork?: string[];
+  /** Starts a command line that runs confined. */
+  enter(reach: Reach, cwd: string): string[];
+  close(): void;
+}
+
+/** Programs write here whatever `TMPDIR` says. On Linux these are empty and writable, and go with the sandbox. */
+export const PRIVATE = ['/tmp', '/var/tmp'];
 
 function homes(): string[] {
   try {
@@ -60,8 +79,7 @@ export function neededByPath(dir: string): string[] {
   return [dir, ...beside.map((name) => path.join(dir, name))];
 }
 
-/** The arguments of bubblewrap that give this reach. Equal reaches give equal arguments. */
-export function mountArguments({ hide, need, read, write }: Reach): string[] {
+export function viewOf({ hide, need, read, write }: Reach): View {
   const mounts = new Map<string, Access>();
   const accessOf = (file: string): Access =>
     selfAndAncestors(file)
@@ -83,14 +101,9 @@ export function mountArguments({ hide, need, read, write }: Reach): string[] {
   const links = new Map(
     [...needed, ...read, ...write].filter((file) => fs.existsSync(file)).flatMap(linksTo),
   );
-  const sorted = [...mounts].sort(([a], [b]) => byDepth(a, b));
-  return [
-    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-    ...sorted.flatMap(([file, access]) => [OPTION[access], file, ...(access === 'hide' ? [] : [file])]),
-    ...covered.flatMap((file) => ['--ro-bind', '/dev/null', file]),
-    ...[...links].flatMap(([link, text]) => (accessOf(link) === 'hide' ? ['--symlink', text, link] : [])),
-    ...sorted.flatMap(([dir, access]) =>
-      access === 'hide' && !PRIVATE.includes(dir) ? ['--remount-ro', dir] : [],
-    ),
-  ];
+  return {
+    layers: [...mounts].sort(([a], [b]) => byDepth(a, b)),
+    covered,
+    links: [...links].filter(([link]) => accessOf(link) === 'hide'),
+  };
 }
