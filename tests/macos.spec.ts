@@ -7,6 +7,7 @@ import { linesOf, processTable } from '../helpers/process/process-table.js';
 import { psTable } from '../helpers/process/ps-table.js';
 import { findOwned } from '../helpers/process/sweep.js';
 import { ProcessTree } from '../helpers/process/tree.js';
+import { isolatedEnvironment } from '../helpers/workspace/environment.js';
 import { node, STAY } from './support/programs.js';
 import { replacing } from './support/replacing.js';
 
@@ -105,4 +106,14 @@ test("an orphan with a hidden environment is ours by its folder, and a person's 
   } finally {
     for (const { child } of programs) child.kill();
   }
+});
+
+test('programs sort, and write dates and numbers, as on Linux', ({ workspace }) => {
+  const localeOn = (platform) => {
+    const env = isolatedEnvironment({ ...workspace, tempDir: '' }, {}, platform);
+    return ['LC_COLLATE', 'LC_TIME', 'LC_NUMERIC', 'LC_CTYPE'].map((name) => env[name] ?? env.LANG);
+  };
+
+  expect(localeOn('darwin')).toEqual(['C', 'C', 'C', 'en_US.UTF-8']);
+  expect(localeOn('linux')).toEqual(Array(4).fill('C.UTF-8'));
 });

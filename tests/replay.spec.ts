@@ -73,6 +73,8 @@ test('the order of a search, and who ran a command, are no change', () => {
     ['bash', { command: 'ls -l' }, LISTING('root', 'r--r--', 4096), LISTING('runner', 'rw-r--', 512)],
     ['bash', { command: 'ls -l' }, '-rw-r--r-- 1 a a 3 Dec 31 22:17 a', '-rw-r--r-- 1 a a 3 Jan  1 09:00 a'],
     ['bash', { command: 'whoami; id' }, 'root\nuid=0(root) gid=0(root)', 'ann\nuid=501(ann) gid=20(staff)'],
+    ['bash', { command: 'wc a b' }, '       2       3      14 a\n       2 total', ' 2  3 14 a\n2 total'],
+    ['bash', { command: 'cat a | wc -l' }, 'Output:       12', 'Output: 12'],
     ['Bash', {}, 'See <temp>/claude-0/tasks', 'See <temp>/claude-1001/tasks'],
   ];
   const changed = [
@@ -87,6 +89,8 @@ test('the order of a search, and who ran a command, are no change', () => {
       LISTING('ann', 'r--r--', 4096).replace('23', '24'),
     ],
     ['bash', { command: 'ls -l' }, '-rwxr-xr-x 1 a a 5 Jan 5 run.sh', '-rw-r--r-- 1 a a 5 Jan 5 run.sh'],
+    ['bash', { command: 'wc -l a' }, '       2 a', '3 a'],
+    ['bash', { command: 'cat a' }, '  2 a', '2 a'],
     ['bash', { command: 'cat id' }, 'open', 'closed'],
   ];
 

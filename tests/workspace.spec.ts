@@ -4,10 +4,12 @@ import { expect, test } from 'fleetwright';
 import { Scenario } from '../helpers/scenario/scenario.js';
 import { readRunSettings } from '../helpers/settings/settings.js';
 import { removeFolder } from '../helpers/workspace/cleanup.js';
+import { createFolders } from '../helpers/workspace/folders.js';
+import { readOwner } from '../helpers/workspace/owner.js';
 import { errorOf, node } from './support/programs.js';
 
 test('the project is a clean repository with one commit and an identity', async ({ workspace }) => {
-  expect(path.basename(workspace.root)).toMatch(/^the-project-is-a-clean-.*-\d{13}$/);
+  expect(path.basename(workspace.root)).toMatch(/^the-project-?[a-z-]*-\d{13}$/);
   expect(workspace.fleetHome).toBe(path.join(workspace.root, 'home', '.fleet'));
   expect((await workspace.git.log()).total).toBe(1);
   expect((await workspace.git.status()).isClean()).toBe(true);
@@ -26,6 +28,20 @@ test('any title gives a folder of its own', async ({ workspace }) => {
   expect(new Set(roots.map(path.dirname))).toEqual(new Set([path.join(workspace.projectDir, '.e2e-runs')]));
   for (const scenario of scenarios) await scenario.stop().then(() => scenario.remove());
   expect(roots.filter(fs.existsSync)).toEqual([]);
+});
+
+test('a long title is cut where a socket then fits in the home', async ({ workspace }) => {
+  const title = 'the daemon of the plugin answers on its socket in the home';
+  const open = (runsDir) => createFolders(runsDir, title);
+  const [near, deep] = [
+    open(readOwner(workspace.root).tempDir),
+    open(path.join(workspace.projectDir, 'd'.repeat(40))),
+  ];
+  for (const { tempDir } of [near, deep]) await removeFolder(tempDir);
+
+  expect(`${near.homeDir}/.my-plugin/daemon.sock`.length).toBeLessThanOrEqual(103);
+  expect(path.basename(near.root)).toMatch(/^the-daemon-of-the-plugin/);
+  expect(path.basename(deep.root)).toMatch(/^the-daemon-of-the-plugin-answers-on-its-socket-i-\d+$/);
 });
 
 test('a child gets an environment built from nothing', async ({ workspace }) => {

@@ -8,7 +8,7 @@ import { runsDirOf } from '../scenario/runs-dir.js';
 import { readRunSettings } from '../settings/settings.js';
 import { removeFolder } from '../workspace/cleanup.js';
 import { readOwner, thisProcess } from '../workspace/owner.js';
-import { SCRATCH_NAME, scratchAt } from '../child-run/scratch.js';
+import { SCRATCH_NAME } from '../child-run/scratch.js';
 
 /** A workspace with no owner file is being made or removed right now, unless it is older than this. */
 const OWNERLESS_MS = 60_000;
@@ -43,6 +43,12 @@ function reasonToStay(root: string, alsoKept: boolean): string | undefined {
     : undefined;
 }
 
+/** A subject may have written anything into the owner's file. */
+function tempDirOf(root: string): string | undefined {
+  const dir = readOwner(root)?.tempDir ?? '';
+  return /^fw-[0-9a-f]{10}$/.test(path.basename(dir)) ? dir : undefined;
+}
+
 async function removeLeftovers(workspaces: string[], alsoKept: boolean): Promise<string[]> {
   const lines: string[] = [];
   for (const root of workspaces) {
@@ -52,8 +58,8 @@ async function removeLeftovers(workspaces: string[], alsoKept: boolean): Promise
       lines.push(`left ${name}: ${reason}`);
       continue;
     }
-    const tempDir = readOwner(root)?.tempDir ?? '';
-    if (/^fw-[0-9a-f]{10}$/.test(path.basename(tempDir))) await removeFolder(tempDir);
+    const tempDir = tempDirOf(root);
+    if (tempDir) await removeFolder(tempDir);
     lines.push(`${(await removeFolder(root)) ? 'removed' : 'could not remove'} ${name}`);
   }
   return lines;
@@ -76,7 +82,8 @@ export async function clean(rootDir: string, alsoKept: boolean): Promise<string[
     (dir) => SCRATCH_NAME.test(path.basename(dir)) && readOwner(dir),
   );
   for (const root of ofCommands.filter((dir) => !reasonToStay(dir, false))) {
-    await removeLeftovers(foldersIn(runsDirOf(scratchAt(root).configDir, { runsDir: undefined })), true);
+    const runsDir = tempDirOf(root);
+    if (runsDir) await removeLeftovers(foldersIn(runsDir), true).then(() => removeFolder(runsDir));
     lines.push(`${(await removeFolder(root)) ? 'removed' : 'could not remove'} ${root}`);
   }
   return lines.length > 0 ? lines : ['Nothing was left behind.'];

@@ -74,7 +74,12 @@ export async function runJob<News>(
   for (const [name, text] of Object.entries(files))
     fs.outputFileSync(path.join(scratch.configDir, name), text);
   // Nothing here is TypeScript, and its loader would take as long as the rest of each start.
-  const own = { ...env, [RUN_FOLDER]: path.join(scratch.root, 'shared'), PW_DISABLE_TS_ESM: '1' };
+  const own = {
+    ...env,
+    E2E_RUNS_DIR: env['E2E_RUNS_DIR'] || scratch.runsDir,
+    [RUN_FOLDER]: path.join(scratch.root, 'shared'),
+    PW_DISABLE_TS_ESM: '1',
+  };
   const { output, signal } = await runPlaywright(import.meta.url, [], {
     cwd: scratch.configDir,
     env: own,

@@ -3,12 +3,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { removeFolder } from '../workspace/cleanup.js';
+import { createTempDir } from '../workspace/folders.js';
 import { writeOwner } from '../workspace/owner.js';
 
 export interface Scratch {
   root: string;
-  /** Holds the config of the Playwright run, and its workspaces. A program in the sandbox can read it. */
+  /** Holds the config of the Playwright run. A program in the sandbox can read it. */
   configDir: string;
+  /** Holds its workspaces. It lies apart and is short, so that a plugin's socket fits in the home. */
+  runsDir: string;
   /** Playwright empties these two. */
   outputDir: string;
   reportDir: string;
@@ -16,21 +19,25 @@ export interface Scratch {
 
 export const SCRATCH_NAME = /^fleetwright-(check|eval|bisect)-\w{6}$/;
 
-export function scratchAt(root: string): Scratch {
-  const at = (name: string): string => path.join(root, name);
-  return { root, configDir: at('run'), outputDir: at('output'), reportDir: at('report') };
-}
-
 /** Runs `work` with a new one, and removes it afterwards. */
 export async function withScratch<T>(
   purpose: 'check' | 'eval' | 'bisect',
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T> {
   const root = fs.mkdtempSync(path.join(fs.realpathSync(os.tmpdir()), `fleetwright-${purpose}-`));
+  const at = (name: string): string => path.join(root, name);
+  let runsDir: string | undefined;
   try {
-    writeOwner({ root, tempDir: '' });
-    return await work(scratchAt(root));
+    runsDir = createTempDir();
+    writeOwner({ root, tempDir: runsDir });
+    return await work({
+      root,
+      runsDir,
+      configDir: at('run'),
+      outputDir: at('output'),
+      reportDir: at('report'),
+    });
   } finally {
-    await removeFolder(root);
+    for (const dir of [runsDir, root]) if (dir) await removeFolder(dir);
   }
 }

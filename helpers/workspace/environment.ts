@@ -1,6 +1,19 @@
 import path from 'node:path';
 import type { Folders } from './folders.js';
 
+const ON_LINUX = { LANG: 'C.UTF-8', SHELL: '/bin/bash' };
+
+const BY_PLATFORM: Partial<Record<NodeJS.Platform, Record<string, string>>> = {
+  darwin: {
+    ...ON_LINUX,
+    // Not every macOS has C.UTF-8. These sort, and write dates and numbers, as that does.
+    ...{ LANG: 'en_US.UTF-8', LC_COLLATE: 'C', LC_TIME: 'C', LC_NUMERIC: 'C' },
+    // Apple's bash would open each terminal with three lines about zsh.
+    BASH_SILENCE_DEPRECATION_WARNING: '1',
+  },
+  win32: { LANG: ON_LINUX.LANG },
+};
+
 /**
  * The variables by which agent CLIs find their own folders. On Windows, Codex asks the system and not `USERPROFILE`.
  * Every program gets them, since any may start such a CLI.
@@ -19,6 +32,7 @@ export function agentHomes(homeDir: string): Record<string, string> {
 export function isolatedEnvironment(
   folders: Folders,
   inherited: Record<string, string>,
+  platform = process.platform,
 ): Record<string, string> {
   const { homeDir, fleetHome, artifactsDir, tempDir } = folders;
   return {
@@ -39,10 +53,7 @@ export function isolatedEnvironment(
     TMPDIR: tempDir,
     TMP: tempDir,
     TEMP: tempDir,
-    LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
     TZ: 'UTC',
-    ...(process.platform === 'win32' ? {} : { SHELL: '/bin/bash' }),
-    // Apple's bash would open each terminal with three lines about zsh.
-    ...(process.platform === 'darwin' ? { BASH_SILENCE_DEPRECATION_WARNING: '1' } : {}),
+    ...(BY_PLATFORM[platform] ?? ON_LINUX),
   };
 }

@@ -21,16 +21,19 @@ export interface Folders {
 export const NO_REPOSITORY = 'no-repository-above-the-project';
 
 const NAME_BYTES = 48;
+const SHORTEST_NAME_BYTES = 12;
+/** On macOS the path of a socket ends at 103 bytes. This leaves room for such as /.my-plugin/daemon.sock. */
+const HOME_BYTES = 80;
 const LONGEST_TEMP_ROOT = 30;
 
 /** A title as a folder name that is short and legal on every system. */
-export function slug(title: string): string {
+export function slug(title: string, bytes = NAME_BYTES): string {
   let name = '';
   for (const character of title
     .normalize('NFC')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, '-')) {
-    if (Buffer.byteLength(name + character) > NAME_BYTES) break;
+    if (Buffer.byteLength(name + character) > bytes) break;
     name += character;
   }
   return name.replace(/^-|-$/g, '') || 'scenario';
@@ -39,7 +42,7 @@ export function slug(title: string): string {
 /** Makes `<runsDir>/<scenario>-<timestamp>` with its project, artifacts and home. */
 export function createFolders(runsDir: string, scenario: string): Folders {
   fs.mkdirSync(runsDir, { recursive: true });
-  const root = claimRoot(path.join(fs.realpathSync(runsDir), slug(scenario)));
+  const root = claimRoot(rootBase(fs.realpathSync(runsDir), scenario));
   let tempDir: string | undefined;
   try {
     tempDir = createTempDir();
@@ -49,6 +52,15 @@ export function createFolders(runsDir: string, scenario: string): Folders {
     for (const dir of [root, tempDir]) if (dir) removeFolderNow(dir);
     throw error;
   }
+}
+
+/** The title is cut shorter where that lets a socket fit in the home. */
+function rootBase(runsDir: string, title: string): string {
+  const room = HOME_BYTES - Buffer.byteLength(path.join(runsDir, `-${Date.now()}`, 'home'));
+  return path.join(
+    runsDir,
+    slug(title, room < SHORTEST_NAME_BYTES ? NAME_BYTES : Math.min(room, NAME_BYTES)),
+  );
 }
 
 function fillRoot(root: string, tempDir: string): Folders {
@@ -69,6 +81,9 @@ export function createHome(homeDir: string): Pick<Folders, 'homeDir' | 'fleetHom
   fs.mkdirSync(fleetHome, { recursive: true });
   // Codex does not start when its variable names a folder that is not there.
   fs.mkdirSync(path.join(homeDir, '.codex'), { recursive: true });
+  // Windows finds no folder of the user's where these two are missing.
+  for (const name of process.platform === 'win32' ? ['Roaming', 'Local'] : [])
+    fs.mkdirSync(path.join(homeDir, 'AppData', name), { recursive: true });
   writeIdentity(homeDir);
   return { homeDir, fleetHome };
 }
@@ -85,12 +100,11 @@ function claimRoot(base: string): string {
   }
 }
 
-function createTempDir(): string {
-  const tooLong = process.platform !== 'win32' && os.tmpdir().length > LONGEST_TEMP_ROOT;
-  const dir = path.join(
-    fs.realpathSync(tooLong ? '/tmp' : os.tmpdir()),
-    `fw-${randomBytes(5).toString('hex')}`,
-  );
+/** Makes a folder with a short path. On macOS the user's own temp folder takes 56 bytes. */
+export function createTempDir(): string {
+  const usual = fs.realpathSync(os.tmpdir());
+  const isTooLong = process.platform !== 'win32' && Buffer.byteLength(usual) > LONGEST_TEMP_ROOT;
+  const dir = path.join(isTooLong ? fs.realpathSync('/tmp') : usual, `fw-${randomBytes(5).toString('hex')}`);
   fs.mkdirSync(dir, { mode: 0o700 });
   return dir;
 }

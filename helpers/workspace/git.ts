@@ -20,6 +20,8 @@ const IDENTITY = `[user]
 \tautocrlf = false
 [gc]
 \tauto = 0
+[credential]
+\thelper =
 `;
 
 function looseObject(type: string, content: string): { id: string; file: string; bytes: Buffer } {
@@ -38,12 +40,16 @@ const firstCommit = looseObject(
 /** What every project starts from. git knows it also in a repository that a program has made anew. */
 export const EMPTY_TREE = emptyTree.id;
 
+/** What `git init` finds out about the system's usual file system. */
+const CORE: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ['filemode = true', 'ignorecase = true', 'precomposeunicode = true'],
+  win32: ['filemode = false', 'ignorecase = true'],
+};
+const core = ['repositoryformatversion = 0', ...(CORE[process.platform] ?? ['filemode = true'])];
+
 const REPOSITORY: [string, string | Buffer][] = [
   ['HEAD', 'ref: refs/heads/main\n'],
-  [
-    'config',
-    `[core]\n\trepositoryformatversion = 0\n\tfilemode = ${process.platform !== 'win32'}\n${IDENTITY}`,
-  ],
+  ['config', `[core]\n\t${core.join('\n\t')}\n${IDENTITY}`],
   ['refs/heads/main', `${firstCommit.id}\n`],
   [emptyTree.file, emptyTree.bytes],
   [firstCommit.file, firstCommit.bytes],

@@ -21,13 +21,17 @@ const FILE = '.owner.json';
 
 let self: Pick<Owner, 'pid' | 'started' | 'place'> | undefined;
 
+function placeOfThisProcess(): string {
+  // A Mac takes a new name from each network that it joins. This folder is as old as its system.
+  if (process.platform === 'darwin') return `mac-${fs.statSync('/var').birthtimeMs}`;
+  return os.hostname() + (process.platform === 'linux' ? fs.readlinkSync('/proc/self/ns/pid') : '');
+}
+
 export function thisProcess(): Pick<Owner, 'pid' | 'started' | 'place'> {
-  const pidNamespace = (): string =>
-    process.platform === 'linux' ? fs.readlinkSync('/proc/self/ns/pid') : '';
   return (self ??= {
     pid: process.pid,
     started: processTable.startOf(process.pid),
-    place: os.hostname() + pidNamespace(),
+    place: placeOfThisProcess(),
   });
 }
 

@@ -1,4 +1,4 @@
-// What a tool prints in another way for another user, on another disk, or just another time.
+// What a tool prints in another way for another user, on another system or disk, or just another time.
 import { stringifyExact } from '../../text/exact-json.js';
 import type { Answer } from './format.js';
 
@@ -11,6 +11,7 @@ const command = (names: string): RegExp =>
 const SEARCH_TOOL = /grep|glob|find|search|^(ls|list|list_directory)$/i;
 const SEARCH = command(String.raw`find|[eu]?grep|rg|fd|du|ls -\w*[Uf]\w*`);
 const SORTS = command('sort');
+const COUNTS = command(String.raw`wc|uniq -\w*c\w*`);
 const WHO = command('whoami|hostname|id|logname|groups');
 
 /** Of `ls -l`: the rights of others, which the umask sets, the links, the owner, the group and a folder's size. */
@@ -36,6 +37,9 @@ export function levelled(text: string, call: Call): string {
   const input = stringifyExact(call.input ?? call.arguments);
   let lines = linesOf(withoutOwners(text));
   if (WHO.test(input)) lines = lines.map((line) => line.replace(/^[\w.-]+$|^uid=\d+.*/, '*'));
+  // The tools of macOS pad their numbers in another way.
+  if (COUNTS.test(input))
+    lines = lines.map((line) => line.replace(/^[ \d]*\d\b/, (numbers) => numbers.trim().replace(/ +/g, ' ')));
   const isSearch = SEARCH_TOOL.test(call.name) || (SEARCH.test(input) && !SORTS.test(input));
   return (isSearch ? lines.sort() : lines).join('\n');
 }
