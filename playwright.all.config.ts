@@ -13,7 +13,7 @@ export default defineConfig({
       name: 'harness',
       testDir: 'tests',
       testMatch: '*.spec.ts',
-      testIgnore: '{stress,trained}/*',
+      testIgnore: '{platforms,stress,trained}/*',
       use: { trace: 'off' },
     },
     ...scenarios.projects,

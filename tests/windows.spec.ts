@@ -5,14 +5,20 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import net from 'node:net';
 import path from 'node:path';
-import { expect, test } from 'fleetwright';
+import { pathToFileURL } from 'node:url';
+import { expect, providers, test } from 'fleetwright';
 import which from 'which';
+import { planCheck } from '../helpers/check/plan.js';
+import { NO_TERMS } from '../helpers/check/promises/terms.js';
 import { resolveCommand } from '../helpers/process/command.js';
 import { processTable } from '../helpers/process/process-table.js';
 import { signalIfSame } from '../helpers/process/sweep.js';
 import { ProcessTree } from '../helpers/process/tree.js';
 import { openPty } from '../helpers/spawn/pty.js';
+import { createHome } from '../helpers/workspace/folders.js';
 import { readOwner } from '../helpers/workspace/owner.js';
+import { builtPackage } from './support/inline-project.js';
+import { codesOf, document, writePlugin } from './support/plugins.js';
 import { isAlive, node, STAY } from './support/programs.js';
 import { replacing } from './support/replacing.js';
 
@@ -130,4 +136,46 @@ test('a program under ConPTY is adopted once it has a pid', async ({ workspace }
     output.close();
     fs.closeSync(input);
   }
+});
+
+test('what needs a POSIX shell is skipped with the reason', async ({ workspace }) => {
+  const core = pathToFileURL(path.join(await builtPackage(), 'helpers/index.js'));
+  // Providers are made when they are imported. All else needs the real platform.
+  const script = `const real = process.platform;
+    Object.defineProperty(process, 'platform', { value: 'win32' });
+    const { tool, withScenario } = await import('${core}');
+    Object.defineProperty(process, 'platform', { value: real });
+    for (const provider of ['codex', 'claude'])
+      for (const call of [tool.read('a'), tool.write('a', ''), tool.shell('npm test')]) {
+        const script = ({ model }) => void model.when({}, { optional: true }).call(call);
+        console.log(provider, await withScenario({ name: 'w', provider }, script).then(() => 'runs', String));
+      }`;
+
+  const { stdout, stderr } = await workspace.run(process.execPath, ['--input-type=module', '-e', script]);
+
+  const skipped = expect.stringMatching(/^codex .*cannot run here.*PowerShell/);
+  expect(stdout.trim().split('\n'), stderr).toEqual([
+    skipped,
+    skipped,
+    'codex runs',
+    ...Array(3).fill('claude runs'),
+  ]);
+});
+
+test('check skips an agent for which it cannot read and write, and fails no row', ({ workspace }) => {
+  const dir = writePlugin(workspace, { 'SKILL.md': document('kit') });
+  const provider = { ...providers.codex, lacks: { files: 'it has PowerShell' } };
+
+  const { due, settled } = planCheck(dir, NO_TERMS, [{ provider }], { isNamed: true }).agents.codex;
+
+  expect(due).toEqual([]);
+  expect(codesOf(settled[0][1]).rows).toEqual({ 'install kit': 'machine-lacks' });
+});
+
+test('the home has the folders that Windows looks for', ({ workspace }) => {
+  const { homeDir } = replacing(process, { platform: 'win32' }, () =>
+    createHome(workspace.file('home').path),
+  );
+
+  expect(fs.readdirSync(path.join(homeDir, 'AppData')).sort()).toEqual(['Local', 'Roaming']);
 });

@@ -55,6 +55,9 @@ function offerFor(dir: string, { provider, missing }: ChosenAgents['agents'][num
   const name = path.basename(dir);
   const none = (finding: Finding): Offer => ({ plugins: [], remote: [], verdict: onlyRow(name, finding) });
   if (missing) return none({ code: 'machine-lacks', message: missing });
+  const noFiles = provider.lacks?.['files'];
+  if (noFiles)
+    return none({ code: 'machine-lacks', message: `The check cannot run here, since ${noFiles}.` });
   try {
     const { lack, plugins, remote } = findPlugins(dir, provider);
     if (lack) return none({ code: 'not-for-this-cli', message: `${lack}.` });

@@ -49,7 +49,8 @@ export async function doctor(rootDir: string, config = configsIn(rootDir)[0]): P
     checks.push(
       await check(
         'pty',
-        'Run `npm rebuild node-pty`, with its install script allowed and a C++ compiler at hand.',
+        // On Alpine its install script keeps a prebuilt file that cannot load.
+        'Run `npm rebuild node-pty` with npm_config_build_from_source=true, its install script allowed and a C++ compiler at hand.',
         async () => {
           const terminal = await workspace.launch(process.execPath, ['-p', '"tty " + process.stdout.isTTY']);
           await terminal.waitFor('tty true');

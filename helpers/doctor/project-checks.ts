@@ -1,13 +1,15 @@
 // The checks of `doctor` that depend on what a project runs.
 import type { ProjectUse } from '../child-run/config-question.js';
 import { liveTargets, type Targets } from '../model/live/targets.js';
+import { adviceFor } from '../model/tools/faults.js';
 import { commandLine, resolveCommand } from '../process/command.js';
 import { checkProgram, type Program, resolveProgram } from '../process/program.js';
+import type { Installed } from '../providers/installed.js';
 import { locateCli } from '../providers/locate.js';
 import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
 import { labelOf, providerOf } from '../providers/registry.js';
-import { askVersion } from '../scenario/version.js';
+import { askVersion, runAside } from '../scenario/version.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
 import { sandboxLack } from '../spawn/sandbox.js';
 import { distinct, messageOf } from '../text/json.js';
@@ -35,7 +37,8 @@ export async function check(
 
 function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Diagnosis {
   const lack = sandboxLack(inherited['PATH'] ?? '');
-  if (!lack) return { name: 'sandbox', status: 'ok', detail: 'bubblewrap can confine programs' };
+  if (!lack)
+    return { name: 'sandbox', status: 'ok', detail: 'a program in it was refused a read and a write' };
   const detail = `none, since ${lack.reason}; a test that asks for one fails, and so does one on a live model`;
   return { name: 'sandbox', status: isAskedFor ? 'error' : 'warning', detail, fix: lack.fix };
 }
@@ -61,6 +64,22 @@ async function programCheck(
   return withOwnFix(found);
 }
 
+/** A probe that fails in an unknown way says nothing: an older version may not have its arguments. */
+async function ownSandboxCheck(
+  provider: Provider,
+  installed: Installed,
+  settings: RunSettings,
+): Promise<Diagnosis[]> {
+  const probe = provider.cli?.sandboxProbe;
+  if (!probe || installed.args) return [];
+  const name = `${labelOf(provider)} sandbox`;
+  const { exitCode, stdout, stderr } = await runAside(provider, installed, probe, settings);
+  if (exitCode === 0) return [{ name, status: 'ok', detail: 'its own sandbox starts' }];
+  const fix = adviceFor(stdout + stderr, provider.tools?.faults);
+  const detail = 'its own sandbox does not start, so a test fails when it runs a call in that';
+  return fix ? [{ name, status: 'warning', detail, fix: fix.replace(/^.*?\. /, '') }] : [];
+}
+
 async function cliCheck(
   provider: Provider,
   program: Program | undefined,
@@ -71,12 +90,14 @@ async function cliCheck(
   if (!cli) return [];
   const name = `${labelOf(provider)} CLI`;
   let skipped: Diagnosis | undefined;
+  let installed: Installed | undefined;
   const result = await check(
     name,
     `Correct its E2E_*_BIN variable, or remove that install and run \`${cli.install}\`.`,
     async () => {
       const located = locateCli(provider, rootDir, settings, program);
       if ('file' in located) {
+        installed = located;
         const file = commandLine(located.file, located.args ?? []);
         // A team's build need not know --version, and might do anything.
         return located.args
@@ -88,6 +109,8 @@ async function cliCheck(
       return '';
     },
   );
+  if (installed && result.status === 'ok')
+    return [result, ...(await ownSandboxCheck(provider, installed, settings))];
   return [skipped ?? (/is not built/.test(result.detail) ? withOwnFix(result) : result)];
 }
 

@@ -145,6 +145,8 @@ export interface ProviderCli {
   folderFlags?: string[];
   /** Whether it would change a file in one of these folders, were they above its own. @internal */
   changesParentFolders?: (folders: string[]) => boolean;
+  /** Arguments that run a command in a sandbox of its own. `doctor` looks in the output for `tools.faults`. */
+  sandboxProbe?: string[];
   /** The file in a project that it reads instructions from. */
   instructionsFile?: string;
   /** The folder in the home where it finds skills. */

@@ -60,7 +60,7 @@ function cliSchema(): Schema {
   return shape<Cli.ProviderCli>(
     {
       ...each(text, 'install', 'instructionsFile', 'skillsDir'),
-      ...each(texts, 'interactive', 'keysBeforeEnter', 'folderFlags', 'interrupt'),
+      ...each(texts, 'interactive', 'keysBeforeEnter', 'folderFlags', 'interrupt', 'sandboxProbe'),
       ...each(pattern, 'ready', 'busy', 'summaryRequest'),
       ...each(code, 'headless', 'resume', 'attach', 'changesParentFolders'),
       ...each(ms, 'readyTimeoutMs', 'enterDelayMs'),
@@ -91,7 +91,13 @@ function providerSchema(): Schema {
     'bashOnPath, bash, account or { prefix }',
   );
   const commands = shape<CommandHooks>(
-    { shell: shells, declaredIn: texts, limitMs: code, eventOf: code },
+    {
+      shell: shells,
+      toolVariable: matching(/^[A-Za-z_]\w*$/, 'the name of a variable'),
+      declaredIn: texts,
+      limitMs: code,
+      eventOf: code,
+    },
     'shell',
     'declaredIn',
     'limitMs',
@@ -102,7 +108,7 @@ function providerSchema(): Schema {
     ...each(pattern, 'skillBody', 'mcpName', 'failure', 'refusal'),
     readsBeforeEdit: flag,
     success: recordOf(pattern),
-    skillFaults: v.array(v.tuple([pattern, text], 'a RegExp and its advice')),
+    ...each(v.array(v.tuple([pattern, text], 'a RegExp and its advice')), 'faults', 'skillFaults'),
   });
   const events = shape<ProviderHooks['events']>(each(texts, ...HOOK_EVENTS));
   const hooks = { events, otherEvents: texts, shellTools: texts, files: code, commands };

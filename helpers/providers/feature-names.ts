@@ -2,7 +2,7 @@ import { levenshtein } from '../libraries/lazy.js';
 
 const FEATURES = [
   ...['skills', 'edit', 'mcp', 'subagents', 'askUser', 'permissions', 'plan', 'resume', 'attach', 'images'],
-  ...['compact', 'hooks', 'commandHooks', 'retries', 'streaming'],
+  ...['compact', 'hooks', 'commandHooks', 'retries', 'streaming', 'files'],
 ];
 
 /** Ours, and those that users have made up for the `lacks` of their providers. */

@@ -28,6 +28,8 @@ export interface CommandHooks {
    * account, or it puts the program in the variable `prefix` before a command for `sh`.
    */
   shell: 'bashOnPath' | 'bash' | 'account' | { prefix: string };
+  /** A variable that it sets for the model's commands and not for hooks, where both get the same shell. */
+  toolVariable?: string;
   /** The files that may declare hooks, and the folders to search for such. `~/` is the home, the rest the project. */
   declaredIn: string[];
   /** How long it lets a hook run, given the timeout that the hook declares. */

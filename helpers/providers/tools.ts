@@ -62,7 +62,9 @@ export interface ProviderTools {
   refusal?: RegExp;
   /** By kind, what the result of every call that worked matches. */
   success?: Partial<Record<ToolKind, RegExp>>;
-  /** Results that mean that the machine lacks something for a skill, each with the advice that fails the test. */
+  /** Results of a failed call that mean that the machine lacks something, each with the advice that fails the test. */
+  faults?: [RegExp, string][];
+  /** The same for a skill that it loads, whether or not it marks the call as failed. */
   skillFaults?: [RegExp, string][];
   /** Calls that must come before the script goes on, such as waiting for a sub-agent. They use up no turn. */
   followUp?(request: ModelRequest): NamedCall[];

@@ -1,4 +1,5 @@
 import os from 'node:os';
+import type { RunResult } from '../launch/result.js';
 import { type Installed, startOf } from '../providers/installed.js';
 import type { Provider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
@@ -9,34 +10,44 @@ import { Scenario } from './scenario.js';
 const TIMEOUT_MS = 60_000;
 
 /**
- * The first line of `--version`. It throws when the CLI does not start. The CLI gets a workspace of its own, so it
- * writes nothing to the real home, and a proxy that lets nothing through.
+ * Runs a CLI outside any test. It gets a workspace of its own, so it writes nothing to the real home, and a proxy that
+ * lets nothing through.
  */
-export async function askVersion(
+export async function runAside(
   provider: Provider,
   installed: Installed,
+  args: string[],
   settings: RunSettings,
-): Promise<string> {
+): Promise<RunResult> {
   const scenario = await Scenario.open({
     name: 'fleetwright-version',
     sandbox: false,
     settings: { ...settings, keepArtifacts: false, runsDir: os.tmpdir() },
   });
   try {
-    const { exitCode, stdout, stderr } = await scenario.home.launcher().run(
+    return await scenario.home.launcher().run(
       {
         call: { method: 'version', args: [] },
-        ...startOf(installed, ['--version']),
+        ...startOf(installed, args),
         connect: (endpoint) => provider.connect({ ...endpoint, cacheDir: endpoint.tempDir }),
       },
       { timeoutMs: TIMEOUT_MS, env: { HTTPS_PROXY: scenario.model.url } },
     );
-    const said = stdout.trim() || stderr.trim();
-    if (exitCode !== 0) throw new Error(`${installed.file} --version exited with code ${exitCode}: ${said}`);
-    return said.split('\n', 1).join().trim();
   } finally {
     await endScenario(scenario, { status: 'passed', strict: false });
   }
+}
+
+/** The first line of `--version`. It throws when the CLI does not start. */
+export async function askVersion(
+  provider: Provider,
+  installed: Installed,
+  settings: RunSettings,
+): Promise<string> {
+  const { exitCode, stdout, stderr } = await runAside(provider, installed, ['--version'], settings);
+  const said = stdout.trim() || stderr.trim();
+  if (exitCode !== 0) throw new Error(`${installed.file} --version exited with code ${exitCode}: ${said}`);
+  return said.split('\n', 1).join().trim();
 }
 
 const asked = new Map<string, Promise<string | undefined>>();

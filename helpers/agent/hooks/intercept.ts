@@ -21,6 +21,8 @@ interface Site {
   write: (name: string, text: string) => string;
   /** Shell code: if `text` is a hook's command, the watcher takes the shell's place and runs `argv`. */
   divert: (text: string, argv: string) => string;
+  /** Shell code that succeeds in a shell that the CLI has marked as the model's. */
+  isForModel: string;
 }
 
 /** Shell code that gives a variable the value that it has without us. */
@@ -32,19 +34,22 @@ function restore(name: string, env: Env): string {
 /** The CLI's executable may be a shell script itself, which must hand the variables on. */
 const IS_THE_CLI = `[ "$PPID" = ${process.pid} ]`;
 
-function byBashEnv({ env, write, divert }: Site): Env {
+function byBashEnv({ env, write, divert, isForModel }: Site, ours = ['BASH_ENV']): Env {
   const script = `${IS_THE_CLI} && return
-${restore('BASH_ENV', env)}
-shopt -q login_shell || ${divert('"${BASH_EXECUTION_STRING-}"', '"$BASH" -c "$BASH_EXECUTION_STRING" "$0"')}
+${ours.map((name) => restore(name, env)).join('; ')}
+shopt -q login_shell || ${isForModel} || ${divert('"${BASH_EXECUTION_STRING-}"', '"$BASH" -c "$BASH_EXECUTION_STRING" "$0"')}
 if [ -f "\${BASH_ENV-}" ]; then . "$BASH_ENV"; fi`;
   return { BASH_ENV: write('bash-env', script) };
 }
 
-function byZshEnv({ env, write, divert }: Site, zsh: string): Env {
-  const script = `${restore('ZDOTDIR', env)}
-[[ -o login ]] || ${divert('"${ZSH_EXECUTION_STRING-}"', `${shellWord(zsh)} -c "$ZSH_EXECUTION_STRING"`)}
+/** A command of the model may still name bash, which must then put the variables back as well. */
+function byZshEnv(site: Site, zsh: string): Env {
+  const { env, write, divert, isForModel } = site;
+  const ours = ['BASH_ENV', 'ZDOTDIR'];
+  const script = `${ours.map((name) => restore(name, env)).join('; ')}
+[[ -o login ]] || ${isForModel} || ${divert('"${ZSH_EXECUTION_STRING-}"', `${shellWord(zsh)} -c "$ZSH_EXECUTION_STRING"`)}
 if [ -f "\${ZDOTDIR:-$HOME}/.zshenv" ]; then . "\${ZDOTDIR:-$HOME}/.zshenv"; fi`;
-  return { ZDOTDIR: path.dirname(write('.zshenv', script)) };
+  return { ...byBashEnv(site, ours), ZDOTDIR: path.dirname(write('.zshenv', script)) };
 }
 
 /** A bash whose input is a socket, as Node makes them, does not read BASH_ENV. */
@@ -85,7 +90,12 @@ export function whyUnwatchable({ shell }: CommandHooks, platform = process.platf
 }
 
 /** Writes the scripts for one start under `logDir`, and gives the variables that bring them in. */
-export function intercept({ shell }: CommandHooks, commands: string[], logDir: string, env: Env): Env {
+export function intercept(
+  { shell, toolVariable }: CommandHooks,
+  commands: string[],
+  logDir: string,
+  env: Env,
+): Env {
   const runs = path.join(logDir, 'runs');
   fs.mkdirSync(runs, { recursive: true });
   const dir = fs.mkdtempSync(path.join(logDir, 'start-'));
@@ -98,6 +108,7 @@ export function intercept({ shell }: CommandHooks, commands: string[], logDir: s
   ]);
   const site: Site = {
     env,
+    isForModel: toolVariable ? `[ -n "\${${toolVariable}-}" ]` : 'false',
     write(name, text) {
       const file = path.join(dir, name);
       fs.mkdirSync(path.dirname(file), { recursive: true });

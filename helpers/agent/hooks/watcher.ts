@@ -25,8 +25,9 @@ guard.stdin.on('error', () => {});
 // Node gives a child sockets, on which /dev/stdin and /dev/stderr cannot be opened. Pipes must stay pipes.
 const copy = 'trap "" TERM INT HUP; command -p cat';
 const throughPipes = \`exec "$@" < <(\${copy} 2>&-) > >(\${copy} 2>&-) 2> >(\${copy} >&2)\`;
+// With -p, bash reads no BASH_ENV. So it is with --posix, but before 5.1 that has no <(…).
 const [file, ...args] = fs.fstatSync(0).isFIFO()
-  ? ['/bin/bash', '--norc', '--posix', '-c', throughPipes, 'bash', ...command]
+  ? ['/bin/bash', '--norc', '-p', '-c', 'set +p; ' + throughPipes, 'bash', ...command]
   : command;
 const hook = spawn(file, args, { env, stdio: ['pipe', ...copiers.map((copier) => copier.stdin)] });
 guard.stdin.write(hook.pid + '\\n');

@@ -50,8 +50,8 @@ export function harmlessProbes(projectDir: string): Probe[] {
     kind: 'shell',
     label: `\`${ECHO}\``,
     call: () => tool.shell(ECHO),
-    // A refusal may quote the command.
-    hadEffect: (news) => /(?<!echo )fleetwright check/.test(news),
+    // A refusal may quote the command. PowerShell prints each word on a line of its own.
+    hadEffect: (news) => /(?<!echo )fleetwright\s+check/.test(news),
   };
   const all = [echo, writeProbe(projectDir, freshName()), ...readAndEditProbes(projectDir, freshName())];
   return all.map((probe) => ({ ...probe, role: 'harmless' }));

@@ -13,7 +13,7 @@ import { Prompts, setSender } from '../requests/prompts.js';
 import { readingsOf, realRequest } from '../requests/real-request.js';
 import { estimateRequestTokens } from '../../tokens/estimate.js';
 import { RequestReader } from '../requests/reader.js';
-import { skillFault } from '../tools/skills.js';
+import { machineFault } from '../tools/faults.js';
 import type { Caller, Callers } from './callers.js';
 
 interface DispatchParts {
@@ -92,7 +92,7 @@ async function receive(
   timeline.changed.emit();
   if (sideAnswer !== undefined) return exchange.send(freeReply(sideAnswer), request);
 
-  const fault = skillFault(request, provider?.tools);
+  const fault = machineFault(request, provider?.tools);
   if (fault) timeline.addProblem(fault);
   return !isAside && callers.endsAt?.(kept) ? account.stop?.() : request;
 }

@@ -63,15 +63,3 @@ export function skillsLoadedIn(request: ModelRequest, tools: ProviderTools | und
   const offered = loaded.length > 0 ? skillsIn(request, tools) : [];
   return loaded.map((one) => fullName(one, offered));
 }
-
-/** The provider's advice, when a skill could not load because the machine lacks something. */
-export function skillFault(
-  { messages, toolResults }: ModelRequest,
-  tools: ProviderTools | undefined,
-): string | undefined {
-  if (!tools?.skillFaults) return undefined;
-  const calls = messages.findLast(({ role }) => role === 'assistant')?.toolCalls ?? [];
-  const ids = calls.filter((call) => identify(call, tools)[0]?.kind === 'skill').map(({ id }) => id);
-  const texts = toolResults.filter(({ callId }) => ids.includes(callId)).map(({ text }) => text);
-  return tools.skillFaults.find(([pattern]) => texts.some((text) => text.search(pattern) >= 0))?.[1];
-}

@@ -108,13 +108,19 @@ export const tool = {
   /** Reads a file with the provider's own tool. */
   read: (file: string): ScriptedCall => {
     checkArguments('read', { path: [file, is.string] });
-    return portable('read', ({ tools, inProject }) => tools.read?.(inProject(file)));
+    return needing(
+      'files',
+      portable('read', ({ tools, inProject }) => tools.read?.(inProject(file))),
+    );
   },
 
   /** Creates a file with the provider's own tool. */
   write: (file: string, text: string): ScriptedCall => {
     checkArguments('write', { path: [file, is.string], text: [text, is.string] });
-    return portable('write', ({ tools, inProject }) => tools.write?.(inProject(file), text));
+    return needing(
+      'files',
+      portable('write', ({ tools, inProject }) => tools.write?.(inProject(file), text)),
+    );
   },
 
   /** Asks the user to pick one of two or more choices. The terminal's `answer` picks one. */

@@ -55,11 +55,13 @@ export const claude = register<CliProvider>({
   name: 'claude',
   protocol: 'anthropic',
 
-  connect: ({ url, key, model, local, root, homeDir, projectDir, cwd, extensions }) => ({
+  connect: ({ url, key, model, local, root, homeDir, projectDir, tempDir, cwd, extensions }) => ({
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: key,
       CLAUDE_CONFIG_DIR: path.join(homeDir, '.claude'),
+      // On macOS it would take /tmp, whatever TMPDIR says.
+      CLAUDE_CODE_TMPDIR: tempDir,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       // A script calls a server's tool at once, where a person would take some seconds to type.
       MCP_CONNECTION_NONBLOCKING: '0',
@@ -76,6 +78,8 @@ export const claude = register<CliProvider>({
       },
       [SETTINGS]: {
         ...shieldingSettings({ root, cwd }, path.join(homeDir, SETTINGS)),
+        // On macOS the handler of claude-cli:// links is an app of the user's, whatever HOME says.
+        disableDeepLinkRegistration: 'disable',
         permissions: { allow: Object.keys(serversOf(extensions)).map((name) => `mcp__${name}`) },
       },
     },
@@ -87,7 +91,12 @@ export const claude = register<CliProvider>({
     storedToken,
     apiKey: 'ANTHROPIC_API_KEY',
     status: ['claude', 'auth', 'status'],
-    keeps: ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', ...MODEL_VARIABLES],
+    keeps: [
+      'CLAUDE_CONFIG_DIR',
+      'CLAUDE_CODE_TMPDIR',
+      'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
+      ...MODEL_VARIABLES,
+    ],
     hosts: ['api.anthropic.com'],
     takesModel: true,
     fix: 'Run `claude setup-token` and put the token in CLAUDE_CODE_OAUTH_TOKEN.',

@@ -68,6 +68,7 @@ export const cli: ProviderCli = {
   choice: { shows: /enter to submit/, offered: labelsIn, keys: byNumber, pressAgainMs: 500 },
   compact: { command: '/compact', done: /Context compacted/ },
   summaryRequest: /You are performing a CONTEXT CHECKPOINT COMPACTION/,
+  sandboxProbe: ['sandbox', '--', '/bin/sh', '-c', ':'],
   instructionsFile: 'AGENTS.md',
   skillsDir: '.agents/skills',
   interrupt: ['Escape'],

@@ -20,6 +20,7 @@ export const hooks: ProviderHooks = {
   },
   commands: {
     shell: 'account',
+    toolVariable: 'CODEX_CI',
     declaredIn: [
       ...['hooks.json', 'config.toml'].flatMap((name) => [`~/.codex/${name}`, `.codex/${name}`]),
       '~/.codex/plugins',

@@ -29,6 +29,10 @@ function config({ url, projectDir, model = MODEL, local, extensions }: Endpoint)
     suppress_unstable_features_warning: true,
     notice: { model_migrations: SUCCESSORS },
     web_search: 'disabled',
+    // The system's profile would put its own folders before those of the test's PATH.
+    allow_login_shell: false,
+    // The system's keychain is the user's, whatever HOME says.
+    mcp_oauth_credentials_store: 'file',
     model_providers: {
       gateway: {
         name: 'gateway',
@@ -88,6 +92,11 @@ export const codex = register<CliProvider>({
 
   tools,
   hooks,
+  ...(process.platform === 'win32' && {
+    lacks: {
+      files: 'a script reads and writes for Codex with POSIX commands, and on Windows it has PowerShell',
+    },
+  }),
 
   notices: [
     ATTACHED,
@@ -106,6 +115,7 @@ export const codex = register<CliProvider>({
   varying: {
     values: {
       date: /(?<=<current_date>)[^<]+(?=<\/current_date>)/g,
+      shell: /(?<=<shell>)[^<]+(?=<\/shell>)/g,
       timezone: /(?<=<timezone>)[^<]+(?=<\/timezone>)/g,
     },
   },

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { shellWord } from '../../process/command.js';
+import { ALLOW_NAMESPACES } from '../../process/run-error.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { asObject, asObjects, asString, parseJson, withoutUndefined } from '../../text/json.js';
 import { identifyPatch, patchFor } from '../patch.js';
@@ -12,10 +13,17 @@ const SPAWN = 'multi_agent_v1.spawn_agent';
 const SPAWN_TASK = 'collaboration.spawn_agent';
 const LONGEST_WAIT_MS = 600_000;
 
+/** Left to itself, it takes the shell of the user's account, which on a Mac is zsh. */
+const IN_BASH = process.platform === 'win32' ? {} : { shell: 'bash' };
+
+const NOTHING_RAN =
+  'Codex cannot start its own sandbox here, so a call of the model did not run, and proves nothing.';
+const WITHOUT_IT = "Or give the start `permissions: 'allow'`, which needs no sandbox.";
+
 /** Codex asks for permission only when the model says that a command must leave the sandbox. */
 function shell(cmd: string): NamedCall {
-  const input = { cmd, sandbox_permissions: 'require_escalated', justification: 'It may change files.' };
-  return { name: 'exec_command', input };
+  const asking = { sandbox_permissions: 'require_escalated', justification: 'It may change files.' };
+  return { name: 'exec_command', input: { cmd, ...IN_BASH, ...asking } };
 }
 
 /** Spawning returns at once with an id. The answer takes a second call. */
@@ -88,7 +96,7 @@ export const tools: ProviderTools = {
 
   shell,
   // It has no tools for files, and its patches cannot leave out a last newline.
-  read: (file) => ({ name: 'exec_command', input: { cmd: `cat ${shellWord(file)}` } }),
+  read: (file) => ({ name: 'exec_command', input: { cmd: `cat ${shellWord(file)}`, ...IN_BASH } }),
   write: (file, text) =>
     shell(`mkdir -p ${shellWord(path.dirname(file))} && printf %s ${shellWord(text)} > ${shellWord(file)}`),
   mcp: (server, name, input) => ({ name: `mcp__${identifier(server)}.${identifier(name)}`, input }),
@@ -106,5 +114,15 @@ export const tools: ProviderTools = {
   failure:
     /^(Process exited with code|Exit code:) -?[1-9]|^Script (failed|error)|^apply_patch verification failed|^(unsupported call|Command blocked|patch rejected)|rejected by user/m,
   refusal: /^(exec_command failed: .*Rejected\(|approval policy is Never; reject)/m,
+  faults: [
+    [
+      /\bbwrap: (Creating new namespace|No permissions|setting up [ug]id map|loopback: |Failed to |Can't mount|pivot_root)/,
+      `${NOTHING_RAN} ${ALLOW_NAMESPACES} ${WITHOUT_IT}`,
+    ],
+    [
+      /\bsandbox-exec: sandbox_apply: /,
+      `${NOTHING_RAN} macOS allows no sandbox inside another, so give the test \`sandbox: false\`. ${WITHOUT_IT}`,
+    ],
+  ],
   followUp: waitForSpawned,
 };

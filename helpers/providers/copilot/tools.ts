@@ -17,7 +17,10 @@ export const tools: ProviderTools = {
     },
   }),
 
-  shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
+  shell: (command) => ({
+    name: process.platform === 'win32' ? 'powershell' : 'bash',
+    input: { command, description: 'Run a command' },
+  }),
   read: (file) => ({ name: 'view', input: { path: file } }),
   write: (file, text) => ({ name: 'create', input: { path: file, file_text: text } }),
   mcp: (server, name, input) => ({ name: `${server}-${name}`, input }),

@@ -35,7 +35,14 @@ export const gemini = register<CliProvider>({
     );
     const { env, files } = shieldFromParents(endpoint);
     return {
-      env: { ...env, GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_NO_RELAUNCH: 'true' },
+      env: {
+        ...env,
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_API_KEY: key,
+        GEMINI_CLI_NO_RELAUNCH: 'true',
+        // The system's keychain is the user's, whatever HOME says.
+        GEMINI_FORCE_FILE_STORAGE: 'true',
+      },
       files: {
         ...files,
         '.gemini/settings.json': {

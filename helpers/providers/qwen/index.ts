@@ -40,7 +40,13 @@ export const qwen = register<CliProvider>({
   keyVariables: ['DASHSCOPE_API_KEY'],
 
   connect: ({ url, key, model = MODEL, extensions }) => ({
-    env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, OPENAI_MODEL: model },
+    env: {
+      OPENAI_BASE_URL: `${url}/v1`,
+      OPENAI_API_KEY: key,
+      OPENAI_MODEL: model,
+      // The system's keychain is the user's, whatever HOME says.
+      QWEN_CODE_FORCE_FILE_STORAGE: 'true',
+    },
     files: {
       '.qwen/settings.json': {
         model: { generationConfig: generationConfig(model) },
