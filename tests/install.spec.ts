@@ -43,7 +43,6 @@ const test = base.extend({
       HOME: workspace.homeDir,
       E2E_AGENTS_DIR: agentsDir,
       npm_config_registry: registry.url,
-      npm_config_ignore_scripts: 'true',
     };
     const tools = [path.dirname(process.execPath), '/usr/bin', '/bin'].join(path.delimiter);
     await use({

@@ -10,7 +10,8 @@ import { BUILT_IN_PROVIDERS, builtIn } from '../providers/registry.js';
 import { askVersion } from '../scenario/version.js';
 import type { RunSettings } from '../settings/settings.js';
 import { messageOf } from '../text/json.js';
-import { npm } from './npm.js';
+import { download } from './download.js';
+import { adviceOn } from './install-scripts.js';
 
 interface Wanted {
   provider: CliProvider;
@@ -90,8 +91,7 @@ async function installOne(wanted: Wanted, settings: RunSettings, say: (line: str
       () => say(`  still at it after ${(waited += PROGRESS_MS) / 1000} s`),
       PROGRESS_MS,
     );
-    await npmInstall(unfinished, wanted, settings).finally(() => clearInterval(progress));
-    const installed = await checkStart(provider, unfinished, settings);
+    const installed = await putIn(unfinished, wanted, settings).finally(() => clearInterval(progress));
     const version = installed.version ?? wanted.version;
     // Another install may have finished meanwhile, and tests may be running on it.
     if (!(await working(version))) {
@@ -126,24 +126,25 @@ function isRunning(pid: number): boolean {
   }
 }
 
-async function npmInstall(
+/** Fills `folder` with a CLI that has been seen to start, unless it needs a newer Node. */
+async function putIn(
   folder: string,
-  { package: name, version }: Wanted,
+  { provider, package: name, version }: Wanted,
   settings: RunSettings,
   stop?: AbortSignal,
-): Promise<void> {
-  // Several CLIs put their executable in place with an install script.
-  const manifest = { private: true, dependencies: { [name]: version }, allowScripts: { [name]: true } };
-  await fs.outputJson(path.join(folder, 'package.json'), manifest, { spaces: 2 });
-  const flags = ['--ignore-scripts=false', '--include=optional', '--bin-links', '--engine-strict=false'];
-  await npm(['install', '--prefix', folder, '--global=false', ...flags], settings, stop).catch(
-    (error: unknown) => {
-      const advice = /ETARGET/.test(messageOf(error))
-        ? `\nTo list the versions, run: npm view ${name} versions`
-        : '';
-      throw new Error(messageOf(error) + advice, { cause: error });
-    },
-  );
+): Promise<Installed> {
+  const held = await download(folder, name, version, settings, stop);
+  const installed = await checkStart(provider, folder, settings).catch((error: unknown) => {
+    if (held.length === 0) throw error;
+    // What follows the first line is the CLI's own advice, which is for an install in another place.
+    throw new Error(`${messageOf(error).split('\n', 1).join()}\n${adviceOn(held)}`, { cause: error });
+  });
+  if (installed.needsNode && held.some((one) => one.name === name)) {
+    throw new Error(
+      `${needsNewerNode(provider.cli, installed)}, so it cannot be tried without its install script.\n${adviceOn(held)}`,
+    );
+  }
+  return installed;
 }
 
 /** The command of a release that has been seen to start. It is put in `folder`, unless it is installed already. */
@@ -156,8 +157,9 @@ export async function releaseIn(
 ): Promise<string> {
   const kept = installFolder(settings.agentsDir, provider.cli, version);
   const place = cliIn(kept, provider.cli) ? kept : folder;
-  if (place === folder) await npmInstall(folder, wantedIn(`${provider.name}@${version}`), settings, stop);
-  const installed = await checkStart(provider, place, settings);
+  const installed = await (place === folder
+    ? putIn(folder, wantedIn(`${provider.name}@${version}`), settings, stop)
+    : checkStart(provider, kept, settings));
   if (installed.needsNode) throw new Error(needsNewerNode(provider.cli, installed));
   return cliIn(place, provider.cli) ?? installed.file;
 }

@@ -7,15 +7,24 @@ import type { RunSettings } from '../settings/settings.js';
 
 const QUIET = ['--no-audit', '--no-fund', '--no-update-notifier', '--loglevel=error'];
 
-/** Gives what it has printed, and throws with its words when it fails. `stop` ends it early. */
+export interface NpmOptions {
+  cwd?: string;
+  /** In the place of the runner's variables. */
+  env?: NodeJS.ProcessEnv;
+  /** Ends it early. */
+  stop?: AbortSignal;
+}
+
+/** Gives what it has printed, and throws with its words when it fails. */
 export async function npm(
   args: string[],
   { runnerEnv, inherited }: RunSettings,
-  stop?: AbortSignal,
+  { cwd = process.cwd(), env = runnerEnv, stop }: NpmOptions = {},
 ): Promise<string> {
+  stop?.throwIfAborted();
   const searchPath = [inherited['PATH'], path.dirname(process.execPath)].join(path.delimiter);
-  const command = resolveCommand({ file: 'npm', args: [...args, ...QUIET] }, process.cwd(), searchPath);
-  const child = spawn(command.file, command.args, { env: runnerEnv, stdio: ['ignore', 'pipe', 'pipe'] });
+  const command = resolveCommand({ file: 'npm', args: [...args, ...QUIET] }, cwd, searchPath);
+  const child = spawn(command.file, command.args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
   let [output, errors] = ['', ''];
   child.stdout.setEncoding('utf8').on('data', (text: string) => (output += text));
   child.stderr.setEncoding('utf8').on('data', (text: string) => (errors += text));

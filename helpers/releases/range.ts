@@ -5,6 +5,7 @@ import type { CliProvider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
 import { asObject, asString, type JsonObject, messageOf, parseJson, stringsIn } from '../text/json.js';
 import { npm } from './npm.js';
+import { npmProject } from './npm-project.js';
 
 export interface Range {
   good: string;
@@ -14,7 +15,8 @@ export interface Range {
 }
 
 async function listing(name: string, settings: RunSettings): Promise<JsonObject> {
-  const printed = await npm(['view', name, 'versions', 'dist-tags', '--json'], settings).catch(
+  const project = await npmProject(settings);
+  const printed = await npm(['view', name, 'versions', 'dist-tags', '--json'], settings, project).catch(
     (error: unknown) => {
       throw new Error(`The releases of ${name} cannot be listed: ${messageOf(error)}`, { cause: error });
     },

@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
+import https from 'node:https';
 import path from 'node:path';
 import fs from 'fs-extra';
 
@@ -11,14 +12,19 @@ export function writePackage(dir, { command, code = 'console.log("9.9.9")', bin 
   return path.join(dir, bin);
 }
 
-/** An npm registry on loopback with these packages. The last version of a name is its `latest`. */
-export async function startRegistry(dir, packages) {
+/**
+ * An npm registry on loopback with these packages. The last version of a name is its `latest`. With `token` it
+ * answers only its bearer, and with `tls`, a key and a certificate, it speaks HTTPS.
+ */
+export async function startRegistry(dir, packages, { token, tls } = {}) {
   const tarballs = packages.map((given, index) => {
     writePackage(path.join(dir, String(index), 'package'), given);
     return execFileSync('tar', ['-czf', '-', '-C', path.join(dir, String(index)), 'package']);
   });
   const asked = [];
-  const server = http.createServer((request, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, (request, response) => {
+    if (token && request.headers.authorization !== `Bearer ${token}`)
+      return response.writeHead(401).end('{}');
     const name = decodeURIComponent(request.url.slice(1));
     asked.push(name);
     if (name.endsWith('.tgz')) return response.end(tarballs[parseInt(name)]);
@@ -37,7 +43,7 @@ export async function startRegistry(dir, packages) {
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`;
   return { url, asked, close: () => server.close().closeAllConnections() };
 }
 
