@@ -1,3 +1,4 @@
+import dns from 'node:dns';
 import { once } from 'node:events';
 import http from 'node:http';
 import { LLMock } from '@copilotkit/aimock';
@@ -119,6 +120,27 @@ test('the real key goes only upstream, and errors keep their status and headers'
   expect(seen).toEqual([['/compatible/v1/chat/completions', `Bearer ${REAL_KEY}`]]);
   expect(got).toMatch(/^\[529,"7","busy, Bearer \*+"/);
   expect(got).not.toContain(REAL_KEY);
+});
+
+/** As it has on macOS. Gives the way back. */
+function giveLocalhostTwoAddresses() {
+  const { lookup } = dns;
+  const addresses = [
+    { address: '127.0.0.1', family: 4 },
+    { address: '::1', family: 6 },
+  ];
+  dns.lookup = (host, options, done) =>
+    host === 'localhost' ? process.nextTick(done, null, addresses) : lookup(host, options, done);
+  return () => (dns.lookup = lookup);
+}
+
+test('an upstream with two addresses that both refuse is named with the causes', async ({ under }) => {
+  const scenario = await under(cloud('openai', 'http://localhost:1'));
+  const restore = giveLocalhostTwoAddresses();
+
+  const response = await post(scenario, { messages: [{ role: 'user', content: 'x' }] }).finally(restore);
+
+  expect(await response.text()).toMatch(/reach http:..localhost:1: .*ECONNREFUSED 127\.0\.0\.1:1, .*::1:1/);
 });
 
 test('a test says why it cannot go live', async ({ serve }) => {

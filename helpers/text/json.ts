@@ -83,6 +83,8 @@ export function distinct<Item>(all: Item[], keyOf: (item: Item) => unknown = (it
 
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
+  // Node gives one with no message when a host has several addresses, as `localhost` has on macOS, and none answers.
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join(', ');
   return error instanceof Error ? error.message : String(error);
 }
 

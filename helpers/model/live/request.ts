@@ -3,6 +3,7 @@ import https from 'node:https';
 import { httpProxy, httpsProxy } from '../../libraries/lazy.js';
 import { proxyFor } from '../../settings/proxy.js';
 import { readRunSettings } from '../../settings/settings.js';
+import { messageOf } from '../../text/json.js';
 
 /** Sends one request to an upstream, through the runner's proxy where it has one. */
 export function requestUpstream(
@@ -19,7 +20,7 @@ export function requestUpstream(
       (isSecure ? new httpsProxy.HttpsProxyAgent(proxy, tunnel) : new httpProxy.HttpProxyAgent(proxy));
     const request = (isSecure ? https : http).request(url, { ...options, agent }, resolve);
     request.on('error', (error) =>
-      reject(proxy ? new Error(`${error.message}, through the proxy ${proxy.origin}`) : error),
+      reject(proxy ? new Error(`${messageOf(error)}, through the proxy ${proxy.origin}`) : error),
     );
     // The agent would hand the proxy's refusal on as if it were the vendor's answer.
     request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
