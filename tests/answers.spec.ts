@@ -109,6 +109,22 @@ const READINGS = {
   ],
 };
 
+test('an answer that broke off is neither whole nor refused, and one that a filter stopped is refused', () => {
+  const bodies = {
+    anthropic: (stop_reason) => ({ content: [], stop_reason }),
+    'openai-responses': (reason) => ({ output: [], incomplete_details: { reason } }),
+    gemini: (finishReason) => ({ candidates: [{ finishReason }] }),
+  };
+  for (const [protocol, stop, words] of [
+    ['anthropic', 'length', 'server_timeout schema_enforcement_failed'],
+    ['openai-responses', 'length', 'max_messages steered reasoning_deadline_exceeded'],
+    ['gemini', 'length', 'MALFORMED_FUNCTION_CALL CONTINUATION OTHER'],
+    ['gemini', 'refusal', 'RECITATION PROHIBITED_CONTENT'],
+  ])
+    for (const stopDetail of words.split(' '))
+      expect.soft(decode(protocol, bodies[protocol](stopDetail))).toMatchObject({ stop, stopDetail });
+});
+
 for (const [what, [protocol, body, reply]] of Object.entries(READINGS)) {
   test(`${protocol}: reads ${what}`, () => {
     expect(decode(protocol, body)).toMatchObject(reply);

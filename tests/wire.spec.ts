@@ -64,6 +64,22 @@ for (const [protocol, field] of Object.entries(CODE_FIELDS)) {
   });
 }
 
+test("Anthropic's errors of billing and of time have their own types", async ({ model }) => {
+  model.when('go').fail({ status: 402, times: 1 }).fail({ status: 504 });
+  const nextType = async () => (await (await post(model, 'anthropic')).json()).error.type;
+
+  expect([await nextType(), await nextType()]).toEqual(['billing_error', 'timeout_error']);
+});
+
+test('a response has what versions 6 and 7 of the OpenAI SDK require', async ({ model }) => {
+  model.when('go').call(tool.named('save', {}).anyway());
+
+  const { text } = await readsOf(await post(model, 'openai-responses'));
+
+  expect(text).toContain('"access_programs":null');
+  expect(text).toMatch(/function_call_arguments\.done".*"name":"save"/);
+});
+
 test("a fault has the vendor's headers and body, and bad ones are refused at the call", async ({ model }) => {
   const headers = { 'Content-Type': 'text/html', 'x-ratelimit-reset': '6s' };
   const rule = model.when('go').fail({ status: 502, times: 1, headers, body: '<h1>Bad gateway</h1>' });

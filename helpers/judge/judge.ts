@@ -60,6 +60,8 @@ export async function judge(
   const rules = access.kind === 'replay' ? new CurrentRules(access.recording.ignore) : undefined;
   const said = textOf(reply);
   const judgement = weigh(said, { condition, evidence, isCut, steady: (one) => rules?.stable(one) ?? one });
-  const cause = SILENCES[reply.stop] ?? 'gave no verdict';
+  const cause = reply.stopDetail
+    ? `stopped with ${reply.stopDetail}`
+    : (SILENCES[reply.stop] ?? 'gave no verdict');
   return { ...(judgement ?? undecided(`the judge ${cause}: ${quote(shorten(said, 300))}`)), isCut };
 }

@@ -42,10 +42,12 @@ const STOP_REASONS: Record<StopReason, Anthropic.StopReason> = {
 
 const ERROR_TYPES: Record<number, string> = {
   401: 'authentication_error',
+  402: 'billing_error',
   403: 'permission_error',
   404: 'not_found_error',
   413: 'request_too_large',
   429: 'rate_limit_error',
+  504: 'timeout_error',
   529: 'overloaded_error',
 };
 

@@ -90,7 +90,7 @@ export interface Usage {
   reasoning?: number;
 }
 
-/** Why an answer ended: it was complete, it calls tools, it hit the token limit, or it was refused. */
+/** Why an answer ended: it was complete, it calls tools, it hit the token limit or broke off, or it was refused. */
 export type StopReason = 'end' | 'tool-calls' | 'length' | 'refusal';
 
 /** A place in an answer at which it waits. */

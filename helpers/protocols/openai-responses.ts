@@ -94,7 +94,11 @@ function toOutput(reply: Reply, request: ModelRequest): Item[] {
   return [...items, ...reply.toolCalls.map((call) => callItem(call, request))];
 }
 
-function toResponse(reply: Reply, request: ModelRequest): OpenAI.Responses.Response {
+/** Version 7 of the SDK requires `access_programs`. */
+function toResponse(
+  reply: Reply,
+  request: ModelRequest,
+): OpenAI.Responses.Response & { access_programs: null } {
   const reason = reply.stop === 'length' || reply.stop === 'refusal' ? INCOMPLETE[reply.stop] : undefined;
   return {
     id: newId('resp'),
@@ -106,6 +110,7 @@ function toResponse(reply: Reply, request: ModelRequest): OpenAI.Responses.Respo
     output: toOutput(reply, request),
     output_text: request.compacts ? '' : textOf(reply),
     previous_response_id: asString(request.body['previous_response_id']) || null,
+    access_programs: null,
     error: null,
     instructions: null,
     metadata: null,
@@ -153,12 +158,9 @@ function* itemEvents(item: Item, output_index: number, reply: Reply): Iterable<S
     yield added({ ...item, status: 'in_progress', arguments: '' });
     for (const delta of halves(item.arguments))
       yield { type: 'response.function_call_arguments.delta', ...at, delta };
-    yield {
-      type: 'response.function_call_arguments.done',
-      ...at,
-      name: item.name,
-      arguments: item.arguments,
-    };
+    // Version 6 of the SDK requires `name`, which 7 has dropped.
+    const call = { name: item.name, arguments: item.arguments };
+    yield { type: 'response.function_call_arguments.done', ...at, ...call };
   } else {
     yield added(item);
   }

@@ -10,7 +10,12 @@ const PLAIN_STOPS: Record<string, StopReason> = {
   max_tokens: 'length',
   refusal: 'refusal',
 };
-const STOPS: Record<string, StopReason> = { ...PLAIN_STOPS, model_context_window_exceeded: 'length' };
+const STOPS: Record<string, StopReason> = {
+  ...PLAIN_STOPS,
+  model_context_window_exceeded: 'length',
+  server_timeout: 'length',
+  schema_enforcement_failed: 'length',
+};
 
 const GROWING = ['text', 'thinking', 'partial_json'];
 

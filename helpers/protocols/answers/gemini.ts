@@ -4,6 +4,12 @@ import type { StopReason, ToolCall } from '../conversation.js';
 import { type AnswerReader, count, hasError, type Piece, piecesAt, stopped } from './reader.js';
 
 const PLAIN_STOPS: Record<string, StopReason> = { STOP: 'end', MAX_TOKENS: 'length', SAFETY: 'refusal' };
+const FILTERS = `RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT
+  IMAGE_RECITATION ESCALATION PUP_LIMITED_DISABLED MODEL_ARMOR`.split(/\s+/);
+
+/** What is no filter's doing, such as `MALFORMED_FUNCTION_CALL`, is an answer that broke off. */
+const stopOf = (reason: string): StopReason =>
+  PLAIN_STOPS[reason] ?? (FILTERS.includes(reason) ? 'refusal' : 'length');
 
 /** One step of a JSON path such as `$.steps[0]['the name']`. */
 const PATH_STEP = /\[(\d+)\]|\[(['"])(.*?)\2\]|\.([^.[]+)/g;
@@ -65,7 +71,7 @@ export const geminiAnswers: AnswerReader = {
     const blocked = payloads.map(blockReasonOf).find(Boolean);
     const finished = candidates.findLast((candidate) => candidate['finishReason'])?.['finishReason'];
     const reason = blocked ?? (asString(finished) || 'STOP');
-    const stop = toolCalls.length > 0 ? 'tool-calls' : (PLAIN_STOPS[reason] ?? 'refusal');
+    const stop = toolCalls.length > 0 ? 'tool-calls' : blocked ? 'refusal' : stopOf(reason);
     // Each chunk's counts include those before it.
     const usage = asObjects(payloads.map((payload) => payload['usageMetadata'])).at(-1) ?? {};
     const reasoning = count(usage['thoughtsTokenCount']);

@@ -61,7 +61,8 @@ export const responsesAnswers: AnswerReader = {
     const toolCalls = callsIn(items);
     const { reason } = asObject(response['incomplete_details']);
     let stop: StopReason = toolCalls.length > 0 ? 'tool-calls' : 'end';
-    if (reason || refusals.some(Boolean)) stop = reason === 'max_output_tokens' ? 'length' : 'refusal';
+    if (reason || refusals.some(Boolean))
+      stop = !reason || reason === 'content_filter' ? 'refusal' : 'length';
     const usage = asObject(response['usage']);
     const details = asObject(usage['input_tokens_details']);
     return {
