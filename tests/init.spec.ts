@@ -97,29 +97,56 @@ test('init finds a program that is not Node, or is told of one', async ({ worksp
   const projects = [
     [
       { 'Cargo.toml': '\uFEFF[package]\r\nname = "crab"\r\n', 'src/main.rs': '' },
-      './target/debug/crab',
+      ['./target/debug/crab.exe', './target/debug/crab'],
       'cargo build',
     ],
     [
       { 'go.mod': 'module example.com/me/gopher/v2\r\n', 'cmd/gopher/main.go': '' },
-      './bin/gopher',
-      'go build -o bin/gopher ./cmd/gopher',
+      ['./bin/gopher.exe', './bin/gopher'],
+      'go build -o bin/ ./cmd/gopher',
     ],
     [
       { 'pyproject.toml': '[project.scripts]\nsnake = "snake:main"' },
-      './.venv/bin/snake',
+      ['./.venv/Scripts/snake.exe', './.venv/bin/snake'],
       'python3 -m venv .venv && .venv/bin/pip install -e .',
     ],
   ];
-  for (const [files, command, run] of projects) {
+  for (const [files, [onWindows, elsewhere], run] of projects) {
     const made = await initWith(workspace, [], {}, files);
-    expect(made.config).toContain(`command: "${command}"`);
+    expect(made.config).toContain(`command: process.platform === 'win32' ? "${onWindows}" : "${elsewhere}"`);
     expect(stepsOf(made)).toContainEqual({ run });
   }
   expect((await initWith(workspace, [], {}, {}, 'tool.sh')).config).toContain('command: "./tool.sh"');
   await expect(initWith(workspace, [], {}, { 'Cargo.toml': '[package' })).rejects.toThrow(
     'Cargo.toml cannot be read',
   );
+});
+
+test('the config and the workflow are fit for GitHub', async ({ workspace }) => {
+  const dir = folderWith(workspace, {
+    [MANIFEST]: { name: 'kit' },
+    'commands/review.md': document('review'),
+  });
+
+  await initIn(dir, { named: ['claude'], tests: true });
+
+  const config = fs.readFileSync(
+    walk(dir).find((file) => file.endsWith('playwright.config.ts')),
+    'utf8',
+  );
+  const { on, jobs } = parse(fs.readFileSync(`${dir}/${WORKFLOW}`, 'utf8'));
+  const stepWith = (text) => jobs.e2e.steps.find(({ uses, run = uses }) => run.includes(text));
+  expect(config).toContain("process.env.GITHUB_ACTIONS ? 'github'");
+  expect(config).toMatch(/snapshotPathTemplate: '(?!.*(platform|snapshotSuffix)).*'/);
+  expect(on.push).toEqual({ branches: ['main', 'master'] });
+  expect(jobs.e2e['timeout-minutes']).toBe(30);
+  expect(stepWith('setup-node').with['package-manager-cache']).toBe(false);
+  expect(stepWith('actions/cache').with.key).toMatch(/claude@\d/);
+  expect(stepWith('fleetwright check')).not.toHaveProperty('if');
+  expect(jobs.e2e.steps.slice(-3, -1)).toMatchObject([
+    { name: 'Check the plugin' },
+    { if: '${{ !cancelled() }}' },
+  ]);
 });
 
 const PLUGIN = {

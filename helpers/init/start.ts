@@ -24,7 +24,10 @@ export const installAdvice = (agents: string[], { isThere }: Start, exec: string
     : [];
 };
 
-export const buildAdvice = ({ site, bin, build }: Start): string[] =>
-  bin && !fs.existsSync(path.join(site.dir, bin.file))
-    ? [`${bin.file} does not exist yet. Build it first${build ? `: ${build}` : '.'}`]
-    : [];
+export function buildAdvice({ site, bin, build: usual }: Start): string[] {
+  if (!bin) return [];
+  const { file, build = usual } = (process.platform === 'win32' && bin.windows) || bin;
+  return fs.existsSync(path.resolve(site.dir, file))
+    ? []
+    : [`${file} does not exist yet. Build it first${build ? `: ${build}` : '.'}`];
+}

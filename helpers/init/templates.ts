@@ -1,6 +1,11 @@
 // The files of the Playwright project that `init` writes.
 import type { Bin } from './toolchain.js';
 
+function commandOf({ file, windows }: Bin): string {
+  const choice = windows ? `process.platform === 'win32' ? ${JSON.stringify(windows.file)} : ` : '';
+  return choice + JSON.stringify(file);
+}
+
 /** The Playwright config, with a project for each of `agents`, and for the program's own provider if it has one. */
 export function configFile(
   bin: Bin | undefined,
@@ -13,7 +18,7 @@ export function configFile(
   const projects = listed.length ? `${note}\n  projects: providerProjects([${listed.join(', ')}]),` : '';
   const use = bin
     ? `use: {
-    program: { name: ${JSON.stringify(bin.name)}, command: ${JSON.stringify(bin.file)} },
+    program: { name: ${JSON.stringify(bin.name)}, command: ${commandOf(bin)} },
     trace: 'retain-on-failure',
     network: 'block',
   },`

@@ -14,6 +14,8 @@ export interface Bin {
   file: string;
   /** The command that builds it, when that is no script of package.json. */
   build?: string;
+  /** What differs there. The config serves both, since the workflow runs on Linux. */
+  windows?: { file: string; build?: string };
 }
 
 /** A package manager's commands. */
@@ -77,18 +79,23 @@ function nodeBin(manifest: JsonObject): Bin | undefined {
   return { name, file: `./${path.posix.normalize(asString(bins[name]))}` };
 }
 
+function executable(name: string, dir: string, build: string): Bin {
+  return { name, file: `${dir}/${name}`, build, windows: { file: `${dir}/${name}.exe` } };
+}
+
 /** By the file that describes a project of another language. `has` looks for a path in the project. */
 const OTHER_BINS: Record<string, (text: string, has: (file: string) => boolean) => Bin | undefined> = {
   'Cargo.toml': (text, has) => {
     const crate = asObject(toml.parse(text));
     const [bin = has('src/main.rs') ? asObject(crate['package']) : {}] = asObjects(crate['bin']);
     const name = asString(bin['name']);
-    return { name, file: `./target/debug/${name}`, build: 'cargo build' };
+    return executable(name, './target/debug', 'cargo build');
   },
   'go.mod': (text, has) => {
     const name = /^module\s+"?(?:\S*?\/)??([\w.-]+)(?:\/v\d+)?"?\s*$/m.exec(text)?.[1] ?? '';
     const source = has(`cmd/${name}`) ? `./cmd/${name}` : has('main.go') && '.';
-    return source ? { name, file: `./bin/${name}`, build: `go build -o bin/${name} ${source}` } : undefined;
+    // Given a folder, Go names the file itself, with `.exe` on Windows.
+    return source ? executable(name, './bin', `go build -o bin/ ${source}`) : undefined;
   },
   'pyproject.toml': (text) => {
     const [name = ''] = Object.keys(asObject(asObject(asObject(toml.parse(text))['project'])['scripts']));
@@ -96,6 +103,10 @@ const OTHER_BINS: Record<string, (text: string, has: (file: string) => boolean) 
       name,
       file: `./.venv/bin/${name}`,
       build: 'python3 -m venv .venv && .venv/bin/pip install -e .',
+      windows: {
+        file: `./.venv/Scripts/${name}.exe`,
+        build: 'python -m venv .venv && .venv\\Scripts\\pip install -e .',
+      },
     };
   },
 };
