@@ -110,6 +110,21 @@ test('an expired login is not used', async ({ inner, workspace }) => {
   expect(results['plain copilot'].annotations.skip).toContain('gh is not on PATH');
 });
 
+test(
+  'in CI, a live run that has skipped for want of a key fails, unless a test has reached a model',
+  { tag: '@slow' },
+  async ({ inner, workspace }) => {
+    const env = { PATH: workspace.artifactsDir, E2E_LLM: 'cloud', CI: 'true' };
+    const args = ['-g', '@plain|@no-model', '--workers=1', `--reporter=json,${inner.reporter}`];
+
+    const none = await inner.run(PROJECT, { env, args });
+    const one = await inner.run(PROJECT, { env: { ...env, CLAUDE_CODE_OAUTH_TOKEN: CLAUDE_TOKEN }, args });
+
+    expect([none.exitCode, one.exitCode]).toEqual([1, 0]);
+    expect(none.output).toMatch(/no test has reached a real model:\n.*Or set ANTHROPIC_API_KEY/);
+  },
+);
+
 test('an opt-in alone checks no auth, and says once how to go live', async ({ inner, workspace }) => {
   const env = { ...(await fakeGh(workspace, 0)), AGENTS_FLEET_E2E_RUN_WORKFLOWS: '1' };
   const { tests, output } = await inner.run(PROJECT, { env });

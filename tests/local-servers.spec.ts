@@ -148,6 +148,16 @@ test('Ollama needs the name of a model that it has', async ({ serve }) => {
   );
 });
 
+test('the token of a server that is not ready is not taken for a login', async ({ serve }) => {
+  const { E2E_BASE_URL: ANTHROPIC_BASE_URL } = serve(ollama()).env;
+  const env = { E2E_LLM: 'cloud', E2E_MODEL: 'big', ANTHROPIC_BASE_URL, ANTHROPIC_AUTH_TOKEN: 'its-token' };
+
+  expect(await accessUnder(env, 'claude')).toMatchObject({
+    kind: 'skip',
+    reason: expect.stringContaining('Run `ollama pull big`'),
+  });
+});
+
 test('the judge is held to a verdict, and trials take turns', async ({ serve, under }) => {
   const { env, asked } = serve(llamaCpp());
   const scenario = await under(env, 'claude');

@@ -3,6 +3,7 @@ import { findLogin } from '../providers/login.js';
 import type { Provider } from '../providers/provider.js';
 import { type RunSettings, spendsTokens } from '../settings/settings.js';
 import { vendorOf, VENDORS } from '../settings/vendors.js';
+import { destinationOf } from './live/destination.js';
 import { liveTargets, type Target } from './live/targets.js';
 import type { RecordingPlace } from './recordings/format.js';
 
@@ -46,6 +47,8 @@ export interface NoAccess {
   reason: string;
   /** With no provider and no tag against it, the test may never start a program. It is skipped once it needs to. */
   deferred?: boolean;
+  /** It was meant to run, and lacks only a key, a login or a server. */
+  lacksModel?: boolean;
 }
 
 /** One test on one provider. */
@@ -77,18 +80,21 @@ export async function decideAccess(request: AccessRequest, settings: RunSettings
   const recording = mode === 'record' ? request.recording() : undefined;
   const live: Access =
     'missing' in found
-      ? { ...skip(found.missing), deferred: !provider }
+      ? { ...skip(found.missing), deferred: !provider, lacksModel: true }
       : { kind: 'live', ...found, recording };
 
   // A login goes past the gateway: it cannot be recorded, and would not reach an upstream that was asked for.
   if (mode !== 'cloud' || settings.cloud.vendor || settings.cloud.baseUrl || !provider?.auth) return live;
-  // Another vendor's key is spent only when E2E_VENDOR asks for it.
-  if (provider.auth.apiKey && live.kind === 'live') return live;
+  const vendor = VENDORS[vendorOf(provider.protocol)];
+  // Another vendor's key is spent only when E2E_VENDOR asks for it. An upstream that is named but not ready does not
+  // make way for a login, which would take that upstream's token to the vendor.
+  if (provider.auth.apiKey && !('missing' in destinationOf(vendor, settings))) return live;
   const login = await findLogin(provider.name, provider.auth, request.sdkDirs, settings);
   const { keeps = [], hosts, takesModel } = provider.auth;
-  const model = takesModel ? (settings.cloud.model ?? VENDORS[vendorOf(provider.protocol)].model) : undefined;
+  const model = takesModel ? (settings.cloud.model ?? vendor.model) : undefined;
   if ('env' in login) return { kind: 'direct', env: login.env, keeps, hosts, model };
-  return skip(`${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_VENDOR and its API key'}.`);
+  const reason = `${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_VENDOR and its API key'}.`;
+  return { ...skip(reason), lacksModel: true };
 }
 
 function exclusionByTag({ provider, tags }: AccessRequest, settings: RunSettings): string | undefined {

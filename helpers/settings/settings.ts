@@ -178,6 +178,11 @@ export function summaryFile(): string | undefined {
   return process.env['GITHUB_STEP_SUMMARY'] || undefined;
 }
 
+/** CI services set `CI`. */
+export function isCi(): boolean {
+  return !/^(0|false|)$/i.test(process.env['CI'] ?? '');
+}
+
 /** How wide a table may be. In a log, which has no width, `COLUMNS` sets it. */
 export function consoleWidth(): number {
   return process.stdout.columns || Number(process.env['COLUMNS']) || 100;
