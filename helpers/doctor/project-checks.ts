@@ -1,6 +1,7 @@
 // The checks of `doctor` that depend on what a project runs.
 import type { ProjectUse } from '../child-run/config-question.js';
 import { liveTargets, type Targets } from '../model/live/targets.js';
+import { mayUseLogin } from '../model/access.js';
 import { adviceFor } from '../model/tools/faults.js';
 import { commandLine, resolveCommand } from '../process/command.js';
 import { checkProgram, type Program, resolveProgram } from '../process/program.js';
@@ -130,7 +131,7 @@ async function authCheck(provider: Provider, settings: RunSettings): Promise<Dia
     return ok(key ? 'an API key is set' : 'a local server needs no key');
   }
   const login =
-    provider.auth && settings.mode !== 'ollama'
+    provider.auth && settings.mode !== 'ollama' && mayUseLogin(provider, settings)
       ? await findLogin(provider.name, provider.auth, [], settings)
       : undefined;
   if (login && 'env' in login) return ok('a login was found');

@@ -83,18 +83,24 @@ export async function decideAccess(request: AccessRequest, settings: RunSettings
       ? { ...skip(found.missing), deferred: !provider, lacksModel: true }
       : { kind: 'live', ...found, recording };
 
-  // A login goes past the gateway: it cannot be recorded, and would not reach an upstream that was asked for.
-  if (mode !== 'cloud' || settings.cloud.vendor || settings.cloud.baseUrl || !provider?.auth) return live;
+  // A login goes past the gateway, so it cannot be recorded.
+  if (mode !== 'cloud' || !provider?.auth || !mayUseLogin(provider, settings)) return live;
   const vendor = VENDORS[vendorOf(provider.protocol)];
-  // Another vendor's key is spent only when E2E_VENDOR asks for it. An upstream that is named but not ready does not
-  // make way for a login, which would take that upstream's token to the vendor.
-  if (provider.auth.apiKey && !('missing' in destinationOf(vendor, settings))) return live;
   const login = await findLogin(provider.name, provider.auth, request.sdkDirs, settings);
   const { keeps = [], hosts, takesModel } = provider.auth;
   const model = takesModel ? (settings.cloud.model ?? vendor.model) : undefined;
   if ('env' in login) return { kind: 'direct', env: login.env, keeps, hosts, model };
   const reason = `${login.missing} Or set ${provider.auth.apiKey ?? 'E2E_VENDOR and its API key'}.`;
   return { ...skip(reason), lacksModel: true };
+}
+
+/**
+ * Not where an upstream is named, even one that is not ready: a login would not reach it, and would take its token to
+ * the vendor. Another vendor's key is spent only when E2E_VENDOR asks for it.
+ */
+export function mayUseLogin({ auth, protocol }: Provider, settings: RunSettings): boolean {
+  if (settings.cloud.vendor ?? settings.cloud.baseUrl) return false;
+  return !auth?.apiKey || 'missing' in destinationOf(VENDORS[vendorOf(protocol)], settings);
 }
 
 function exclusionByTag({ provider, tags }: AccessRequest, settings: RunSettings): string | undefined {

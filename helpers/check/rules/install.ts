@@ -39,7 +39,7 @@ export const install: Rule = (seen) => {
         code: 'cli-broken',
         message: 'The CLI does not run, even without the plugin.',
         cliSaid: quote(brokenCli),
-        fix: 'See what `npx fleetwright doctor` says.',
+        fix: 'See what `npx fleetwright doctor` says. If the sandbox keeps something from the CLI, use --no-sandbox.',
       },
     ];
   const whole = {
