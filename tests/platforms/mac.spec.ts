@@ -68,7 +68,7 @@ on('codex')(
   async ({ agent, model, workspace }) => {
     const command = 'git >> said';
     await workspace.write({
-      '~/bin/git': '#!/bin/sh\necho stand-in\n',
+      '~/bin/git': '#!/bin/sh\necho stand-in $FLEETWRIGHT_STAND_IN\n',
       '~/.codex/hooks.json': declaring('SessionStart', { command }),
     });
     fs.chmodSync(workspace.file('~/bin/git').path, 0o755);
@@ -78,10 +78,13 @@ on('codex')(
       .call(tool.named('exec_command', { cmd: 'echo "zsh $ZSH_VERSION"' }))
       .say('Done.');
 
-    await agent.ask('go', { env: { PATH: `${workspace.homeDir}/bin:${process.env.PATH}` } });
+    // A hook loses this variable, which keeps a promised command from running.
+    await agent.ask('go', {
+      env: { PATH: `${workspace.homeDir}/bin:${process.env.PATH}`, FLEETWRIGHT_STAND_IN: 'kept' },
+    });
 
     await expect(model).toHaveReceived({ toolResult: /zsh \d/ });
-    await expect(workspace.file('said')).toHaveContent('stand-in\nstand-in\n');
+    await expect(workspace.file('said')).toHaveContent('stand-in\nstand-in kept\n');
     expect(agent.hookCalls).toMatchObject([{ event: 'sessionStart', exitCode: 0 }]);
   },
 );
