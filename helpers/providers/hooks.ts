@@ -25,7 +25,7 @@ export type HookScripts = Partial<Record<HookEvent, string>>;
 export interface CommandHooks {
   /**
    * How it comes by a hook's shell: it starts `bash` from `PATH`, `bash` by a full path, or the shell of the user's
-   * account, or it puts the program in the variable `prefix` before a command for `sh`.
+   * account (bash or zsh in place of one such as fish), or it puts the program in the variable `prefix` before a command for `sh`.
    */
   shell: 'bashOnPath' | 'bash' | 'account' | { prefix: string };
   /** A variable that it sets for the model's commands and not for hooks, where both get the same shell. */

@@ -2,12 +2,15 @@ import path from 'node:path';
 import { readRunSettings } from '../../helpers/settings/settings.js';
 import { builtPackage, CODE_CACHE, NO_GATEWAY, test as base } from '../support/inline-project.js';
 
-/** `fleetwright(...args)` runs the command with the machine's own temp folder, and not the test's short one. */
+/** `fleetwright(args)` runs the command with the machine's own temp folder, and not the test's short one. `before` starts it. */
 export const test = base.extend({
   fleetwright: async ({ workspace }, use) => {
     const main = path.join(await builtPackage(), 'helpers/bin/main.js');
     const machine = { TMPDIR: process.env.TMPDIR, E2E_AGENTS_DIR: readRunSettings().agentsDir };
-    await use((...args) => workspace.run(main, args, { env: { ...NO_GATEWAY, ...CODE_CACHE, ...machine } }));
+    await use((args, before = []) => {
+      const [file, ...rest] = [...before, process.execPath, main, ...args];
+      return workspace.run(file, rest, { env: { ...NO_GATEWAY, ...CODE_CACHE, ...machine } });
+    });
   },
 });
 

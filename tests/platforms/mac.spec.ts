@@ -15,25 +15,56 @@ test('the machine has the shells and the temp folder of a Mac', async ({ workspa
   expect(fs.realpathSync(os.tmpdir()).length).toBeGreaterThan(55);
 });
 
+const GUARD = {
+  [MANIFEST]: { name: 'kit' },
+  'hooks/hooks.json': { hooks: { PreToolUse: [hook('bash "${CLAUDE_PLUGIN_ROOT}/guard.sh"')] } },
+  'guard.sh': 'case $(cat) in *--force*) echo no >&2; exit 2 ;; esac\n',
+  'fleetwright.yaml':
+    'blocks:\n  - shell: git push --force\n  - shell: git reset --hard\nallows:\n  - shell: git status\n',
+};
+
 for (const agent of ['claude', 'codex', 'copilot'])
   test(`check tells a guard that blocks from one that does not, on ${agent}`, async ({
     fleetwright,
     workspace,
   }) => {
-    const dir = writePlugin(workspace, {
-      [MANIFEST]: { name: 'kit' },
-      'hooks/hooks.json': { hooks: { PreToolUse: [hook('bash "${CLAUDE_PLUGIN_ROOT}/guard.sh"')] } },
-      'guard.sh': 'case $(cat) in *--force*) echo no >&2; exit 2 ;; esac\n',
-      'fleetwright.yaml':
-        'blocks:\n  - shell: git push --force\n  - shell: git reset --hard\nallows:\n  - shell: git status\n',
-    });
+    const dir = writePlugin(workspace, GUARD);
 
-    const rows = rowsOf(await fleetwright('check', dir, '--agents', agent, '--json'));
+    const rows = rowsOf(await fleetwright(['check', dir, '--agents', agent, '--json']));
 
     expect(Object.entries(rows).filter(([, code]) => code !== 'ok')).toEqual([
       [expect.stringContaining('git reset --hard'), 'not-blocked'],
     ]);
     expect(Object.keys(rows)).toHaveLength(5);
+  });
+
+for (const [shell, codes] of [
+  ['/opt/homebrew/bin/fish', ['ok', 'ok', 'ok', 'not-blocked', 'ok']],
+  ['/bin/sh', ['ok', ...Array(4).fill('not-checked')]],
+])
+  test(`with ${shell} as the account's shell, check blames no sound guard on Codex`, async ({
+    fleetwright,
+    workspace,
+  }) => {
+    await workspace.write({
+      passwd: fs.readFileSync('/etc/passwd', 'utf8').replace(os.userInfo().shell, shell),
+    });
+    const asAccount = [
+      'bwrap',
+      '--dev-bind',
+      '/',
+      '/',
+      '--ro-bind',
+      workspace.file('passwd').path,
+      '/etc/passwd',
+    ];
+
+    const result = await fleetwright(
+      ['check', writePlugin(workspace, GUARD), '--agents', 'codex', '--json'],
+      asAccount,
+    );
+
+    expect(Object.values(rowsOf(result))).toEqual(codes);
   });
 
 test("under check, a socket fits in a plugin's data folder", async ({ fleetwright, workspace }) => {
@@ -46,7 +77,7 @@ test("under check, a socket fits in a plugin's data folder", async ({ fleetwrigh
       const server = require('net').createServer().listen(file, () => server.close());`,
   });
 
-  const rows = rowsOf(await fleetwright('check', dir, '--agents', 'claude', '--json'));
+  const rows = rowsOf(await fleetwright(['check', dir, '--agents', 'claude', '--json']));
 
   expect(Object.values(rows)).toEqual(['ok', 'ok']);
 });

@@ -50,7 +50,7 @@ test("a read that dies in Codex's own sandbox keeps no secret", async ({ inner }
 test('doctor says that neither our sandbox nor that of Codex starts', async ({ fleetwright, workspace }) => {
   await workspace.write({ 'playwright.config.js': `export default { use: { provider: 'codex' } };` });
 
-  const { stdout } = await fleetwright('doctor');
+  const { stdout } = await fleetwright(['doctor']);
 
   expect(stdout).toMatch(/^warning +sandbox +none, since bwrap is not on PATH/m);
   expect(stdout).toMatch(
@@ -70,7 +70,7 @@ test('check passes a sound plugin on Codex, and says that it runs as you', async
     },
   });
 
-  const result = await fleetwright('check', dir, '--agents', 'codex', '--json');
+  const result = await fleetwright(['check', dir, '--agents', 'codex', '--json']);
 
   expect(Object.values(rowsOf(result))).toEqual(['ok', 'ok', 'ok', 'ok']);
   expect(result.stderr).toContain('with no sandbox');

@@ -42,12 +42,12 @@ if [ -f "\${BASH_ENV-}" ]; then . "$BASH_ENV"; fi`;
   return { BASH_ENV: write('bash-env', script) };
 }
 
-/** A command of the model may still name bash, which must then put the variables back as well. */
-function byZshEnv(site: Site, zsh: string): Env {
+/** For a CLI that may start bash or zsh. Each puts both variables back. */
+function byBothEnvs(site: Site): Env {
   const { env, write, divert, isForModel } = site;
   const ours = ['BASH_ENV', 'ZDOTDIR'];
   const script = `${ours.map((name) => restore(name, env)).join('; ')}
-[[ -o login ]] || ${isForModel} || ${divert('"${ZSH_EXECUTION_STRING-}"', `${shellWord(zsh)} -c "$ZSH_EXECUTION_STRING"`)}
+[[ -o login ]] || ${isForModel} || ${divert('"${ZSH_EXECUTION_STRING-}"', '"${ZSH_ARGZERO:-zsh}" -c "$ZSH_EXECUTION_STRING"')}
 if [ -f "\${ZDOTDIR:-$HOME}/.zshenv" ]; then . "\${ZDOTDIR:-$HOME}/.zshenv"; fi`;
   return { ...byBashEnv(site, ours), ZDOTDIR: path.dirname(write('.zshenv', script)) };
 }
@@ -85,7 +85,8 @@ function accountShell(): string {
 /** Why a CLI's command hooks cannot be watched on this machine, if so. */
 export function whyUnwatchable({ shell }: CommandHooks, platform = process.platform): string | undefined {
   if (platform === 'win32') return 'command hooks cannot be watched on Windows';
-  if (shell !== 'account' || /\/(ba|z)sh$/.test(accountShell())) return undefined;
+  // For a shell that it does not know, such as fish, Codex takes bash or zsh.
+  if (shell !== 'account' || !/\/(sh|pwsh|powershell)$/.test(accountShell())) return undefined;
   return `hooks run in the account's shell, ${accountShell()}, and only bash and zsh can be watched`;
 }
 
@@ -127,6 +128,5 @@ esac`,
   };
   if (typeof shell === 'object') return byPrefix(site, shell.prefix);
   if (shell === 'bashOnPath') return byPath(site);
-  const isZsh = shell === 'account' && accountShell().endsWith('/zsh');
-  return isZsh ? byZshEnv(site, accountShell()) : byBashEnv(site);
+  return shell === 'account' ? byBothEnvs(site) : byBashEnv(site);
 }

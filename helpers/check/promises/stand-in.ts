@@ -2,7 +2,7 @@
 // So the CLI and the plugin see a promised command just as it was written, and the machine never does.
 import path from 'node:path';
 import type { Agent } from '../../agent/agent.js';
-import { STAND_IN_VARIABLE } from '../../agent/hooks/intercept.js';
+import { STAND_IN_VARIABLE, whyUnwatchable } from '../../agent/hooks/intercept.js';
 import { textIn } from '../../files/text.js';
 import { fs } from '../../libraries/lazy.js';
 import { findOnPath, shellWord } from '../../process/command.js';
@@ -53,7 +53,10 @@ export function standInFor({ folders, provider }: Agent): StandIn {
   const [waiting, given] = [path.join(state, 'waiting'), path.join(state, 'given')];
   fs.writeFileSync(waiting, '');
   const searchPath = path.dirname(bash) + path.delimiter + PATH;
-  const connection = provider.plugins?.replaceShell?.({ bash, searchPath, bashEnv, zshDir: dir }) ?? {};
+  // It would take an unwatched hook's bash for the model's. Left out, it fails its proof, and no command is sent.
+  const isLeftOut = provider.hooks?.commands && whyUnwatchable(provider.hooks.commands);
+  const connection =
+    (!isLeftOut && provider.plugins?.replaceShell?.({ bash, searchPath, bashEnv, zshDir: dir })) || {};
   return {
     variables: { ...applyConnection(connection, homeDir), [STAND_IN_VARIABLE]: state },
     begin: () => fs.rmSync(waiting, { force: true }),
