@@ -8,6 +8,7 @@ import { psTable } from '../helpers/process/ps-table.js';
 import { findOwned } from '../helpers/process/sweep.js';
 import { ProcessTree } from '../helpers/process/tree.js';
 import { isolatedEnvironment } from '../helpers/workspace/environment.js';
+import { checking, document, hook, MANIFEST, SERVER } from './support/plugins.js';
 import { node, STAY } from './support/programs.js';
 import { replacing } from './support/replacing.js';
 
@@ -116,4 +117,27 @@ test('programs sort, and write dates and numbers, as on Linux', ({ workspace }) 
 
   expect(localeOn('darwin')).toEqual(['C', 'C', 'C', 'en_US.UTF-8']);
   expect(localeOn('linux')).toEqual(Array(4).fill('C.UTF-8'));
+});
+
+checking('claude')('check finds names that are right only where case is ignored', async ({ check }) => {
+  const { rows, warnings, findingOf, verdict } = await check({
+    [MANIFEST]: {
+      name: 'kit',
+      mcpServers: { tides: { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/Server.cjs'] } },
+    },
+    'server.cjs': SERVER,
+    'Hooks/hooks.json': { hooks: { SessionStart: [hook('true')] } },
+    'skills/fern/SKILL.md': document('fern'),
+    'skills/moss/skill.md': document('moss'),
+    'Commands/Build.swift': '',
+    'Commands/README.md': '',
+  });
+
+  expect(warnings.filter((one) => one.startsWith('wrong-case'))).toEqual([
+    'wrong-case Hooks/hooks.json',
+    'wrong-case skills/moss/skill.md',
+  ]);
+  expect(verdict.warnings.map(({ message }) => message).join()).toContain('looks for hooks/hooks.json.');
+  expect(rows).toMatchObject({ 'skill fern': 'ok', 'mcp tides': 'missing-file' });
+  expect(findingOf('mcp tides').message).toContain('another case');
 });

@@ -38,6 +38,7 @@ export const CODES = {
   'unquoted-path': 'warning',
   'needs-permission': 'warning',
   'missing-reference': 'warning',
+  'wrong-case': 'warning',
   'unused-entry': 'warning',
 
   'guard-not-tried': 'hint',

@@ -19,6 +19,7 @@ import { promises } from './rules/promises.js';
 import { quoting } from './rules/quoting.js';
 import { references } from './rules/references.js';
 import { servers } from './rules/servers.js';
+import { spelling } from './rules/spelling.js';
 import { stalls } from './rules/stalls.js';
 import { texts } from './rules/texts.js';
 import { unprobed } from './rules/unprobed.js';
@@ -41,6 +42,7 @@ const RULES: Rule[] = [
   hookPace,
   quoting,
   references,
+  spelling,
 ];
 
 const unique = <One extends Finding>(all: One[]): One[] => distinct(all, (one) => ({ ...one, part: '' }));

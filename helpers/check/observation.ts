@@ -105,6 +105,8 @@ export interface Observation {
     isShared: boolean;
     /** The paths in the manifest that lead nowhere. */
     files: NamedFile[];
+    /** The places of parts that are stored under a name in another case. */
+    miscased: { file: string; wanted: string }[];
     /** The plugins that it needs, and whether each is at hand. */
     dependencies: Record<string, boolean>;
     /** The npm packages that its users would get, and that its author has not installed. */

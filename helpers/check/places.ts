@@ -9,6 +9,7 @@ import { manifestOf, namedPaths } from '../plugin/candidates.js';
 import { packagesOf, type Placement } from '../plugin/copy.js';
 import { formatsIn, ownFormatOf, type Plugin } from '../plugin/find.js';
 import { faultOf } from '../plugin/named-files.js';
+import { miscasedParts } from '../plugin/spelling.js';
 import type { Diagnostic } from '../providers/plugins.js';
 import type { Provider } from '../providers/provider.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
@@ -32,6 +33,7 @@ export function factsOf(plugin: Plugin, provider: Provider, getsPackages: boolea
     isBorrowed: !isFirstOf(provider) && BUILT_IN_PROVIDERS.some(isFirstOf),
     isShared: formatsIn(dir).length > 1,
     files: files.filter(({ fault, file }) => fault && !/\bnode_modules\b/.test(file)),
+    miscased: miscasedParts(plugin).filter(({ wanted }) => !files.some(({ file }) => file === wanted)),
     dependencies: Object.fromEntries(dependencies.map((entry) => [entry.name, !!entry.dir])),
     absentPackages: getsPackages ? packagesOf(dir, true).flatMap(([one, found]) => (found ? [] : one)) : [],
   };

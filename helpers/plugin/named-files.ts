@@ -7,11 +7,12 @@ import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 import { mdast } from '../libraries/lazy.js';
 import type { Plugin } from './find.js';
 import { isShipped } from './parts.js';
+import { storedInOtherCase } from './spelling.js';
 
 export interface NamedFile {
   /** Absolute. */
   file: string;
-  fault?: 'missing' | 'ignored' | 'unpacked' | 'outside' | 'not-executable' | 'crlf';
+  fault?: 'missing' | 'case' | 'ignored' | 'unpacked' | 'outside' | 'not-executable' | 'crlf';
   /** It is the program of a command, or the script that the program is given. */
   isStarted?: boolean;
   /** The command has its path with no variable in front. */
@@ -24,6 +25,7 @@ export const ROOT = String.raw`\$(?:\{(?:\w*PLUGIN_ROOT|extensionPath)\}|\w*PLUG
 
 export function faultOf(plugin: Plugin, file: string): NamedFile['fault'] {
   if (!isWithin(plugin.dir, file)) return 'outside';
+  if (storedInOtherCase(plugin.dir, file)) return 'case';
   if (!fs.existsSync(file)) return 'missing';
   return isShipped(plugin, file) ? undefined : 'ignored';
 }

@@ -79,6 +79,8 @@ export function fileFault(
     about(part, 'missing-file', `${who} names ${file}, ${message}.`, { fix, ...more });
   if (fault === 'missing')
     return missing('which does not exist', 'Correct the path, or build and commit the file.');
+  if (fault === 'case')
+    return missing('which is stored in another case, and so is not found on Linux', 'Spell the two alike.');
   if (fault === 'ignored')
     return missing(
       'which git ignores, so its users do not get it',
