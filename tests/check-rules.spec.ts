@@ -59,6 +59,12 @@ const exit =
 const ROWS = [
   ['a hook hangs', hang, HOOK, 'hook-hung'],
   [
+    'a hook runs only because case is ignored',
+    ({ hook }) => (hook.files[0].fault = 'case'),
+    HOOK,
+    'missing-file',
+  ],
+  [
     'a hook times out',
     ({ run }) => Object.assign(run, { exitCode: null, timedOut: true, durationMs: 30_000 }),
     HOOK,

@@ -119,7 +119,9 @@ test('programs sort, and write dates and numbers, as on Linux', ({ workspace }) 
   expect(localeOn('linux')).toEqual(Array(4).fill('C.UTF-8'));
 });
 
-checking('claude')('check finds names that are right only where case is ignored', async ({ check }) => {
+const onClaude = checking('claude');
+
+onClaude('check finds names that are right only where case is ignored', async ({ check }) => {
   const { rows, warnings, findingOf, verdict } = await check({
     [MANIFEST]: {
       name: 'kit',

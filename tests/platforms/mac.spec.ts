@@ -7,6 +7,8 @@ import { hook, MANIFEST, script, writePlugin } from '../support/plugins.js';
 import { on } from '../support/providers.js';
 import { rowsOf, test } from './command.js';
 
+const [onClaude, onCodex] = ['claude', 'codex'].map(on);
+
 test('the machine has the shells and the temp folder of a Mac', async ({ workspace }) => {
   for (const shell of ['/bin/bash', '/bin/sh'])
     expect((await workspace.run(shell, ['-c', 'echo $BASH_VERSION'])).stdout).toMatch(/^[34]\./);
@@ -82,7 +84,7 @@ test("under check, a socket fits in a plugin's data folder", async ({ fleetwrigh
   expect(Object.values(rows)).toEqual(['ok', 'ok']);
 });
 
-on('claude')('Claude Code registers no handler of links', async ({ agent, model, workspace }) => {
+onClaude('Claude Code registers no handler of links', async ({ agent, model, workspace }) => {
   model.when({}).call(tool.read('note.txt')).say('I have read it.');
   await workspace.write({ 'note.txt': 'a note' });
 
@@ -94,7 +96,7 @@ on('claude')('Claude Code registers no handler of links', async ({ agent, model,
   expect(fs.readdirSync(workspace.homeDir, { recursive: true }).join()).not.toMatch(/url.handler/i);
 });
 
-on('codex')(
+onCodex(
   "a model's own command runs in zsh with the test's PATH, and is no run of a hook",
   async ({ agent, model, workspace }) => {
     const command = 'git >> said';
@@ -120,7 +122,7 @@ on('codex')(
   },
 );
 
-on('codex')(
+onCodex(
   'a scripted command runs in bash, where a pattern may match nothing',
   async ({ agent, model, workspace }) => {
     model.when({}).call(tool.shell('echo *.none > said')).say('Done.');
