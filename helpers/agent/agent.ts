@@ -146,7 +146,7 @@ export class Agent {
   /**
    * Installs a copy of a skill, a folder of skills, a plugin or a marketplace, as its users do. A relative path
    * starts at the config. The copy has what git would commit, or of an npm package what npm would pack. The test
-   * is skipped when the folder has nothing for this CLI.
+   * is skipped when the folder has nothing for this CLI. A plugin for another major version of it is an error.
    */
   install(dir: string | URL, options: InstallOptions = {}): Promise<void> {
     return this.installWithout(dir, {}, options);
@@ -163,7 +163,8 @@ export class Agent {
       const { rootDir, timeline, launcher } = this.#parts;
       launcher.checkOptions('agent.install', options, INSTALL_OPTIONS);
       const source = path.resolve(rootDir, dir instanceof URL ? fileURLToPath(dir) : dir);
-      const { plugins, lack, remote } = findPlugins(source, this.provider, options.include);
+      const { plugins, lack, remote, isForOtherMajor } = findPlugins(source, this.provider, options.include);
+      if (isForOtherMajor) throw new Error(`${lack}.`);
       if (lack) this.#features.skip(lack);
       launcher.hideKeysIn(source);
       const leftOut =

@@ -5,7 +5,6 @@ import { fs } from '../libraries/lazy.js';
 import type { Backends } from '../model/backends.js';
 import { copyDependencies, type Listing as FileListing, type Placement, relink } from '../plugin/copy.js';
 import type { Plugin } from '../plugin/find.js';
-import { FORMATS } from '../plugin/formats.js';
 import { serveRepository } from '../plugin/git-server.js';
 import { writeNpmStandIn } from '../plugin/npm-stand-in.js';
 import { answersFor } from '../plugin/options.js';
@@ -117,7 +116,7 @@ async function installRelease(
   ];
   try {
     // These come after the commit, since no clone has them.
-    const isFromNpm = first.format === FORMATS['package.json#opencode'];
+    const isFromNpm = !!first.format?.opencodeMajor;
     const sources = plugins
       .flatMap((plugin) => [plugin, ...plugin.dependencies])
       .flatMap(({ dir }) => dir ?? []);

@@ -5,7 +5,7 @@ import { STOPPING } from '../child-run/playwright.js';
 import { exitCodeAfter } from '../child-run/request.js';
 import { withScratch } from '../child-run/scratch.js';
 import { findPlugins } from '../plugin/find.js';
-import { builtIn } from '../providers/registry.js';
+import { atItsMajor, builtIn, describing, labelOf } from '../providers/registry.js';
 import { bisect } from '../releases/bisect.js';
 import { rangeOf } from '../releases/range.js';
 import { byCheck, byCommand } from '../releases/trials.js';
@@ -25,7 +25,10 @@ export async function bisectCommand(
   [file, ...args]: string[],
   flags: BisectFlags,
 ): Promise<number> {
-  const { provider, version } = builtIn(agent);
+  const { provider: named, version } = builtIn(agent);
+  // Each major version has a package of its own, and `check` must try no other.
+  const own = named.major ? named : describing(named, flags.good);
+  const provider = own ? atItsMajor(own) : named;
   const { name } = provider;
   if (version !== undefined)
     throw new Error(`Name the agent as ${name}, and its releases with --good and --bad.`);
@@ -33,7 +36,7 @@ export async function bisectCommand(
     throw new Error(
       '--dir, --strict and --no-sandbox are for `check`. Leave them out where you give a command.',
     );
-  const request = pluginRequest(flags.dir ?? '.', { agents: [name], sandbox: flags.sandbox });
+  const request = pluginRequest(flags.dir ?? '.', { agents: [labelOf(provider)], sandbox: flags.sandbox });
   const { dir, rootDir, settings } = request;
   if (file === undefined) {
     readTerms(dir);

@@ -22,7 +22,7 @@ export function hookName({ event, ownEvent, command, args = [], type }: Declared
 }
 
 /** The names of that event in opencode, in pi and in Claude Code's mods. */
-const BEFORE_A_TOOL = /['"`](tool\.execute\.before|tool_call|tool\.call)['"`]/;
+const BEFORE_A_TOOL = /['"`]((tool\.)?execute\.before|tool_call|tool\.call)['"`]/;
 
 /** The CLI and the workspace give these. */
 const GIVEN =

@@ -12,6 +12,7 @@ import { nameIn } from '../providers/registry.js';
 import { scriptedEnvironment } from '../settings/settings.js';
 import { distinct, mapValues } from '../text/json.js';
 import type { Finding } from './finding.js';
+import { lackingAmong, withMajors } from './majors.js';
 import { type CheckPlan, planCheck, type Selection } from './plan.js';
 import { readTerms, TERMS_FILE } from './promises/read.js';
 import type { Terms } from './promises/terms.js';
@@ -78,7 +79,9 @@ export interface CheckEnding extends Conclusion {
 export async function check(request: PluginRequest & Selection, progress?: Progress): Promise<CheckEnding> {
   const { dir, say } = request;
   const terms = readTerms(dir);
-  const { agents, variables } = chooseAgents({ ...request, agents: request.agents ?? terms.agents });
+  const named = request.agents ?? terms.agents;
+  const { agents: chosen, variables } = await chooseAgents({ ...request, agents: named });
+  const agents = await withMajors(chosen, request, !!named);
   const plan = planCheck(dir, terms, agents, { ...request, isNamed: !!request.agents });
   if (plan.leftOut > 0) {
     const why = [request.changed && `the same as in ${request.changed}`, request.shard && 'in another shard'];
@@ -133,6 +136,6 @@ export async function check(request: PluginRequest & Selection, progress?: Progr
     reportDir,
     signal,
     namedBy: request.agents ? '--agents' : TERMS_FILE,
-    lacking: Object.keys(plan.agents).filter((_, at) => agents[at]?.missing),
+    lacking: lackingAmong(agents, named),
   };
 }

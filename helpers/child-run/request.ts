@@ -1,11 +1,11 @@
 // What `check` and `eval` have in common: their request, their choice of agents, and their last words.
 import os from 'node:os';
 import { commandLine } from '../process/command.js';
-import { locateCli } from '../providers/locate.js';
+import { locateCli, variableOf } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
 import { providerOf, providers } from '../providers/registry.js';
+import { asInstalled } from '../scenario/major.js';
 import type { RunSettings } from '../settings/settings.js';
-import { variablePart } from '../settings/variables.js';
 import { describeRefusal } from '../spawn/limits.js';
 import { sandboxLack } from '../spawn/sandbox.js';
 
@@ -32,14 +32,21 @@ export interface ChosenAgents {
   variables: Record<string, string>;
 }
 
-export function chooseAgents({ agents: named, rootDir, settings, say }: PluginRequest): ChosenAgents {
+export async function chooseAgents({
+  agents: named,
+  rootDir,
+  settings,
+  say,
+}: PluginRequest): Promise<ChosenAgents> {
   const chosen: ChosenAgents = { agents: [], variables: {} };
   const absent: string[] = [];
-  for (const provider of [...new Set(named ?? Object.keys(providers))].map(providerOf)) {
+  for (const given of [...new Set(named ?? Object.keys(providers))].map(providerOf)) {
+    const provider = await asInstalled(given, rootDir, settings);
     const located = locateCli(provider, rootDir, settings);
     if ('file' in located) {
       chosen.agents.push({ provider, version: located.version });
-      if (!provider.version) chosen.variables[`E2E_${variablePart(provider.name)}_BIN`] = located.file;
+      if (provider.major) chosen.variables[variableOf(provider)] ??= located.file;
+      else if (!provider.version) chosen.variables[variableOf(provider)] = located.file;
     } else if (named) chosen.agents.push({ provider, missing: located.missing });
     else absent.push(located.cause);
   }

@@ -65,8 +65,8 @@ async function reachOf(
 }
 
 /** A replay takes those that were recorded. For an agent that was named, a missing recording is an error. */
-function agentsFor(evals: Eval[], request: EvalRequest): ChosenAgents {
-  const chosen = chooseAgents(request);
+async function agentsFor(evals: Eval[], request: EvalRequest): Promise<ChosenAgents> {
+  const chosen = await chooseAgents(request);
   const { mode } = request.settings;
   if (chosen.agents.length === 0 && mode !== 'mock')
     throw new Error('There is no agent CLI to run the evals on.');
@@ -180,7 +180,7 @@ export async function runEvals(given: EvalRequest): Promise<Conclusion & { repor
   if (evals.length === 0)
     throw new Error(`No case in ${path.basename(given.dir)} has "${only}" in its name.`);
 
-  const { agents, variables } = agentsFor(evals, request);
+  const { agents, variables } = await agentsFor(evals, request);
   const planned = agents.length > 0 ? [] : evals.map((one) => planOne(one, undefined, undefined, request));
   const [spenders, lacking]: [Spender[], string[]] = [[], []];
   for (const { provider, version, missing } of agents) {

@@ -5,7 +5,7 @@ import { readTerms, TERMS_FILE } from '../check/promises/read.js';
 import { pathFrom } from '../files/paths.js';
 import { readText, textIn } from '../files/text.js';
 import { commandLine } from '../process/command.js';
-import { nameIn } from '../providers/registry.js';
+import { labelOf, nameIn } from '../providers/registry.js';
 import { asObject } from '../text/json.js';
 import { slug } from '../workspace/folders.js';
 import { ownPackage } from './origin.js';
@@ -36,21 +36,19 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
   const { site, bin, manifest, build, isThere } = start;
   const listed = readTerms(site.dir).agents;
   const named = start.named.length > 0 ? start.named : (listed ?? []);
-  const able = all.map(({ provider }) => provider.name);
-  const unable = named.filter((agent) => !able.includes(nameIn(agent)));
+  const able = all.map(({ provider }) => labelOf(provider));
+  const unable = named.filter((agent) => !able.map(nameIn).includes(nameIn(agent)));
   if (unable.length > 0 && unable.length === named.length)
     throw new Error(
       `${unable.join(', ')} cannot install anything from this folder. Name some of ${able.join(', ')}.`,
     );
   const likely = all.flatMap((taker) =>
-    isMadeFor(taker) || isThere(taker.provider.name) ? taker.provider.name : [],
+    isMadeFor(taker) || isThere(taker.provider.name) ? labelOf(taker.provider) : [],
   );
-  const agents =
-    named.length > 0
-      ? named.filter((one) => !unable.includes(one))
-      : likely.length > 0
-        ? likely
-        : able.slice(0, 1);
+  // A bare name stands for each major version that the plugin is written for.
+  const ableFor = (agent: string): string[] =>
+    agent === nameIn(agent) || unable.includes(agent) ? able.filter((one) => nameIn(one) === agent) : [agent];
+  const agents = named.length > 0 ? named.flatMap(ableFor) : likely.length > 0 ? likely : able.slice(0, 1);
   const names = [...new Set(agents.map(nameIn))];
   const takers = all.filter(({ provider }) => names.includes(provider.name));
 

@@ -5,14 +5,14 @@ import { isWellKnown } from '../check/absent.js';
 import type { SeenPart } from '../check/observation.js';
 import { Roster } from '../check/roster.js';
 import { yaml } from '../libraries/lazy.js';
-import { claims, findPlugins, hasManifest, ownFormatOf, type Plugin } from '../plugin/find.js';
+import { claims, findPlugins, hasManifest, majorsFor, ownFormatOf, type Plugin } from '../plugin/find.js';
 import { MARKETPLACES } from '../plugin/marketplace.js';
 import { wordsOf } from '../plugin/named-files.js';
 import { optionsOf } from '../plugin/options.js';
 import { codeFiles, skillFolders } from '../plugin/parts.js';
 import { readSkill } from '../plugin/skills.js';
 import type { Provider } from '../providers/provider.js';
-import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
+import { atItsMajor, BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import type { JsonObject } from '../text/json.js';
 
 /** An agent that can install something from the folder. */
@@ -26,7 +26,10 @@ const AT_HAND = ['node', 'npm', 'npx'];
 
 /** There are none where the folder is no plugin, no skill and no marketplace. */
 export function takersOf(rootDir: string): Taker[] {
-  const takers = BUILT_IN_PROVIDERS.flatMap((provider): Taker | [] => {
+  const later = BUILT_IN_PROVIDERS.flatMap((provider) =>
+    majorsFor(rootDir, provider).filter((one) => one !== provider),
+  );
+  const takers = [...BUILT_IN_PROVIDERS, ...later.map(atItsMajor)].flatMap((provider): Taker | [] => {
     try {
       const { plugins } = findPlugins(rootDir, provider);
       return plugins.length > 0 ? { provider, plugins } : [];

@@ -1,7 +1,8 @@
 // The GitHub Actions workflow that `init` writes. Its paths start at the top of the repository.
 import { yaml } from '../libraries/lazy.js';
 import { commandLine } from '../process/command.js';
-import { builtIn } from '../providers/registry.js';
+import type { Provider } from '../providers/provider.js';
+import { builtIn, majorOf, majorsOf } from '../providers/registry.js';
 import type { JsonObject } from '../text/json.js';
 import type { PackageManager } from './toolchain.js';
 
@@ -41,10 +42,14 @@ const runIn = (dir: string, run: string): JsonObject => ({
 const packageSteps = ({ dir, manager, build }: Packages): JsonObject[] =>
   [manager.install, ...(build ? [build] : [])].map((command) => runIn(dir, command));
 
+/** The tag `latest` is that of the oldest major version's package. */
+const latestOf = (provider: Provider): string =>
+  majorsOf(provider).length > 0 && majorOf(provider) > 1 ? `${majorOf(provider)}.x` : 'latest';
+
 function agentSteps(agents: string[], install: (words: string[]) => JsonObject): JsonObject[] {
   const all = agents.map((agent) => builtIn(agent));
   const pinned = all.map(({ provider, version = provider.cli.npm?.tested }) => `${provider.name}@${version}`);
-  const latest = [...new Set(all.map(({ provider }) => `${provider.name}@latest`))];
+  const latest = [...new Set(all.map(({ provider }) => `${provider.name}@${latestOf(provider)}`))];
   if (pinned.length === 0) return [];
   const key = ['fleetwright', '${{ runner.os }}', '${{ runner.arch }}', ...pinned].join('-');
   return [

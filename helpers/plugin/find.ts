@@ -7,6 +7,7 @@ import { isRegularFile } from '../files/regular-file.js';
 import { entriesIn } from '../files/walk.js';
 import { selfAndAncestors } from '../process/command.js';
 import type { Provider } from '../providers/provider.js';
+import { majorOf, majorsOf } from '../providers/registry.js';
 import type { JsonObject } from '../text/json.js';
 import { slug } from '../workspace/folders.js';
 import {
@@ -52,6 +53,8 @@ export interface Found {
   plugins: Plugin[];
   /** Why there are none for this CLI. */
   lack?: string;
+  /** The folder has a plugin for another major version of this CLI. */
+  isForOtherMajor?: boolean;
   /** The entries of a marketplace that are not in its folder. */
   remote: string[];
 }
@@ -70,6 +73,10 @@ export const hasManifest = (dir: string): boolean =>
 
 /** The format that a CLI was made for. It may take those of others too. */
 export const ownFormatOf = ({ plugins }: Provider): PluginFormat => formatOf(plugins?.manifests[0] ?? '');
+
+/** Those major versions of a CLI that the folder has a plugin for, where it has several. */
+export const majorsFor = (dir: string, provider: Provider): Provider[] =>
+  majorsOf(provider).filter((one) => formatsIn(dir).includes(ownFormatOf(one)));
 
 export function claims(format: PluginFormat, dir: string): boolean {
   const file = path.join(dir, format.manifest);
@@ -167,6 +174,11 @@ function plainSkills(dir: string, { name, cli }: Provider, repository: Repositor
     : { plugins: [], remote: [], lack: `the provider ${name} has no cli.skillsDir` };
 }
 
+function forOtherMajor(dir: string, provider: Provider, other: Provider): string {
+  const [{ name }, wanted] = [provider, majorOf(other)];
+  return `${path.basename(dir)} is a plugin for ${name} ${wanted}, which ${name} ${majorOf(provider)} does not load. Use the agent ${name}@${wanted}, after \`npx fleetwright install ${name}@${wanted}\``;
+}
+
 /** Throws for a wrong path, a broken manifest, and a folder that has nothing for any CLI. `include` are ignored files to take. */
 export function findPlugins(dir: string, provider: Provider, include?: string[]): Found {
   const { name, plugins } = provider;
@@ -202,6 +214,8 @@ export function findPlugins(dir: string, provider: Provider, include?: string[])
     .filter((entry) => !entry.dir && !listed.some((one) => one.name === entry.name))
     .map((entry) => entry.name);
   if (listed.length > 0) return { plugins: listed, remote };
+  const other = majorsFor(dir, provider).find((one) => majorOf(one) !== majorOf(provider));
+  if (other) return { plugins: [], remote, lack: forOtherMajor(dir, provider, other), isForOtherMajor: true };
   const wanted = own.map((one) => (isPackageFormat(one) ? `a package for ${name}` : one.manifest));
   const cause = plugins ? `it takes ${[...new Set(wanted)].join(' or ')}` : 'its provider has no `plugins`';
   const elsewhere = remote.length > 0 ? `, and ${remote.join(', ')} would have to be downloaded` : '';

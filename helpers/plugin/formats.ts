@@ -1,8 +1,7 @@
 // The manifests that make a folder a plugin, and where authors put the parts. This names candidates: what a CLI
 // really takes is what it lists.
-import fs from 'node:fs';
-import path from 'node:path';
 import { asObject, asString, type JsonObject } from '../text/json.js';
+import { majorsIn, namesOpencode, PLUGIN_FOLDERS } from './opencode.js';
 
 /** Where a plugin's parts are, as paths in its folder. Hooks and servers may also be given in place. */
 export interface PluginLayout {
@@ -27,6 +26,8 @@ export interface PluginFormat {
   commandFiles?: RegExp;
   /** The file of instructions that the manifest's `contextFileName` stands for when it is left out. */
   contextFile?: string;
+  /** For a plugin of opencode: the major version that loads it. */
+  opencodeMajor?: number;
   layout(manifest: JsonObject): PluginLayout;
 }
 
@@ -57,19 +58,20 @@ function replacingLayout(manifest: JsonObject): PluginLayout {
   };
 }
 
-const has = (dir: string, ...names: string[]): boolean =>
-  names.some((name) => fs.existsSync(path.join(dir, name)));
-
-export function isOpencodePackage(manifest: JsonObject = {}): boolean {
-  const lists = ['dependencies', 'peerDependencies', 'devDependencies'].map((field) =>
-    asObject(manifest[field]),
-  );
-  return (
-    lists.some((list) => '@opencode-ai/plugin' in list) ||
-    [manifest['keywords']].flat().includes('opencode-plugin') ||
-    /opencode/.test(asString(manifest['main']))
-  );
-}
+const opencodeFormat = (major: number): PluginFormat => ({
+  manifest: 'package.json',
+  opencodeMajor: major,
+  claims: (dir, manifest) => majorsIn(dir, manifest).includes(major),
+  layout: (manifest) => ({
+    skills: ['skills', '.opencode/skills'],
+    commands: ['.opencode/commands'],
+    subagents: ['.opencode/agents'],
+    code: [
+      ...PLUGIN_FOLDERS,
+      ...(namesOpencode(manifest) ? given(manifest['main'], 'index.js', 'index.ts') : []),
+    ],
+  }),
+});
 
 const isAgentPlugin = (manifest: JsonObject = {}): boolean =>
   asString(manifest['$schema']).startsWith('https://agent-plugins.org/');
@@ -116,21 +118,8 @@ export const FORMATS: Record<string, PluginFormat> = {
       return { skills: given(skills), commands: given(prompts), code: given(extensions) };
     },
   },
-  'package.json#opencode': {
-    manifest: 'package.json',
-    claims: (dir, manifest) =>
-      has(dir, '.opencode/plugins', '.opencode/plugin') || isOpencodePackage(manifest),
-    layout: (manifest) => ({
-      skills: ['skills', '.opencode/skills'],
-      commands: ['.opencode/commands'],
-      subagents: ['.opencode/agents'],
-      code: [
-        '.opencode/plugins',
-        '.opencode/plugin',
-        ...(isOpencodePackage(manifest) ? given(manifest['main'], 'index.js', 'index.ts') : []),
-      ],
-    }),
-  },
+  'package.json#opencode': opencodeFormat(1),
+  'package.json#opencode2': opencodeFormat(2),
 };
 
 /** A manifest that we do not know is taken to lay its parts out as most do. */

@@ -7,7 +7,7 @@ import { picomatch } from '../libraries/lazy.js';
 import { asObject, isObject, type JsonObject, stringsIn } from '../text/json.js';
 import { isRegularFile } from '../files/regular-file.js';
 import type { Plugin } from './find.js';
-import { FORMATS, isOpencodePackage } from './formats.js';
+import { majorsOfModule, MODULE, packageEntry } from './opencode.js';
 
 /** A file, and its path from the folder that the layout names. */
 export interface PartFile {
@@ -69,22 +69,20 @@ export function skillFolders(plugin: Plugin): string[] {
   return all.filter((folder) => !all.includes(path.dirname(folder)));
 }
 
+const packageOf = ({ dir }: Plugin): JsonObject => settingsIn(path.join(dir, 'package.json'));
+
 /** The one module that opencode loads of an npm package. It need not exist. */
-export function entryOf({ dir, format }: Plugin): string | undefined {
-  const manifest = settingsIn(path.join(dir, 'package.json'));
-  if (format !== FORMATS['package.json#opencode'] || !isOpencodePackage(manifest)) return undefined;
-  const { exports, main } = manifest;
-  const targets = [asObject(exports)['./server'], main, asObject(exports)['.'] ?? exports];
-  const named = stringsIn(targets).find((file) => !file.endsWith('.d.ts'));
-  const usual = ['index.js', 'index.ts'].map((name) => path.join(dir, name)).find(isRegularFile);
-  return named ? path.join(dir, named) : usual;
-}
+export const entryOf = (plugin: Plugin): string | undefined =>
+  plugin.format?.opencodeMajor ? packageEntry(plugin.dir, packageOf(plugin)) : undefined;
 
 export function codeFiles(plugin: Plugin): string[] {
   const entry = entryOf(plugin);
   if (entry) return [entry];
-  const own = filesOf(plugin, plugin.layout.code, /(?<!\.d)\.[cm]?[jt]s$/, 1);
-  return own.filter(({ relative }) => /^([^\\/]+|.*[\\/]index\.\w+)$/.test(relative)).map(({ file }) => file);
+  const major = plugin.format?.opencodeMajor;
+  return filesOf(plugin, plugin.layout.code, MODULE, 1)
+    .filter(({ relative }) => /^([^\\/]+|.*[\\/]index\.\w+)$/.test(relative))
+    .map(({ file }) => file)
+    .filter((file) => !major || majorsOfModule(file, packageOf(plugin)).includes(major));
 }
 
 export function mcpServersOf(plugin: Plugin): JsonObject {

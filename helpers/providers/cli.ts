@@ -99,6 +99,8 @@ export interface NpmSource {
   tested: string;
   /** For a CLI that has moved: the package that has the versions up to `last`. */
   earlier?: { package: string; last: string };
+  /** Its install script downloads the program for this machine, so npm is to leave out the optional packages. @internal */
+  fetchesProgram?: boolean;
 }
 
 /** How a provider's own CLI starts, asks and quits. */
@@ -141,6 +143,8 @@ export interface ProviderCli {
   compact?: Compaction;
   /** Matches the last message or the system text of its request for a summary of the conversation. */
   summaryRequest?: RegExp;
+  /** A line without which it refuses a summary. A scripted one gets it in front. */
+  summaryHeading?: string;
   /** Flags that take a folder, which it passes over in silence when there is none. That is then a doubt. */
   folderFlags?: string[];
   /** Whether it would change a file in one of these folders, were they above its own. @internal */

@@ -59,7 +59,7 @@ function cliSchema(): Schema {
   const choice = { shows: pattern, offered: code, keys: code, pressAgainMs: ms };
   return shape<Cli.ProviderCli>(
     {
-      ...each(text, 'install', 'instructionsFile', 'skillsDir'),
+      ...each(text, 'install', 'instructionsFile', 'skillsDir', 'summaryHeading'),
       ...each(texts, 'interactive', 'keysBeforeEnter', 'folderFlags', 'interrupt'),
       ...each(pattern, 'ready', 'busy', 'summaryRequest'),
       ...each(code, 'headless', 'resume', 'attach', 'changesParentFolders'),
@@ -67,7 +67,11 @@ function cliSchema(): Schema {
       command: prose(),
       promptOnStdin: flag,
       quit: v.union([text, texts], 'a command, or a list of keys'),
-      npm: shape<Cli.NpmSource>({ package: text, tested: text, earlier }, 'package', 'tested'),
+      npm: shape<Cli.NpmSource>(
+        { package: text, tested: text, earlier, fetchesProgram: flag },
+        'package',
+        'tested',
+      ),
       probe: shape<Cli.Probe>({ key: text, shows: pattern, pressAgainMs: ms }, 'key', 'shows'),
       permission: shape<Cli.PermissionDialog>(dialog, 'question', 'approve', 'deny'),
       modes: shape<Cli.PermissionModes>({
@@ -124,6 +128,7 @@ function providerSchema(): Schema {
       protocol,
       tools,
       model: text,
+      major: v.number(),
       hasBareStopReason: flag,
       keyVariables: texts,
       ...each(code, 'connect', 'sideAnswer'),

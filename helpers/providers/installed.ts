@@ -42,6 +42,9 @@ function binOf(dir: string, { bin }: JsonObject, command: string): string | unde
   return relative && fs.existsSync(file) ? fs.realpathSync(file) : undefined;
 }
 
+/** What files that are in no npm package have said about their version. */
+export const toldVersions = new Map<string, string | undefined>();
+
 export function inspectCli(file: string, { command, npm }: ProviderCli): Installed {
   const real = fs.realpathSync(file);
   const folder = path.dirname(real);
@@ -61,7 +64,8 @@ export function inspectCli(file: string, { command, npm }: ProviderCli): Install
     // Given as a script, it runs on the Node that was checked, and not on the first one on PATH.
     return { file: isShim ? file : bin, version, ...(!fits && { needsNode: range }) };
   }
-  return { file };
+  const version = toldVersions.get(file);
+  return { file, ...(version && { version }) };
 }
 
 /** The provider, with all that this version of its CLI lacks. An unknown version counts as a current one. */

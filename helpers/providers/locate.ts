@@ -8,10 +8,14 @@ import { variablePart } from '../settings/variables.js';
 import { cachedClis } from './cache.js';
 import { inspectCli, type Installed } from './installed.js';
 import type { ProviderCli } from './cli.js';
-import type { Provider } from './provider.js';
+import type { CliProvider, Provider } from './provider.js';
+import { pinOf } from './registry.js';
 
 /** `missing` is `cause`, and then `fix`. */
 export type Located = Installed | { missing: string; cause: string; fix: string };
+
+/** The variable that names the file of its CLI. */
+export const variableOf = ({ name }: Provider): string => `E2E_${variablePart(name)}_BIN`;
 
 const missing = (cause: string, fix: string): Located => ({ missing: `${cause}. ${fix}`, cause, fix });
 
@@ -48,6 +52,11 @@ function buildOf(
   );
 }
 
+function fits({ version, major }: Provider, found: Installed): boolean {
+  if (version) return found.version === version;
+  return major === undefined || parseInt(found.version ?? '') === major;
+}
+
 /**
  * A provider's CLI is the one in `E2E_<NAME>_BIN`, else the team's own build, else the one in node_modules, else among
  * those that `fleetwright install` has put in its folder, else on PATH. For a provider with a version, any other
@@ -59,9 +68,10 @@ export function locateCli(
   settings: RunSettings,
   program?: Program,
 ): Located {
-  const { name, cli, version } = provider;
+  const { name, cli } = provider;
+  const version = pinOf(provider);
   if (!cli) return missing(`the provider ${name} has no CLI of its own`, 'Give it a `cli`.');
-  const variable = `E2E_${variablePart(name)}_BIN`;
+  const variable = variableOf(provider);
   const chosen = settings.pathIn(variable);
   if (chosen && !fs.existsSync(chosen)) {
     throw new RunError(
@@ -71,27 +81,36 @@ export function locateCli(
   }
 
   const build = chosen ? undefined : buildOf(provider, cli, rootDir, program);
-  if (build && (!version || build.version === version)) return build;
+  if (build && fits(provider, build)) return build;
 
   for (const files of places(cli, chosen, rootDir, settings)) {
     const found = files
       .flatMap((file) => (file ? inspectCli(file, cli) : []))
-      .filter((installed) => !version || installed.version === version);
+      .filter((installed) => fits(provider, installed));
     const best = found.find(({ needsNode }) => !needsNode) ?? found[0];
     if (best)
       return best.needsNode ? missing(needsNewerNode(cli, best), 'Run the tests on such a Node.') : best;
   }
   if (!version)
     return missing(`${cli.command} is not installed`, `Run \`${cli.install}\`, or set ${variable}.`);
-  const isOurs = cli.install.endsWith(`fleetwright install ${cli.command}`);
+  const install = cli.install.replace(/@\d+$/, '');
+  const isOurs = install.endsWith(`fleetwright install ${cli.command}`);
   return missing(
     `${cli.command} ${version} is not installed`,
-    isOurs ? `Run \`${cli.install}@${version}\`.` : `Install it from npm, and name its file in ${variable}.`,
+    isOurs ? `Run \`${install}@${version}\`.` : `Install it from npm, and name its file in ${variable}.`,
   );
 }
 
 export function needsNewerNode({ command }: ProviderCli, { version, needsNode }: Installed): string {
   return `${command} ${version} needs Node ${needsNode}, and this is Node ${process.versions.node}`;
+}
+
+/** The files of its CLI that are in no npm package, so that only they can tell their version. */
+export function unversionedClis(provider: CliProvider, rootDir: string, settings: RunSettings): Installed[] {
+  return [...places(provider.cli, settings.pathIn(variableOf(provider)), rootDir, settings)]
+    .flat()
+    .flatMap((file) => (file && fs.existsSync(file) ? inspectCli(file, provider.cli) : []))
+    .filter(({ version }) => !version);
 }
 
 function* places(

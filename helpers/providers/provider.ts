@@ -43,6 +43,8 @@ export interface Provider {
   name: string;
   /** The exact version of its CLI that tests must run on. By default any will do. */
   version?: string;
+  /** The major version that its CLI must have, as in `opencode@2`. */
+  major?: number;
   /** What it speaks to the model. */
   protocol: Protocol;
   /** What it speaks instead when `connect` is given a `vendor` that takes only that. */

@@ -128,14 +128,15 @@ function isRunning(pid: number): boolean {
 
 async function npmInstall(
   folder: string,
-  { package: name, version }: Wanted,
+  { provider, package: name, version }: Wanted,
   settings: RunSettings,
   stop?: AbortSignal,
 ): Promise<void> {
   // Several CLIs put their executable in place with an install script.
   const manifest = { private: true, dependencies: { [name]: version }, allowScripts: { [name]: true } };
   await fs.outputJson(path.join(folder, 'package.json'), manifest, { spaces: 2 });
-  const flags = ['--ignore-scripts=false', '--include=optional', '--bin-links', '--engine-strict=false'];
+  const optional = provider.cli.npm?.fetchesProgram ? '--omit=optional' : '--include=optional';
+  const flags = ['--ignore-scripts=false', optional, '--bin-links', '--engine-strict=false'];
   await npm(['install', '--prefix', folder, '--global=false', ...flags], settings, stop).catch(
     (error: unknown) => {
       const advice = /ETARGET/.test(messageOf(error))

@@ -11,6 +11,7 @@ import { is, kind } from '../text/check.js';
 import { isObject } from '../text/json.js';
 import { type Budget, resolveBudget, type TokenBudget } from '../tokens/budget.js';
 import { liveNotice, printOnce } from './live-notice.js';
+import { asInstalled } from './major.js';
 
 /** What is settled about a test on one provider before it starts. */
 export interface Plan {
@@ -79,7 +80,10 @@ export async function planScenario(
   announce: (line: string) => void = printOnce,
 ): Promise<Plan> {
   const { names, rootDir, program, tokenBudget, tags = [], replayIgnore } = request;
-  const provider = request.provider === undefined ? undefined : providerOf(request.provider);
+  const provider =
+    request.provider === undefined
+      ? undefined
+      : await asInstalled(providerOf(request.provider), rootDir, settings, program);
   const budget = resolveBudget({ names, provider: provider?.name, tokenBudget }, settings);
   const sdkDirs = program?.command ? programDirs(program, rootDir) : [];
   const recording = (): RecordingPlace => ({

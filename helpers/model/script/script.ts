@@ -217,10 +217,13 @@ export class Script implements Backend {
     return mishap;
   }
 
-  /** A turn of text alone, with the call that the provider needs to take it as the end. */
+  /** A turn of text alone, with the heading or the call that the provider needs to take it as the end. */
   #finished(turn: Turn, request: ModelRequest): Turn {
     if (turn.calls?.length || turn.events || request.compacts) return turn;
     const text = [turn.text ?? []].flat().filter((part) => typeof part === 'string');
+    const heading = request.compaction && this.context.provider?.cli?.summaryHeading;
+    if (heading && text.join('') && !text.join('').includes(heading))
+      return { ...turn, text: [`${heading}\n`, ...[turn.text ?? []].flat()] };
     const call = this.context.provider?.tools?.finish?.(text.join(''), request);
     return call ? { ...turn, calls: [tool.named(call.name, call.input)] } : turn;
   }

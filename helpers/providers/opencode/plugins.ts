@@ -5,9 +5,9 @@ import stripAnsi from 'strip-ansi';
 import { isFolder } from '../../files/paths.js';
 import { asObject, type JsonObject, parseJson, stringsIn } from '../../text/json.js';
 import { headless, succeed } from '../plugin-talk.js';
-import type { Diagnostic, Listing, Output, Part, PluginSupport } from '../plugins.js';
+import type { Diagnostic, Listing, Output, Part, PluginSupport, ReleasedPlugin, Runner } from '../plugins.js';
+import { CONFIG } from './gateway.js';
 
-const CONFIG = '.config/opencode';
 const LOGS = ['--print-logs', '--log-level', 'WARN'];
 
 /** A plugin that imports the others, since opencode passes over one that cannot be imported without even a log line. */
@@ -69,21 +69,25 @@ function partsIn({ command, agent, mcp }: JsonObject): Part[] {
   ];
 }
 
+/** The users of a package get only what its code registers. Those of a folder copy it into their own. */
+export function copyFolders(all: ReleasedPlugin[], cli: Runner): void {
+  for (const { dir } of all.filter(({ isEntered }) => !isEntered)) {
+    for (const name of ['skills', 'commands', 'agents']) {
+      const from = path.join(dir, '.opencode', name);
+      // Its links are made absolute, and so lead to the same files from there.
+      if (isFolder(from))
+        fs.cpSync(fs.realpathSync(from), path.join(cli.homeDir, CONFIG, name), { recursive: true });
+    }
+  }
+}
+
 export const plugins: PluginSupport = {
   manifests: ['package.json#opencode'],
 
   async install({ plugins: all }, cli) {
     const urls = all.flatMap(({ code }) => code.map((file) => pathToFileURL(file).href));
     cli.write({ [`${CONFIG}/opencode.json`]: { plugin: urls } });
-    // The users of a package get only what its code registers. Those of a folder copy it into their own.
-    for (const { dir } of all.filter(({ isEntered }) => !isEntered)) {
-      for (const name of ['skills', 'commands', 'agents']) {
-        const from = path.join(dir, '.opencode', name);
-        // Its links are made absolute, and so lead to the same files from there.
-        if (isFolder(from))
-          fs.cpSync(fs.realpathSync(from), path.join(cli.homeDir, CONFIG, name), { recursive: true });
-      }
-    }
+    copyFolders(all, cli);
     const probe = path.join(cli.logDir, 'importer.mjs');
     fs.writeFileSync(probe, importer(urls));
     const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ plugin: [pathToFileURL(probe).href] }) };
