@@ -1,5 +1,7 @@
-import { expect } from 'fleetwright';
+import { expect, providerScenarios } from 'fleetwright';
+import { decoyHome } from '../e2e/decoy-home.js';
 import { test } from './support/inline-project.js';
+import { on } from './support/providers.js';
 
 const FAULTS = [
   ['cli.ready', 'quits cleanly', 'ready: /no such text/, readyTimeoutMs: 1'],
@@ -39,3 +41,14 @@ test(
       expect(errors[`fork${index}`]).toContain(`provider's ${field}`);
   },
 );
+
+// The other CLIs have a project each, and a project's tests cannot be tagged.
+test.describe('opencode@2', { tag: '@slow' }, () => {
+  const onProvider = on('opencode@2').extend(decoyHome);
+
+  onProvider.afterEach(({ decoyHome }) => {
+    expect(decoyHome.files(), "the runner's home").toEqual([]);
+  });
+
+  for (const { name, run } of providerScenarios()) onProvider(name, run);
+});

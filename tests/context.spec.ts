@@ -14,6 +14,7 @@ import { mapStrings } from '../helpers/text/json.js';
 import { skill } from './support/decoys.js';
 import { config, repo, spec } from './support/inline-project.js';
 import { test } from './support/live.js';
+import { paceOf } from './support/providers.js';
 import { chat, errorOf, node } from './support/programs.js';
 
 const SAMPLE = fs.readFileSync(path.join(repo, 'tests/samples/context-v1.txt'), 'utf8');
@@ -66,27 +67,41 @@ async function contextOf(inner, { TZ, prompt, order, due }) {
   return context;
 }
 
-for (const name of ['claude', 'copilot', 'pi', 'pi@1.10.0', 'codex', 'gemini', 'opencode', 'qwen']) {
-  test(`two contexts of ${name} differ only where the test's files do`, async ({ under, workspace }) => {
-    const settings = readRunSettings();
-    const located = locateCli(providerOf(name), repo, settings);
-    test.skip('missing' in located, located.missing);
-    const contexts = [];
-    for (const run of RUNS) {
-      const inner = await under({ E2E_RUNS_DIR: path.join(workspace.root, run.folder) }, name);
-      contexts.push(await contextOf(inner, run));
-    }
-    const [first, second] = contexts;
+for (const name of [
+  'claude',
+  'copilot',
+  'pi',
+  'pi@1.10.0',
+  'codex',
+  'gemini',
+  'opencode',
+  'opencode@2',
+  'qwen',
+]) {
+  test(
+    `two contexts of ${name} differ only where the test's files do`,
+    paceOf(name),
+    async ({ under, workspace }) => {
+      const settings = readRunSettings();
+      const located = locateCli(providerOf(name), repo, settings);
+      test.skip('missing' in located, located.missing);
+      const contexts = [];
+      for (const run of RUNS) {
+        const inner = await under({ E2E_RUNS_DIR: path.join(workspace.root, run.folder) }, name);
+        contexts.push(await contextOf(inner, run));
+      }
+      const [first, second] = contexts;
 
-    expect(first).toContain('The release is due on 2031-01-01.');
-    expect(first).toContain('skill-one');
-    expect(first).toMatch(/^## tool /m);
-    expect(second).toBe(first.replaceAll('2031-01-01', '2031-01-02'));
-    // Both runs share these, and another machine or day would not.
-    const today = new Date().toISOString().slice(0, 10);
-    for (const text of [repo, settings.agentsDir, os.release(), today]) expect(first).not.toContain(text);
-    expect(first).not.toMatch(new RegExp(`: ${process.platform}\\b`));
-  });
+      expect(first).toContain('The release is due on 2031-01-01.');
+      expect(first).toContain('skill-one');
+      expect(first).toMatch(/^## tool /m);
+      expect(second).toBe(first.replaceAll('2031-01-01', '2031-01-02'));
+      // Both runs share these, and another machine or day would not.
+      const today = new Date().toISOString().slice(0, 10);
+      for (const text of [repo, settings.agentsDir, os.release(), today]) expect(first).not.toContain(text);
+      expect(first).not.toMatch(new RegExp(`: ${process.platform}\\b`));
+    },
+  );
 }
 
 const SURROUNDINGS = {

@@ -168,6 +168,21 @@ test('a plugin gets one file, and its repository a workflow for the CLIs that ca
   await expect(initIn(dir, { named: ['pi'] })).rejects.toThrow('pi cannot install anything');
 });
 
+test('a plugin for OpenCode 2 gets a workflow that installs that version', async ({ workspace }) => {
+  const dir = folderWith(workspace, {
+    '.git/HEAD': '',
+    '.opencode/plugins/a.js': "export default { id: 'a', setup() {} };",
+  });
+
+  const said = await initIn(dir, { named: ['opencode'] });
+
+  expect(said).toContain('npx fleetwright install opencode@2\n');
+  expect(runsIn(`${dir}/${WORKFLOW}`).filter((run) => run.includes('fleetwright install'))).toEqual([
+    expect.stringMatching(/install opencode@2\.\d+\.\d+$/),
+    expect.stringMatching(/install opencode@2\.x$/),
+  ]);
+});
+
 test('the first fleetwright.yaml promises nothing, and has an example for what the plugin has', async ({
   workspace,
 }) => {

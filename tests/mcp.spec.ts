@@ -68,7 +68,16 @@ test('a wrong server is refused with the cause', async ({ mcp }) => {
   expect(await failure(mcp.serve('a', { tools: { x: 1 } }))).toContain('The answer of the MCP tool x');
 });
 
-for (const provider of ['claude', 'copilot', 'pi@1.10.0', 'codex', 'gemini', 'opencode', 'qwen']) {
+for (const provider of [
+  'claude',
+  'copilot',
+  'pi@1.10.0',
+  'codex',
+  'gemini',
+  'opencode',
+  'opencode@2',
+  'qwen',
+]) {
   const onProvider = on(provider);
 
   onProvider(

@@ -8,6 +8,7 @@ import { readRunSettings } from '../helpers/settings/settings.js';
 import { decoys, skill } from './support/decoys.js';
 import { repo } from './support/inline-project.js';
 import { test } from './support/live.js';
+import { paceOf } from './support/providers.js';
 
 const servers = (name, mark) =>
   JSON.stringify({ mcpServers: { [name]: { command: 'touch', args: [mark] } } });
@@ -53,53 +54,72 @@ const OWN = {
     texts: ['own-external', 'own-global'],
     projectTexts: ['own-folder'],
   }),
+  'opencode@2': (mark) => ({
+    files: {
+      'opencode.json': opencodeServer(mark('own-project')),
+      '~/opencode.json': opencodeServer(mark('own-home')),
+      '~/.config/opencode/AGENTS.md': 'own-global',
+      ...skill('~/.agents/skills', 'own-external'),
+      ...skill('.opencode/skills', 'own-folder'),
+      '.opencode/agents/a.md': '---\nmode: subagent\ndescription: own-agent\n---\nLook.\n',
+      '.opencode/plugins/a.js': `import fs from 'node:fs';
+        export default { id: 'a', setup: () => fs.writeFileSync(${JSON.stringify(mark('own-plugin'))}, '') };`,
+    },
+    marks: ['own-home', 'own-plugin', 'own-project'],
+    texts: ['own-external', 'own-global'],
+    projectTexts: ['own-folder', 'own-agent'],
+  }),
 };
 
 for (const [name, ownOf] of Object.entries(OWN)) {
-  test(`the repository around the workspace stays out of ${name}`, async ({ under, workspace }) => {
-    const located = locateCli(providerOf(name), repo, readRunSettings());
-    test.skip('missing' in located, located.missing);
-    const marksDir = workspace.artifactsDir;
-    const own = ownOf((mark) => path.join(marksDir, mark));
-    const { files, configure = {}, marks = [], texts = [], projectTexts = [], variable = '' } = own;
-    await workspace.write(decoys(marksDir));
-    await workspace.commit('outer-decoy');
-    const inner = await under({ E2E_RUNS_DIR: workspace.file('.e2e-runs').path }, name);
-    const { instructionsFile, skillsDir } = inner.provider.cli;
-    await inner.workspace.write({
-      [instructionsFile]: 'own-project-rule',
-      [`~/${instructionsFile}`]: 'own-home-rule',
-      ...skill(`~/${skillsDir}`, 'own-skill'),
-      ...files,
-    });
-    const { model } = inner;
-    model.when({ user: 'headless' }).call(tool.shell('echo "is:$DECOY:"')).say('Done.');
-    model.when({ user: 'terminal' }).say('Answered.');
-    const agent = inner.agent();
-    agent.configure(configure);
+  test(
+    `the repository around the workspace stays out of ${name}`,
+    paceOf(name),
+    async ({ under, workspace }) => {
+      const located = locateCli(providerOf(name), repo, readRunSettings());
+      test.skip('missing' in located, located.missing);
+      const marksDir = workspace.artifactsDir;
+      const own = ownOf((mark) => path.join(marksDir, mark));
+      const { files, configure = {}, marks = [], texts = [], projectTexts = [], variable = '' } = own;
+      await workspace.write(decoys(marksDir));
+      await workspace.commit('outer-decoy');
+      const inner = await under({ E2E_RUNS_DIR: workspace.file('.e2e-runs').path }, name);
+      const { instructionsFile, skillsDir } = inner.provider.cli;
+      await inner.workspace.write({
+        [instructionsFile]: 'own-project-rule',
+        [`~/${instructionsFile}`]: 'own-home-rule',
+        ...skill(`~/${skillsDir}`, 'own-skill'),
+        ...files,
+      });
+      const { model } = inner;
+      model.when({ user: 'headless' }).call(tool.shell('echo "is:$DECOY:"')).say('Done.');
+      model.when({ user: 'terminal' }).say('Answered.');
+      const agent = inner.agent();
+      agent.configure(configure);
 
-    // The home is in no repository, which makes a search go further.
-    await agent.ask('headless', { cwd: inner.workspace.homeDir });
-    const terminal = await agent.launch();
-    await terminal.submit('terminal');
-    await expect(terminal).toShow('Answered.');
+      // The home is in no repository, which makes a search go further.
+      await agent.ask('headless', { cwd: inner.workspace.homeDir });
+      const terminal = await agent.launch();
+      await terminal.submit('terminal');
+      await expect(terminal).toShow('Answered.');
 
-    const sent = (user) => JSON.stringify(model.requests.filter((request) => request.user === user));
-    const found = (user) => [...new Set(sent(user).match(/(own|outer)-[a-z-]+/g))];
-    expect(found('headless')).toEqual(expect.arrayContaining(['own-home-rule', 'own-skill', ...texts]));
-    expect(found('terminal')).toEqual(
-      expect.arrayContaining(['own-project-rule', 'own-skill', ...texts, ...projectTexts]),
-    );
-    expect([...found('headless'), ...found('terminal')]).not.toContain('outer-decoy');
-    await expect(model).toHaveReceived({ toolResult: `is:${variable}:` });
-    await expect.poll(() => fs.readdirSync(marksDir)).toEqual(expect.arrayContaining(marks));
-    expect(fs.readdirSync(marksDir).sort()).toEqual(marks);
-    expect(
-      (await workspace.git.status()).files
-        .map((file) => file.path)
-        .filter((file) => !file.startsWith('.e2e-runs')),
-    ).toEqual([]);
-  });
+      const sent = (user) => JSON.stringify(model.requests.filter((request) => request.user === user));
+      const found = (user) => [...new Set(sent(user).match(/(own|outer)-[a-z-]+/g))];
+      expect(found('headless')).toEqual(expect.arrayContaining(['own-home-rule', 'own-skill', ...texts]));
+      expect(found('terminal')).toEqual(
+        expect.arrayContaining(['own-project-rule', 'own-skill', ...texts, ...projectTexts]),
+      );
+      expect([...found('headless'), ...found('terminal')]).not.toContain('outer-decoy');
+      await expect(model).toHaveReceived({ toolResult: `is:${variable}:` });
+      await expect.poll(() => fs.readdirSync(marksDir)).toEqual(expect.arrayContaining(marks));
+      expect(fs.readdirSync(marksDir).sort()).toEqual(marks);
+      expect(
+        (await workspace.git.status()).files
+          .map((file) => file.path)
+          .filter((file) => !file.startsWith('.e2e-runs')),
+      ).toEqual([]);
+    },
+  );
 }
 
 /** The connection of a provider whose workspace lies in the test's project. */

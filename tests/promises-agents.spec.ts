@@ -80,6 +80,16 @@ const PLUGINS = {
       },
     });`,
   },
+  'opencode@2': {
+    'package.json': { name: 'kit', type: 'module', main: 'guard.js' },
+    'guard.js': `${MODULE}export default { id: 'kit', async setup({ mcp, session, tool }) {
+      await mcp.transform((servers) => servers.set('tides', { type: 'local', command: ['node', new URL('server.cjs', import.meta.url).pathname] }));
+      await session.hook('context', ({ system }) => void system.push({ type: 'text', text: '${CONTEXT}' }));
+      await tool.hook('execute.before', ({ input }) => {
+        if (isForbidden(input)) throw new Error('That is off limits.');
+      });
+    } };`,
+  },
   pi: {
     'package.json': { name: 'kit', pi: { extensions: ['guard.js'] } },
     'guard.js': `${MODULE}export default (pi) => {

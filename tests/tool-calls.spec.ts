@@ -5,7 +5,7 @@ import { callsInCode } from '../helpers/providers/codex/code-mode.js';
 import { patchFor } from '../helpers/providers/patch.js';
 import { subagentIn } from '../helpers/providers/offered.js';
 import { chat, failure, takeDoubts } from './support/programs.js';
-import { on } from './support/providers.js';
+import { on, paceOf } from './support/providers.js';
 
 const AT_ONCE = { timeout: 1 };
 const SKILLS =
@@ -198,11 +198,12 @@ onCodex('an input that code works out is a doubt under a negation', async ({ mod
     expect(callsInCode(`tools.exec_command(${argument})`)[0].isComputed, argument).toBe(true);
 });
 
-for (const name of ['pi', 'pi@1.10.0', 'opencode']) {
+for (const name of ['pi', 'pi@1.10.0', 'opencode', 'opencode@2']) {
   const onProvider = on(name);
 
   onProvider(
     `a command that has failed or was blocked is an error on ${name}`,
+    paceOf(name),
     async ({ agent, model, workspace }) => {
       const guard = `if (require('fs').readFileSync(0, 'utf8').includes('forbidden')) console.error('No.'), process.exit(2);`;
       await workspace.write({ 'guard.cjs': guard });

@@ -9,3 +9,6 @@ export const on = (provider) =>
       { auto: true, box: true },
     ],
   });
+
+/** For a test that is declared for each CLI: `npm test` has no time left for OpenCode 2. */
+export const paceOf = (provider) => (provider === 'opencode@2' ? { tag: '@slow' } : {});
