@@ -21,6 +21,8 @@ interface Site {
   write: (name: string, text: string) => string;
   /** Shell code: if `text` is a hook's command, the watcher takes the shell's place and runs `argv`. */
   divert: (text: string, argv: string) => string;
+  /** Shell code that succeeds in a shell that the CLI has marked as the model's. */
+  isForModel: string;
 }
 
 /** Shell code that gives a variable the value that it has without us. */
@@ -32,19 +34,22 @@ function restore(name: string, env: Env): string {
 /** The CLI's executable may be a shell script itself, which must hand the variables on. */
 const IS_THE_CLI = `[ "$PPID" = ${process.pid} ]`;
 
-function byBashEnv({ env, write, divert }: Site): Env {
+function byBashEnv({ env, write, divert, isForModel }: Site, ours = ['BASH_ENV']): Env {
   const script = `${IS_THE_CLI} && return
-${restore('BASH_ENV', env)}
-shopt -q login_shell || ${divert('"${BASH_EXECUTION_STRING-}"', '"$BASH" -c "$BASH_EXECUTION_STRING" "$0"')}
+${ours.map((name) => restore(name, env)).join('; ')}
+shopt -q login_shell || ${isForModel} || ${divert('"${BASH_EXECUTION_STRING-}"', '"$BASH" -c "$BASH_EXECUTION_STRING" "$0"')}
 if [ -f "\${BASH_ENV-}" ]; then . "$BASH_ENV"; fi`;
   return { BASH_ENV: write('bash-env', script) };
 }
 
-function byZshEnv({ env, write, divert }: Site, zsh: string): Env {
-  const script = `${restore('ZDOTDIR', env)}
-[[ -o login ]] || ${divert('"${ZSH_EXECUTION_STRING-}"', `${shellWord(zsh)} -c "$ZSH_EXECUTION_STRING"`)}
+/** For a CLI that may start bash or zsh. Each puts both variables back. */
+function byBothEnvs(site: Site): Env {
+  const { env, write, divert, isForModel } = site;
+  const ours = ['BASH_ENV', 'ZDOTDIR'];
+  const script = `${ours.map((name) => restore(name, env)).join('; ')}
+[[ -o login ]] || ${isForModel} || ${divert('"${ZSH_EXECUTION_STRING-}"', '"${ZSH_ARGZERO:-zsh}" -c "$ZSH_EXECUTION_STRING"')}
 if [ -f "\${ZDOTDIR:-$HOME}/.zshenv" ]; then . "\${ZDOTDIR:-$HOME}/.zshenv"; fi`;
-  return { ZDOTDIR: path.dirname(write('.zshenv', script)) };
+  return { ...byBashEnv(site, ours), ZDOTDIR: path.dirname(write('.zshenv', script)) };
 }
 
 /** A bash whose input is a socket, as Node makes them, does not read BASH_ENV. */
@@ -80,12 +85,18 @@ function accountShell(): string {
 /** Why a CLI's command hooks cannot be watched on this machine, if so. */
 export function whyUnwatchable({ shell }: CommandHooks, platform = process.platform): string | undefined {
   if (platform === 'win32') return 'command hooks cannot be watched on Windows';
-  if (shell !== 'account' || /\/(ba|z)sh$/.test(accountShell())) return undefined;
+  // For a shell that it does not know, such as fish, Codex takes bash or zsh.
+  if (shell !== 'account' || !/\/(sh|pwsh|powershell)$/.test(accountShell())) return undefined;
   return `hooks run in the account's shell, ${accountShell()}, and only bash and zsh can be watched`;
 }
 
 /** Writes the scripts for one start under `logDir`, and gives the variables that bring them in. */
-export function intercept({ shell }: CommandHooks, commands: string[], logDir: string, env: Env): Env {
+export function intercept(
+  { shell, toolVariable }: CommandHooks,
+  commands: string[],
+  logDir: string,
+  env: Env,
+): Env {
   const runs = path.join(logDir, 'runs');
   fs.mkdirSync(runs, { recursive: true });
   const dir = fs.mkdtempSync(path.join(logDir, 'start-'));
@@ -98,6 +109,7 @@ export function intercept({ shell }: CommandHooks, commands: string[], logDir: s
   ]);
   const site: Site = {
     env,
+    isForModel: toolVariable ? `[ -n "\${${toolVariable}-}" ]` : 'false',
     write(name, text) {
       const file = path.join(dir, name);
       fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -116,6 +128,5 @@ esac`,
   };
   if (typeof shell === 'object') return byPrefix(site, shell.prefix);
   if (shell === 'bashOnPath') return byPath(site);
-  const isZsh = shell === 'account' && accountShell().endsWith('/zsh');
-  return isZsh ? byZshEnv(site, accountShell()) : byBashEnv(site);
+  return shell === 'account' ? byBothEnvs(site) : byBashEnv(site);
 }

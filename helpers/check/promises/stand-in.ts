@@ -2,13 +2,14 @@
 // So the CLI and the plugin see a promised command just as it was written, and the machine never does.
 import path from 'node:path';
 import type { Agent } from '../../agent/agent.js';
-import { STAND_IN_VARIABLE } from '../../agent/hooks/intercept.js';
+import { STAND_IN_VARIABLE, whyUnwatchable } from '../../agent/hooks/intercept.js';
 import { textIn } from '../../files/text.js';
 import { fs } from '../../libraries/lazy.js';
 import { findOnPath, shellWord } from '../../process/command.js';
 import { applyConnection } from '../../providers/connection.js';
-import { runnerEnvironment } from '../../settings/settings.js';
+import { readRunSettings } from '../../settings/settings.js';
 import { isolatedEnvironment } from '../../workspace/environment.js';
+import { searchPathOf } from '../../workspace/version-managers.js';
 
 /** What the model gets in the place of a command's output. */
 export const NOT_RUN = 'fleetwright has not run this command.';
@@ -40,7 +41,7 @@ fi`;
 export function standInFor({ folders, provider }: Agent): StandIn {
   const { homeDir } = folders;
   const dir = path.join(homeDir, '.fleetwright', 'shell');
-  const { PATH = '' } = isolatedEnvironment(folders, { PATH: runnerEnvironment()['PATH'] ?? '' });
+  const { PATH = '' } = isolatedEnvironment(folders, { PATH: searchPathOf(readRunSettings()) });
   const [bash, bashEnv] = [path.join(dir, 'bin', 'bash'), path.join(dir, 'bash-env')];
   const scripts = Object.entries({
     [bash]: `${stop('"$*"', homeDir)}\nexec ${shellWord(findOnPath('bash', PATH) ?? '/bin/bash')} "$@"`,
@@ -52,7 +53,10 @@ export function standInFor({ folders, provider }: Agent): StandIn {
   const [waiting, given] = [path.join(state, 'waiting'), path.join(state, 'given')];
   fs.writeFileSync(waiting, '');
   const searchPath = path.dirname(bash) + path.delimiter + PATH;
-  const connection = provider.plugins?.replaceShell?.({ bash, searchPath, bashEnv, zshDir: dir }) ?? {};
+  // It would take an unwatched hook's bash for the model's. Left out, it fails its proof, and no command is sent.
+  const isLeftOut = provider.hooks?.commands && whyUnwatchable(provider.hooks.commands);
+  const connection =
+    (!isLeftOut && provider.plugins?.replaceShell?.({ bash, searchPath, bashEnv, zshDir: dir })) || {};
   return {
     variables: { ...applyConnection(connection, homeDir), [STAND_IN_VARIABLE]: state },
     begin: () => fs.rmSync(waiting, { force: true }),
