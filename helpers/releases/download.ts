@@ -10,7 +10,6 @@ import { type NpmProject, npmProject, withoutSettings } from './npm-project.js';
 /** What a project may have set for its own packages, and would leave a CLI incomplete. */
 const WHOLE = [
   '--global=false',
-  '--include=optional',
   '--bin-links',
   '--engine-strict=false',
   '--package-lock-only=false',
@@ -39,8 +38,7 @@ async function lendSettings(link: string, { cwd, config }: NpmProject): Promise<
 /** Gives the packages whose install scripts were not run. */
 export async function download(
   folder: string,
-  name: string,
-  version: string,
+  { name, version, fetchesProgram }: { name: string; version: string; fetchesProgram?: boolean },
   settings: RunSettings,
   stop?: AbortSignal,
 ): Promise<Held[]> {
@@ -54,7 +52,8 @@ export async function download(
   await writeManifest();
 
   const link = path.join(folder, '.npmrc');
-  const flags = ['--prefix', folder, ...WHOLE, ...(await lendSettings(link, project))];
+  const optional = fetchesProgram ? '--omit=optional' : '--include=optional';
+  const flags = ['--prefix', folder, ...WHOLE, optional, ...(await lendSettings(link, project))];
   // npx exports allow-scripts, and an install refuses it as a variable.
   const options = { cwd: project.cwd, env: withoutSettings(project.env, 'allow-scripts'), stop };
   try {

@@ -133,7 +133,7 @@ async function putIn(
   settings: RunSettings,
   stop?: AbortSignal,
 ): Promise<Installed> {
-  const held = await download(folder, name, version, settings, stop);
+  const held = await download(folder, { ...provider.cli.npm, name, version }, settings, stop);
   const installed = await checkStart(provider, folder, settings).catch((error: unknown) => {
     if (held.length === 0) throw error;
     // What follows the first line is the CLI's own advice, which is for an install in another place.
