@@ -177,3 +177,21 @@ test('a script is held back by each kind of policy, with the fix', ({ workspace 
   expect(fixFor('helper', {}, { helper: true })).toBeUndefined();
   expect(fixFor('helper', { 'dangerously-allow-all-scripts': true })).toBeUndefined();
 });
+
+test("a script that downloads its program gets the project's token, and folders that are not the user's", async ({
+  user,
+  workspace,
+}) => {
+  const postinstall =
+    'cd "$(mktemp -d)" && npm view helper version --prefix . >> "$HOME/ran" && mkdir -p "${XDG_DATA_HOME:-$HOME/.local/share}/opencode"';
+  const { address, token } = await user.serve([
+    PACKAGES[0],
+    { name: '@opencode/cli', command: 'opencode', version: '2.0.0', scripts: { postinstall } },
+  ]);
+  await workspace.write({ '.npmrc': address + token });
+
+  expect(await user.install(['opencode@2.0.0'], { TMPDIR: workspace.artifactsDir })).toContain('is now in');
+
+  await expect(workspace.file('~/ran')).toHaveContent('1.0.0\n');
+  await expect(workspace.file('~/.local')).not.toExist();
+});

@@ -18,9 +18,10 @@ const WHOLE = [
 
 /**
  * With `--prefix`, npm looks for the project's .npmrc and for the global one in that folder. Gives the flags that
- * lead it to the real ones. Neither is copied, so not even a killed install leaves a token behind.
+ * lead it to the real ones. Neither is copied, so not even a killed install leaves a token behind. With no link, each
+ * file moves down one rank, and the global one drops out.
  */
-async function lendSettings(link: string, { cwd, config }: NpmProject): Promise<string[]> {
+async function lendSettings({ cwd, config }: NpmProject, link?: string): Promise<string[]> {
   const own = path.join(cwd, '.npmrc');
   const [user, global] = [asString(config['userconfig']), asString(config['globalconfig'])];
   const flags = (userconfig: string, globalconfig: string): string[] => [
@@ -28,12 +29,17 @@ async function lendSettings(link: string, { cwd, config }: NpmProject): Promise<
     ...(globalconfig && [`--globalconfig=${globalconfig}`]),
   ];
   if (own === user || !fs.existsSync(own)) return flags(user, global);
+  if (!link) return flags(own, user);
   return fs.symlink(own, link).then(
     () => flags(user, global),
-    // Windows lets few users make a link. Each file then moves down one rank, and the global one drops out.
+    // Windows lets few users make a link.
     () => flags(own, user),
   );
 }
+
+/** The script of opencode starts the CLI, which would make its folders and a log in the user's home. */
+const ownFolders = (dir: string): NodeJS.ProcessEnv =>
+  Object.fromEntries(['CONFIG', 'CACHE', 'DATA', 'STATE'].map((kind) => [`XDG_${kind}_HOME`, dir]));
 
 /** Gives the packages whose install scripts were not run. */
 export async function download(
@@ -51,18 +57,21 @@ export async function download(
     );
   await writeManifest();
 
-  const link = path.join(folder, '.npmrc');
+  const [link, aside] = [path.join(folder, '.npmrc'), path.join(folder, '.home')];
   const optional = fetchesProgram ? '--omit=optional' : '--include=optional';
-  const flags = ['--prefix', folder, ...WHOLE, optional, ...(await lendSettings(link, project))];
+  const place = ['--prefix', folder, ...WHOLE, optional];
+  const lent = await lendSettings(project, link);
   // npx exports allow-scripts, and an install refuses it as a variable.
   const options = { cwd: project.cwd, env: withoutSettings(project.env, 'allow-scripts'), stop };
   try {
-    await npm(['install', '--ignore-scripts', ...flags], settings, options).catch((error: unknown) => {
-      const advice = /ETARGET/.test(messageOf(error))
-        ? `\nTo list the versions, run: npm view ${name} versions`
-        : '';
-      throw new Error(messageOf(error) + advice, { cause: error });
-    });
+    await npm(['install', '--ignore-scripts', ...place, ...lent], settings, options).catch(
+      (error: unknown) => {
+        const advice = /ETARGET/.test(messageOf(error))
+          ? `\nTo list the versions, run: npm view ${name} versions`
+          : '';
+        throw new Error(messageOf(error) + advice, { cause: error });
+      },
+    );
 
     const scripted = scriptedIn(folder);
     const held = scripted.flatMap((one) => holdOn(one, name, project) ?? []);
@@ -72,10 +81,13 @@ export async function download(
     const allowed = Object.keys(allowScripts).filter((one) => allowScripts[one]);
     if (allowed.length > 0) {
       await writeManifest({ allowScripts });
-      await npm(['rebuild', ...allowed, ...flags], settings, options);
+      // An npm that a script starts has a project of its own, and so does not see the link.
+      const forScripts = fetchesProgram ? await lendSettings(project) : lent;
+      const env = { ...options.env, ...ownFolders(aside) };
+      await npm(['rebuild', ...allowed, ...place, ...forScripts], settings, { ...options, env });
     }
     return held;
   } finally {
-    await fs.rm(link, { force: true });
+    for (const file of [link, aside]) await fs.rm(file, { recursive: true, force: true });
   }
 }
