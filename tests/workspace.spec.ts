@@ -68,6 +68,22 @@ test('a child gets an environment built from nothing', async ({ workspace }) => 
   expect(fs.existsSync(env.TMPDIR)).toBe(false);
 });
 
+test("git stores no password with the system's helper, and does with the test's own", async ({
+  workspace,
+}) => {
+  await workspace.write({ '~/system': '[credential]\nhelper = store --file ~/by-system\n' });
+  const options = {
+    env: { GIT_CONFIG_SYSTEM: workspace.file('~/system').path },
+    input: 'url=https://ann:made-up@git.example\n\n',
+  };
+  await workspace.run('git', ['config', '--global', '--add', 'credential.helper', 'store --file ~/own']);
+
+  await workspace.run('git', ['credential', 'approve'], options);
+
+  await expect(workspace.file('~/own')).toExist();
+  await expect(workspace.file('~/by-system')).not.toExist();
+});
+
 test('git never finds the repository above the workspace', async ({ workspace }) => {
   fs.rmSync(path.join(workspace.projectDir, '.git'), { recursive: true });
 

@@ -20,8 +20,6 @@ const IDENTITY = `[user]
 \tautocrlf = false
 [gc]
 \tauto = 0
-[credential]
-\thelper =
 `;
 
 function looseObject(type: string, content: string): { id: string; file: string; bytes: Buffer } {
@@ -69,5 +67,6 @@ export function initRepository(projectDir: string): void {
 }
 
 export function writeIdentity(homeDir: string): void {
-  fs.writeFileSync(path.join(homeDir, '.gitconfig'), IDENTITY);
+  // An empty helper drops the system's, which on macOS stores passwords in the user's keychain.
+  fs.writeFileSync(path.join(homeDir, '.gitconfig'), `${IDENTITY}[credential]\n\thelper =\n`);
 }
