@@ -44,10 +44,10 @@ function sandboxCheck({ inherited }: RunSettings, isAskedFor: boolean): Diagnosi
   return { name: 'sandbox', status: isAskedFor ? 'error' : 'warning', detail, fix: lack.fix };
 }
 
-/** An error whose message ends in advice has that for its fix. */
+/** A fault whose message ends in advice has that for its fix. */
 function withOwnFix(found: Diagnosis): Diagnosis {
   const [, detail, fix] = /^(.*?)\. ([A-Z].*)$/.exec(found.detail) ?? [];
-  return found.status === 'error' && detail ? { ...found, detail, fix } : found;
+  return found.status !== 'ok' && detail ? { ...found, detail, fix } : found;
 }
 
 /** It does not start the program, which might do anything. */
@@ -74,11 +74,10 @@ async function ownSandboxCheck(
   const probe = provider.cli?.sandboxProbe;
   if (!probe || installed.args) return [];
   const name = `${labelOf(provider)} sandbox`;
-  const { exitCode, stdout, stderr } = await runAside(provider, installed, probe, settings);
-  if (exitCode === 0) return [{ name, status: 'ok', detail: 'its own sandbox starts' }];
-  const fix = adviceFor(stdout + stderr, provider.tools?.faults);
-  const detail = 'its own sandbox does not start, so a test fails when it runs a call in that';
-  return fix ? [{ name, status: 'warning', detail, fix: fix.replace(/^.*?\. /, '') }] : [];
+  const result = await runAside(provider, installed, probe, settings).catch(() => undefined);
+  if (result?.exitCode === 0) return [{ name, status: 'ok', detail: 'its own sandbox starts' }];
+  const detail = result && adviceFor(result.stdout + result.stderr, provider.tools?.faults);
+  return detail ? [withOwnFix({ name, status: 'warning', detail })] : [];
 }
 
 async function cliCheck(

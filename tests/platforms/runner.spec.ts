@@ -54,7 +54,7 @@ test('doctor says that neither our sandbox nor that of Codex starts', async ({ f
 
   expect(stdout).toMatch(/^warning +sandbox +none, since bwrap is not on PATH/m);
   expect(stdout).toMatch(
-    /^warning +codex sandbox +its own sandbox does not start.*\n +Fix: Allow user namespaces/m,
+    /^warning +codex sandbox +Codex cannot start its own sandbox.*\n +Fix: Allow user namespaces/m,
   );
 });
 

@@ -17,7 +17,7 @@ const LONGEST_WAIT_MS = 600_000;
 const IN_BASH = process.platform === 'win32' ? {} : { shell: 'bash' };
 
 const NOTHING_RAN =
-  'Codex cannot start its own sandbox here, so a call of the model did not run, and proves nothing.';
+  'Codex cannot start its own sandbox here, so a call that it puts in there does not run, and fails its test.';
 const WITHOUT_IT = "Or give the start `permissions: 'allow'`, which needs no sandbox.";
 
 /** Codex asks for permission only when the model says that a command must leave the sandbox. */

@@ -1,7 +1,7 @@
-// What leads opencode to the gateway. Version 2 still reads these keys of version 1.
+// What leads opencode to the gateway and to a test's servers. Version 2 still reads these keys of version 1.
 import path from 'node:path';
 import type { JsonObject } from '../../text/json.js';
-import type { Connection, Endpoint } from '../connection.js';
+import { type Connection, type Endpoint, mcpEntries } from '../connection.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 
 export const MODEL = 'mock-model';
@@ -19,7 +19,7 @@ const CLIENTS = {
 
 /** `settings` are the rest of its config. */
 export function toGateway(
-  { url, key, vendor = 'openai', model = MODEL, homeDir }: Endpoint,
+  { url, key, vendor = 'openai', model = MODEL, homeDir, extensions }: Endpoint,
   settings: JsonObject,
 ): Connection {
   const client = CLIENTS[vendor === 'openai' && isOpenAiReasoner(model) ? 'responses' : vendor];
@@ -48,6 +48,12 @@ export function toGateway(
             },
           },
         },
+        permission: { edit: 'ask', bash: 'ask' },
+        mcp: mcpEntries(
+          extensions,
+          ({ command, args = [] }) => ({ type: 'local', command: [command, ...args] }),
+          (url) => ({ type: 'remote', url }),
+        ),
         ...settings,
       },
       [NO_MODELS]: '{}',

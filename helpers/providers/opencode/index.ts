@@ -1,5 +1,4 @@
 import { shieldFromParents } from './parent-folders.js';
-import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { type CliProvider, register } from '../provider.js';
@@ -51,12 +50,6 @@ export const opencode = register<CliProvider>({
       agent: { title: { disable: true }, plan: { permission: PLAN_PERMISSION } },
       // By default it keeps the last turns beside the summary, which are all of a test's conversation.
       compaction: { tail_turns: 0 },
-      permission: { edit: 'ask', bash: 'ask' },
-      mcp: mcpEntries(
-        endpoint.extensions,
-        ({ command, args = [] }) => ({ type: 'local', command: [command, ...args] }),
-        (url) => ({ type: 'remote', url }),
-      ),
     });
     return {
       env: { ...shield.env, ...env, OPENCODE_DISABLE_LSP_DOWNLOAD: '1' },

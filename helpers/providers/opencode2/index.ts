@@ -1,4 +1,3 @@
-import { mcpEntries } from '../connection.js';
 import { STOP_NOTICE } from '../hook-scripts.js';
 import { CONFIG, MODEL, toGateway } from '../opencode/gateway.js';
 import { opencode } from '../opencode/index.js';
@@ -27,12 +26,6 @@ export const opencode2 = register<CliProvider>({
       agent: { title: { disable: true }, plan: { permission: PLAN_PERMISSION } },
       // By default it keeps the last turns beside the summary, which are all of a test's conversation.
       compaction: { keep: { tokens: 0 } },
-      permission: { edit: 'ask', bash: 'ask' },
-      mcp: mcpEntries(
-        endpoint.extensions,
-        ({ command, args = [] }) => ({ type: 'local', command: [command, ...args] }),
-        (url) => ({ type: 'remote', url }),
-      ),
     });
     return {
       env: { ...shield.env, ...env },
