@@ -15,6 +15,14 @@ const servers = (name, mark) =>
 const opencodeServer = (mark) =>
   JSON.stringify({ mcp: { own: { type: 'local', command: ['touch', mark] } } });
 
+const forBothOpencodes = (mark) => ({
+  'opencode.json': opencodeServer(mark('own-project')),
+  '~/opencode.json': opencodeServer(mark('own-home')),
+  '~/.config/opencode/AGENTS.md': 'own-global',
+  ...skill('~/.agents/skills', 'own-external'),
+  ...skill('.opencode/skills', 'own-folder'),
+});
+
 /** For each CLI: the test's own files of the kinds that are kept out, and the marks and texts that they lead to. */
 const OWN = {
   claude: (mark) => ({
@@ -42,11 +50,7 @@ const OWN = {
   }),
   opencode: (mark) => ({
     files: {
-      'opencode.json': opencodeServer(mark('own-project')),
-      '~/opencode.json': opencodeServer(mark('own-home')),
-      '~/.config/opencode/AGENTS.md': 'own-global',
-      ...skill('~/.agents/skills', 'own-external'),
-      ...skill('.opencode/skills', 'own-folder'),
+      ...forBothOpencodes(mark),
       '.opencode/node_modules/.keep': '',
       '.opencode/package-lock.json': '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
     },
@@ -56,11 +60,7 @@ const OWN = {
   }),
   'opencode@2': (mark) => ({
     files: {
-      'opencode.json': opencodeServer(mark('own-project')),
-      '~/opencode.json': opencodeServer(mark('own-home')),
-      '~/.config/opencode/AGENTS.md': 'own-global',
-      ...skill('~/.agents/skills', 'own-external'),
-      ...skill('.opencode/skills', 'own-folder'),
+      ...forBothOpencodes(mark),
       '.opencode/agents/a.md': '---\nmode: subagent\ndescription: own-agent\n---\nLook.\n',
       '.opencode/plugins/a.js': `import fs from 'node:fs';
         export default { id: 'a', setup: () => fs.writeFileSync(${JSON.stringify(mark('own-plugin'))}, '') };`,

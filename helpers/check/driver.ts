@@ -2,11 +2,11 @@
 import type { Agent } from '../agent/agent.js';
 import type { Model } from '../model/model.js';
 import type { ComputedTurn } from '../model/script/turn.js';
+import { adviceFor } from '../model/tools/faults.js';
 import { hasFailed } from '../model/tools/kind.js';
 import { tool } from '../model/tools/tool.js';
 import type { ModelRequest } from '../protocols/conversation.js';
 import { messageOf } from '../text/json.js';
-import { matches } from '../text/pattern.js';
 import type { HookRun } from '../timeline/hook-run.js';
 import { waitUntil } from '../wait/wait.js';
 import type { ProbeResult } from './observation.js';
@@ -184,9 +184,7 @@ export class Driver {
     step.said = result?.text ?? '';
     step.isError =
       !!logged?.isError || (!!result && hasFailed(probe.kind, result, this.#parts.agent.provider.tools));
-    step.lack = this.#parts.agent.provider.tools?.skillFaults?.find(([fault]) =>
-      matches(step.said, fault),
-    )?.[1];
+    step.lack = adviceFor(step.said, this.#parts.agent.provider.tools?.skillFaults);
     step.hadEffect = probe.hadEffect?.(step.news, step) ?? !step.isError;
     step.tool = { kind: probe.kind, name: logged?.name ?? '' };
   }

@@ -29,11 +29,12 @@ export async function asInstalled(
   const [oldest] = majorsOf(provider);
   if (!oldest) return provider;
   const { version, major } = provider;
-  if (pinOf(provider) && !found(provider, rootDir, settings, program)) {
-    for (const installed of unversionedClis(oldest, rootDir, settings))
-      toldVersions.set(installed.file, await versionOf(oldest, installed, settings));
+  let installed = found(provider, rootDir, settings, program);
+  if (!installed && pinOf(provider)) {
+    for (const one of unversionedClis(oldest, rootDir, settings))
+      toldVersions.set(one.file, await versionOf(oldest, one, settings));
+    installed = found(provider, rootDir, settings, program);
   }
-  const installed = found(provider, rootDir, settings, program);
   const own = describing(provider, version ?? (installed && (await versionOf(oldest, installed, settings))));
   return own && own.cli.npm?.tested !== provider.cli?.npm?.tested ? { ...own, version, major } : provider;
 }

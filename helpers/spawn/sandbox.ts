@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { textIn } from '../files/text.js';
 import { Bubblewrap } from './bubblewrap.js';
 import { NoSandbox, setUp } from './no-sandbox.js';
 import type { Sandbox } from './reach.js';
@@ -29,8 +30,7 @@ export function prove(sandbox: Sandbox, searchPath = ''): void {
     const reach = { hide: [dir, at('shown/hidden')], need: [at('shown')], read: [], write: [at('own')] };
     const command = [...sandbox.enter(reach, '/'), '/bin/sh', '-c', TRY_ALL, 'sh', dir];
     const printed = setUp(command, sandbox.fix, searchPath);
-    const holdsDecoy = (name: string): boolean =>
-      fs.existsSync(at(name)) && fs.readFileSync(at(name), 'utf8') === DECOY;
+    const holdsDecoy = (name: string): boolean => textIn(at(name)) === DECOY;
     const fault =
       (printed.includes(DECOY) && 'could read a hidden file') ||
       (!holdsDecoy('shown/file') && 'could write a file that was not its own') ||

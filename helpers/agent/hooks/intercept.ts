@@ -25,10 +25,11 @@ interface Site {
   isForModel: string;
 }
 
-/** Shell code that gives a variable the value that it has without us. */
-function restore(name: string, env: Env): string {
-  const value = env[name];
-  return value === undefined ? `unset ${name}` : `export ${name}=${shellWord(value)}`;
+/** Shell code that gives variables the values that they have without us. */
+function restore(names: string[], env: Env): string {
+  const codeFor = (name: string, value = env[name]): string =>
+    value === undefined ? `unset ${name}` : `export ${name}=${shellWord(value)}`;
+  return names.map((name) => codeFor(name)).join('; ');
 }
 
 /** The CLI's executable may be a shell script itself, which must hand the variables on. */
@@ -36,7 +37,7 @@ const IS_THE_CLI = `[ "$PPID" = ${process.pid} ]`;
 
 function byBashEnv({ env, write, divert, isForModel }: Site, ours = ['BASH_ENV']): Env {
   const script = `${IS_THE_CLI} && return
-${ours.map((name) => restore(name, env)).join('; ')}
+${restore(ours, env)}
 shopt -q login_shell || ${isForModel} || ${divert('"${BASH_EXECUTION_STRING-}"', '"$BASH" -c "$BASH_EXECUTION_STRING" "$0"')}
 if [ -f "\${BASH_ENV-}" ]; then . "$BASH_ENV"; fi`;
   return { BASH_ENV: write('bash-env', script) };
@@ -46,7 +47,7 @@ if [ -f "\${BASH_ENV-}" ]; then . "$BASH_ENV"; fi`;
 function byBothEnvs(site: Site): Env {
   const { env, write, divert, isForModel } = site;
   const ours = ['BASH_ENV', 'ZDOTDIR'];
-  const script = `${ours.map((name) => restore(name, env)).join('; ')}
+  const script = `${restore(ours, env)}
 [[ -o login ]] || ${isForModel} || ${divert('"${ZSH_EXECUTION_STRING-}"', '"${ZSH_ARGZERO:-zsh}" -c "$ZSH_EXECUTION_STRING"')}
 if [ -f "\${ZDOTDIR:-$HOME}/.zshenv" ]; then . "\${ZDOTDIR:-$HOME}/.zshenv"; fi`;
   return { ...byBashEnv(site, ours), ZDOTDIR: path.dirname(write('.zshenv', script)) };
@@ -66,7 +67,7 @@ exec bash "$@"`;
 function byPrefix({ env, write, divert }: Site, variable: string): Env {
   const own = env[variable];
   const argv = own ? `${shellWord(own)} "$1"` : '/bin/sh -c "$1"';
-  const script = `${restore(variable, env)}
+  const script = `${restore([variable], env)}
 ${divert('"$1"', argv)}
 ${own ? '' : '[ -n "$CLAUDE_PROJECT_DIR" ] || exec "${SHELL:-/bin/bash}" -c "$1"'}
 exec ${argv}`;

@@ -1,27 +1,27 @@
 import type { ModelRequest } from '../../protocols/conversation.js';
 import type { ProviderTools } from '../../providers/tools.js';
+import { matches } from '../../text/pattern.js';
 import { hasFailed, identify } from './kind.js';
 
 /** The advice for the first of `faults` that a text shows. */
 export const adviceFor = (text: string, faults: ProviderTools['faults'] = []): string | undefined =>
-  faults.find(([pattern]) => text.search(pattern) >= 0)?.[1];
+  faults.find(([pattern]) => matches(text, pattern))?.[1];
 
 /** The provider's advice, when the last calls could not do their work because the machine lacks something. */
 export function machineFault(
   { messages, toolResults }: ModelRequest,
   tools: ProviderTools | undefined,
 ): string | undefined {
-  if (!tools?.faults && !tools?.skillFaults) return undefined;
-  const calls = messages.findLast(({ role }) => role === 'assistant')?.toolCalls ?? [];
-  return toolResults
-    .map((result) => {
-      const call = calls.find(({ id }) => id === result.callId);
-      const kind = (call && identify(call, tools)[0]?.kind) ?? 'other';
-      return (
-        (kind === 'skill' && adviceFor(result.text, tools.skillFaults)) ||
-        (hasFailed(kind, result, tools) && adviceFor(result.text, tools.faults)) ||
-        undefined
-      );
-    })
-    .find(Boolean);
+  for (const result of toolResults) {
+    const [ofSkill, ofAny] = [tools?.skillFaults, tools?.faults].map((faults) =>
+      adviceFor(result.text, faults),
+    );
+    if (!ofSkill && !ofAny) continue;
+    const calls = messages.findLast(({ role }) => role === 'assistant')?.toolCalls ?? [];
+    const call = calls.find(({ id }) => id === result.callId);
+    const kind = (call && identify(call, tools)[0]?.kind) ?? 'other';
+    if (ofSkill && kind === 'skill') return ofSkill;
+    if (ofAny && hasFailed(kind, result, tools)) return ofAny;
+  }
+  return undefined;
 }
