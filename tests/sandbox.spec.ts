@@ -145,24 +145,83 @@ test('signals, keys, sizes, exits and start errors are the same inside', async (
   expect(inside[6][1]).toContain('11 60');
 });
 
-test('the end of the test ends what has left its parent, and leaves no namespace open', async ({
+test('the end of the test ends what has left its parent, and keeps no namespace but the network', async ({
   sealed,
 }) => {
   const namespaces = async () => {
     const links = fs
       .readdirSync('/proc/self/fd')
       .map((fd) => fs.promises.readlink(`/proc/self/fd/${fd}`).catch(String));
-    return (await Promise.all(links)).filter((link) => /^(mnt|net|user|ipc):/.test(link));
+    return (await Promise.all(links))
+      .flatMap((link) => /^(mnt|net|user|ipc)(?=:)/.exec(link)?.[0] ?? [])
+      .sort();
   };
   const scenario = await sealed({ network: 'block' });
   const pid = await sh(scenario, 'setsid sleep 600 >/dev/null 2>&1 & echo $!');
   expect(isAlive(Number(pid))).toBe(true);
-  await expect.poll(namespaces).toHaveLength(4);
+  await expect.poll(namespaces).toEqual(['ipc', 'mnt', 'net', 'user']);
 
   await endScenario(scenario, { status: 'passed' });
 
   expect(isAlive(Number(pid))).toBe(false);
-  await expect.poll(namespaces).toEqual([]);
+  await expect.poll(namespaces).toEqual(['net', 'user']);
+});
+
+test.describe('the next test gets the network of the one before', () => {
+  /** The process that connects a scenario's network. The number of a namespace may be given out again. */
+  const forwarderOf = async (scenario) => {
+    const network = await sh(scenario, 'readlink /proc/self/ns/net');
+    const found = fs.readdirSync('/proc').map(async (pid) => {
+      const facts = [
+        fs.promises.readlink(`/proc/${pid}/ns/net`),
+        fs.promises.readFile(`/proc/${pid}/cmdline`, 'utf8'),
+      ];
+      const [link, command = ''] = await Promise.all(facts).catch(() => []);
+      return link === network && command.includes('forwarder.js') ? Number(pid) : [];
+    });
+    const [pid] = (await Promise.all(found)).flat();
+    expect(pid).toBeGreaterThan(0);
+    return pid;
+  };
+
+  test('and starts no process for it, and none of its ports is open', async ({ sealed, serve }) => {
+    const url = `http://127.0.0.1:${await serve()}`;
+    const first = await sealed({ network: { allow: [new URL(url).host] } });
+    expect(await get(first, url)).toBe('decoy\n');
+    const forwarder = await forwarderOf(first);
+    await endScenario(first, { status: 'passed' });
+
+    const second = await sealed({ network: 'block' });
+
+    expect(await forwarderOf(second)).toBe(forwarder);
+    expect(await get(second, url)).toBe('ECONNREFUSED\n');
+    expect(await forwarderOf(await sealed({ network: 'block' }))).not.toBe(forwarder);
+  });
+
+  test('but not with a process still in it', async ({ sealed, workspace }) => {
+    const first = await sealed({ network: 'block' });
+    const forwarder = await forwarderOf(first);
+    const enter = ['--preserve-credentials', '--user', '--net', `--target=${forwarder}`];
+    const stray = await workspace.launch('nsenter', [...enter, 'sh', '-c', 'echo inside; cat']);
+    await expect(stray).toShow('inside');
+    await endScenario(first, { status: 'passed' });
+
+    expect(await forwarderOf(await sealed({ network: 'block' }))).not.toBe(forwarder);
+    await expect.poll(() => isAlive(forwarder)).toBe(false);
+  });
+
+  test('but not with a closed socket that blocks a port', async ({ sealed }) => {
+    const first = await sealed({ network: 'block' });
+    const forwarder = await forwarderOf(first);
+    await first.workspace.run(
+      ...node(`const server = net.createServer((socket) => socket.end()).listen(8080, '127.0.0.1', () =>
+        net.connect(8080, '127.0.0.1').resume().on('close', () => server.close()));`),
+    );
+    await endScenario(first, { status: 'passed' });
+
+    expect(await sh(await sealed({ network: 'block' }), 'cat /proc/self/net/tcp')).not.toContain(':1F90');
+    await expect.poll(() => isAlive(forwarder)).toBe(false);
+  });
 });
 
 test('with network set, only the gateway, the services and named ports can be reached', async ({

@@ -45,7 +45,7 @@ export class Confinement {
     const searchPath = place.settings.inherited['PATH'] ?? '';
     if (paths) requireSandbox(searchPath);
     this.#sandbox = paths && openSandbox(searchPath, { closesNetwork: !!allow });
-    const inside = this.#sandbox?.intoNetwork;
+    const inside = this.#sandbox?.network;
     this.network = allow && new Network(allow, timeline, inside && new PortForwarding(inside));
     this.hideKeysIn(place.rootDir);
   }

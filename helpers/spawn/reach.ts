@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { selfAndAncestors } from '../process/command.js';
+import type { OwnNetwork } from './own-network.js';
 
 /** Absolute paths. All else is there to read. */
 export interface Reach {
@@ -30,8 +31,8 @@ export interface View {
 export interface Sandbox {
   /** What to do when it does not work. */
   readonly fix: string;
-  /** Where it has a network of its own: starts a command line that runs in that, with all the machine's files. */
-  readonly intoNetwork?: string[];
+  /** Where the system gives it one. */
+  readonly network?: OwnNetwork;
   /** Starts a command line that runs confined. */
   enter(reach: Reach, cwd: string): string[];
   close(): void;
