@@ -34,7 +34,7 @@ function withoutBlocks(text: string): string {
 
 /** What the person typed in a message, if anything. */
 export function typedText({ role, text }: Message, injected: RegExp[] = []): string {
-  if (role !== 'user') return '';
+  if (role !== 'user' || !text) return '';
   return [...INJECTED, ...injected]
     .reduce((rest, block) => rest.replace(block, ''), withoutBlocks(text))
     .trim();

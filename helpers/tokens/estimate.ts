@@ -2,8 +2,13 @@ import { parseJson } from '../text/json.js';
 import { imagesIn } from './images.js';
 
 const CHARACTERS_PER_TOKEN = 4;
+
 /** Every inline image comes with its media type. Some JSON writers escape the slash. */
-const IMAGE_MARKS = ['image/', 'image\\/'].map((mark) => Buffer.from(mark));
+function mayHaveImage(body: Buffer): boolean {
+  for (let at = body.indexOf('image'); at >= 0; at = body.indexOf('image', at + 1))
+    if (/^image\\?\//.test(body.toString('latin1', at, at + 7))) return true;
+  return false;
+}
 
 /** About how many tokens a text of this length has. */
 export function estimateTokens(characters: number): number {
@@ -12,7 +17,7 @@ export function estimateTokens(characters: number): number {
 
 /** About how many tokens a request's JSON has. An inline image counts by its pixels, and not by its bytes. */
 export function estimateRequestTokens(body: Buffer): number {
-  if (!IMAGE_MARKS.some((mark) => body.includes(mark))) return estimateTokens(body.length);
+  if (!mayHaveImage(body)) return estimateTokens(body.length);
   let characters = body.length;
   let imageTokens = 0;
   for (const image of imagesIn(parseJson(body.toString()))) {

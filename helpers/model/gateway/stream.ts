@@ -19,11 +19,13 @@ export function rawStream(events: (StreamPart | JsonObject)[], { streamsArray }:
 /** The same stream, with what lies between two holds in pieces of `size` bytes. */
 export function* inPieces(parts: Iterable<StreamPart>, size: number): Iterable<StreamPart> {
   let pending: Uint8Array[] = [];
-  function* flush(): Iterable<Uint8Array> {
+  const flush = (): Uint8Array[] => {
     const bytes = Buffer.concat(pending);
     pending = [];
-    for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
-  }
+    return Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+      bytes.subarray(index * size, (index + 1) * size),
+    );
+  };
   for (const part of parts) {
     if (isHold(part)) yield* [...flush(), part];
     else pending.push(Buffer.from(part));

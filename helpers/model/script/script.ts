@@ -156,13 +156,6 @@ export class Script implements Backend {
     const noticed = readingsOf(received)
       .flatMap((one) => fromLastNotice(one, this.context.provider) ?? [])
       .map(withoutFollowUps);
-    function* matching(rules: Rule[], readings: ModelRequest[]): Generator<Candidate> {
-      const [request] = readings;
-      for (const rule of rules) {
-        const index = readings.map((one) => turnIndex(rule.match, one)).find((found) => found !== undefined);
-        if (request && index !== undefined) yield { rule, index, request };
-      }
-    }
     const isAboutNotice = ({ match }: Rule): boolean =>
       !typed.some((one) => turnIndex(match, asAtPrompt(one)) !== undefined) && match.turn === undefined;
     // A request for a summary quotes the conversation, so other rules may match it too.
@@ -247,15 +240,29 @@ export class Script implements Backend {
   }
 }
 
+/**
+ * Not declared where it is used: V8 gives each new generator function a prototype in its old generation, from where it
+ * would keep the whole request alive until the next full collection.
+ */
+function* matching(rules: Rule[], readings: ModelRequest[]): Generator<Candidate> {
+  const [request] = readings;
+  for (const rule of rules) {
+    const index = readings.map((one) => turnIndex(rule.match, one)).find((found) => found !== undefined);
+    if (request && index !== undefined) yield { rule, index, request };
+  }
+}
+
 /** The request as the script counts it: the results of follow-up calls stay, and the calls are no turn. */
 function withoutFollowUps(request: ModelRequest): ModelRequest {
   const isFollowUp = ({ toolCalls }: Message): boolean =>
     toolCalls.some(({ id }) => id.startsWith(FOLLOW_UP));
+  const isOurs = (entry: Message): boolean => isFollowUp(entry) || isPreparation(entry);
+  if (!request.messages.some(isOurs)) return request;
   const answered = new Set(request.toolResults.map(({ callId }) => callId));
   const sincePrompt = ({ toolCalls }: Message): boolean => answered.has(toolCalls[0]?.id ?? '');
   return {
     ...request,
-    messages: request.messages.filter((entry) => !isFollowUp(entry) && !isPreparation(entry)),
+    messages: request.messages.filter((entry) => !isOurs(entry)),
     turn: request.turn - request.messages.filter(isFollowUp).filter(sincePrompt).length,
   };
 }

@@ -9,16 +9,16 @@ export const adviceFor = (text: string, faults: ProviderTools['faults'] = []): s
 
 /** The provider's advice, when the last calls could not do their work because the machine lacks something. */
 export function machineFault(
-  { messages, toolResults }: ModelRequest,
+  { messages }: ModelRequest,
   tools: ProviderTools | undefined,
 ): string | undefined {
-  for (const result of toolResults) {
+  const last = messages.findLastIndex(({ role }) => role === 'assistant');
+  for (const result of messages.slice(last + 1).flatMap(({ toolResults }) => toolResults)) {
     const [ofSkill, ofAny] = [tools?.skillFaults, tools?.faults].map((faults) =>
       adviceFor(result.text, faults),
     );
     if (!ofSkill && !ofAny) continue;
-    const calls = messages.findLast(({ role }) => role === 'assistant')?.toolCalls ?? [];
-    const call = calls.find(({ id }) => id === result.callId);
+    const call = messages[last]?.toolCalls.find(({ id }) => id === result.callId);
     const kind = (call && identify(call, tools)[0]?.kind) ?? 'other';
     if (ofSkill && kind === 'skill') return ofSkill;
     if (ofAny && hasFailed(kind, result, tools)) return ofAny;
