@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import { readRecording } from '../model/recordings/file.js';
-import type { Recording } from '../model/recordings/format.js';
 import { UNCOMPARED_IN_FIRST_FORM } from '../model/recordings/noise.js';
+import { Player } from '../model/recordings/player.js';
 import { CurrentRules } from '../model/recordings/rules.js';
 import { type StopReason, textOf } from '../protocols/conversation.js';
 import type { Home } from '../scenario/home.js';
@@ -19,20 +18,12 @@ const SILENCES: Partial<Record<StopReason, string>> = {
   refusal: 'refused to answer',
 };
 
-/** `undefined` outside a replay, and for a damaged file, which the replay names. */
-function recordingOf({ lane: { access } }: Home): Recording | undefined {
-  try {
-    return access.kind === 'replay' ? readRecording(access.recording.file) : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Whether a live model or a recording can judge. Version 1 of recordings has no judge's call that could be played. */
 export function hasJudge(home: Home): boolean {
-  const { access } = home.lane;
+  const { access, backend } = home.lane;
   if (access.kind !== 'replay') return access.kind === 'live';
-  return fs.existsSync(access.recording.file) && recordingOf(home)?.version !== 1;
+  return fs.existsSync(access.recording.file) && Player.recordingOf(backend)?.version !== 1;
 }
 
 /** Has the model grade a condition, in a call of its own. `isCut` says that it saw only a part of the evidence. */
@@ -45,7 +36,7 @@ export async function judge(
   if (!first) return undecided('the agent never called the model');
 
   const { system, user, isCut } = questionOf(condition, evidence);
-  const hasFirstForm = recordingOf(home)?.conversations.some(
+  const hasFirstForm = Player.recordingOf(home.lane.backend)?.conversations.some(
     ([step]) => step && 'user' in step && step.user.includes(`\n\n${UNCOMPARED_IN_FIRST_FORM}`),
   );
   const reply = await askJudge(home, first.protocol, {

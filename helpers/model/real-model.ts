@@ -2,7 +2,6 @@ import type { RealModel } from '../providers/connection.js';
 import type { Provider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Access } from './access.js';
-import { readRecording } from './recordings/file.js';
 
 /** What `connect` is told, so that a CLI builds its requests for the model that answers them. */
 export function realModelFor(
@@ -20,19 +19,11 @@ export function realModelFor(
     case 'direct':
       return { model: access.model };
     case 'replay':
-      return recordedModel(access.recording.file);
+      // The recording knows.
+      return {};
     case 'script':
       return access.realModel ?? { vendor };
     case 'skip':
       return { vendor };
-  }
-}
-
-function recordedModel(file: string): RealModel {
-  try {
-    return readRecording(file).choice ?? {};
-  } catch {
-    // The player says what is wrong with the file.
-    return {};
   }
 }

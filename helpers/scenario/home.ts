@@ -7,6 +7,7 @@ import { Mcp } from '../mcp/mcp.js';
 import { Backends } from '../model/backends.js';
 import { billingOf } from '../model/billing.js';
 import { realModelFor } from '../model/real-model.js';
+import { Player } from '../model/recordings/player.js';
 import { dispatcher } from '../model/gateway/dispatch.js';
 import { type Gateway, type Handler, startGateway } from '../model/gateway/server.js';
 import { Model } from '../model/model.js';
@@ -156,8 +157,9 @@ export class Home {
     const tokens = plan.access.kind === 'direct' ? Object.values(plan.access.env) : [];
     for (const secret of [...providerKeys(settings.runnerEnv), ...tokens]) timeline.secrets.add(secret);
     this.#isScripted ||= plan.access.kind === 'script';
-    const realModel = realModelFor(plan.access, plan.provider, settings);
-    const backend = this.backends.for(plan.access, plan.provider, realModel);
+    const chosen = realModelFor(plan.access, plan.provider, settings);
+    const backend = this.backends.for(plan.access, plan.provider, chosen);
+    const realModel = Player.recordingOf(backend)?.choice ?? chosen;
     return { ...plan, meter, realModel, backend, billingOf: (exchange) => billingOf(plan.access, exchange) };
   }
 

@@ -13,12 +13,23 @@ export function numberOf(text: string): number | Digits {
   return String(Number(text)) === text ? Number(text) : new Digits(text);
 }
 
-const MAY_LOSE_DIGITS = /(?:^|[:,[])\s*(?:-0|-?\d+[.eE]|-?\d{16})/;
+/** Any number but a short whole one. It also finds what only looks like one, inside a string. */
+const ODD_NUMBER = /(?:^|[:,[])\s*((?:-0|-?\d+[.eE]|-?\d{16})[\d.eE+-]*)\s*(?=[,\]}]|$)/g;
+
+function losesDigits(text: string): boolean {
+  for (const [, number = ''] of text.matchAll(ODD_NUMBER))
+    if (numberOf(number) instanceof Digits) return true;
+  return false;
+}
 
 /** Like `parseJson`, with `Digits` for each number that needs them. */
 export function parseExact(text: string): unknown {
-  const value = parseJson(text);
-  if (value === undefined || !MAY_LOSE_DIGITS.test(text)) return value;
+  return withDigits(parseJson(text), text);
+}
+
+/** The same, for one who already has the `value` that `parseJson` gives for this text. */
+export function withDigits(value: unknown, text: string): unknown {
+  if (value === undefined || !losesDigits(text)) return value;
   const valueOf = (node: Node | undefined): unknown => {
     const { type, offset = 0, length = 0, children = [] } = node ?? {};
     if (type === 'number') return numberOf(text.slice(offset, offset + length));

@@ -5,7 +5,7 @@ import { nearestOffset } from '../../files/data.js';
 import { type Mismatch, parseWith } from '../../files/schema.js';
 import { readText } from '../../files/text.js';
 import { fs, jsonc } from '../../libraries/lazy.js';
-import { parseExact } from '../../text/exact-json.js';
+import { withDigits } from '../../text/exact-json.js';
 import { asObject, type JsonObject, parseJson } from '../../text/json.js';
 import { refuseNewer } from '../../files/file-error.js';
 import { recordingSchema, wireProblem } from './schema.js';
@@ -57,7 +57,7 @@ export function readRecording(file: string): Recording {
     const offset = nearestOffset(at, (start) => tree && jsonc.findNodeAtLocation(tree, start)?.offset);
     throw damaged(offset, `${at.join('.')} ${problem}`);
   };
-  const stored = version === VERSION ? parseExact(text) : plain;
+  const stored = version === VERSION ? withDigits(plain, text) : plain;
   parseWith(recordingSchema(), stored, refuse);
   const { choice, installed = [], conversations, routes, repeated, take } = stored as Recording & JsonObject;
   for (const [index, steps] of conversations.entries()) {

@@ -31,6 +31,15 @@ export class Player implements Backend {
 
   constructor(private readonly context: RecordingContext) {}
 
+  /** What a backend plays. `undefined` for any but a player, and for a damaged file, which a request then names. */
+  static recordingOf(backend: Backend): Recording | undefined {
+    try {
+      return backend instanceof Player ? backend.#load() : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   async answer(exchange: Exchange, request: ModelRequest): Promise<void> {
     const reject = (message: string, cause: string): void => this.#reject(exchange, message, cause);
     const recording = this.#playable(exchange);
