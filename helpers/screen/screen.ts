@@ -8,7 +8,7 @@ import { answerQueries, followKittyKeyboard } from './queries.js';
 import type { ColorScheme } from './style.js';
 import {
   createXterm,
-  freezeLine,
+  freezeLines,
   isCursorHidden,
   type Line,
   unwrappedText,
@@ -146,14 +146,10 @@ export class Screen {
   }
 
   #capture(): Frame {
-    const { buffer, cols, rows } = this.#xterm;
+    const { buffer, cols } = this.#xterm;
     const { active } = buffer;
-    const [last, history] = [this.#last, this.history.end];
-    const lines: Line[] = [];
-    for (let row = 0; row < rows; row++) {
-      const line = active.getLine(active.baseY + row);
-      if (line) lines.push(freezeLine(line, last.lines[row], last.lines[row + history - last.history]));
-    }
+    const history = this.history.end;
+    const lines = freezeLines(this.#xterm, this.#last.lines, history - this.#last.history);
     this.#last = { lines, history };
     const normal = active.type === 'normal';
     return new Frame(

@@ -28,6 +28,13 @@ interface Piece {
   wraps: boolean;
 }
 
+/** Pieces as one text, with where each starts in it. */
+interface Haystack {
+  pieces: Piece[];
+  starts: number[];
+  text: string;
+}
+
 /** Found text, masked. Its cells are worked out only when asked for. */
 export class Match {
   constructor(
@@ -62,21 +69,31 @@ export class Match {
 
 /** Every match of `pattern` in the masked or the real text, top to bottom. `^` and `$` are the ends of a line. */
 export function search(frame: Frame, pattern: Pattern, { region, shownOnly }: SearchOptions = {}): Match[] {
-  const expression = toExpression(pattern);
-  const searchIn = (pieces: Piece[]): Match[] => {
+  const needle = toNeedle(pattern);
+  const searchIn = (haystack: Haystack): Match[] => {
     // Trailing spaces are padding to `/done$/`, and the very thing that `'> '` looks for.
-    if (typeof pattern === 'string' && !pattern.includes('\n')) return find(frame, pieces, expression);
-    const trimmed = pieces.map(withoutPadding);
-    const found = find(frame, trimmed, expression);
-    const wasPadded = (): boolean => trimmed.some((piece, index) => piece !== pieces[index]);
-    return found.length === 0 && wasPadded() ? find(frame, pieces, expression) : found;
+    if (typeof pattern === 'string' && !pattern.includes('\n')) return find(frame, haystack, needle);
+    const trimmed = join(haystack.pieces.map(withoutPadding));
+    const found = find(frame, trimmed, needle);
+    return found.length === 0 && trimmed.text !== haystack.text ? find(frame, haystack, needle) : found;
   };
 
-  const pieces = piecesOf(frame, region);
-  const shown = searchIn(pieces);
+  const haystack = region ? join(piecesOf(frame, region)) : wholeOf(frame);
+  const shown = searchIn(haystack);
   const { rows, realRows } = frame;
   if (shownOnly || rows === realRows || rows.every((row, index) => row === realRows[index])) return shown;
-  return merge(shown, searchIn(pieces.map((piece) => unmasked(frame, piece))));
+  return merge(shown, searchIn(join(haystack.pieces.map((piece) => unmasked(frame, piece)))));
+}
+
+/** A wait first looks at the frame that ended the wait before it. Kept by the rows, which a new secret changes. */
+let latest: { rows: string[]; haystack: Haystack } | undefined;
+
+function wholeOf(frame: Frame): Haystack {
+  const { rows, state } = frame;
+  // The scrollback is too large to hold on to.
+  if (state.firstRow < 0) return join(piecesOf(frame));
+  if (latest?.rows !== rows) latest = { rows, haystack: join(piecesOf(frame)) };
+  return latest.haystack;
 }
 
 function withoutPadding(piece: Piece): Piece {
@@ -118,8 +135,10 @@ export function nearestLine(frame: Frame, pattern: Pattern): { row: number; text
   return best.score <= 0.5 && best.text ? best : undefined;
 }
 
-function toExpression(pattern: Pattern): RegExp {
+/** Plain text stays text, since compiling an expression for it takes longer than the search. */
+function toNeedle(pattern: Pattern): Pattern {
   if (typeof pattern !== 'string') return everywhere(pattern, 'm');
+  if (/^[ -~]+$/.test(pattern)) return pattern;
   const text = pattern.replaceAll('\u00a0', ' ').replaceAll('\r\n', '\n');
   const spellings = new Set([text, text.normalize('NFC'), text.normalize('NFD')]);
   return new RegExp([...spellings].map(escapeRegExp).join('|'), 'g');
@@ -141,9 +160,10 @@ export function bounds(frame: Frame, region: Region): Required<Region> {
 function piecesOf(frame: Frame, region: Region = {}): Piece[] {
   const { lines, firstRow, cols, cursor } = frame.state;
   const { top, bottom, left, right } = bounds(frame, region);
+  const { rows } = frame;
   const pieces: Piece[] = [];
   for (let line = top; line <= bottom; line++) {
-    let text = frame.rows[line] ?? '';
+    let text = rows[line] ?? '';
     if (left > 0 || right < cols - 1) {
       const cells = frame
         .cells(line)
@@ -167,14 +187,29 @@ function piecesOf(frame: Frame, region: Region = {}): Piece[] {
   return pieces;
 }
 
-function find(frame: Frame, pieces: Piece[], expression: RegExp): Match[] {
-  const starts: number[] = [];
-  let haystack = '';
-  for (const [index, piece] of pieces.entries()) {
-    starts.push(haystack.length);
-    haystack += piece.wraps || index === pieces.length - 1 ? piece.text : `${piece.text}\n`;
-  }
+function join(pieces: Piece[]): Haystack {
+  let text = '';
+  const starts = pieces.map((piece, index) => {
+    const start = text.length;
+    text += piece.wraps || index === pieces.length - 1 ? piece.text : `${piece.text}\n`;
+    return start;
+  });
+  return { pieces, starts, text: text.replaceAll('\u00a0', ' ') };
+}
 
+/** Where each occurrence starts and ends. */
+function occurrences(text: string, needle: Pattern): [number, number][] {
+  if (typeof needle !== 'string')
+    return Array.from(text.matchAll(needle), ({ 0: matched, index }) => [index, index + matched.length]);
+  const found: [number, number][] = [];
+  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length))
+    found.push([at, at + needle.length]);
+  return found;
+}
+
+function find(frame: Frame, { pieces, starts, text: haystack }: Haystack, needle: Pattern): Match[] {
+  const places = occurrences(haystack, needle);
+  if (places.length === 0) return [];
   const shown = pieces.some((piece) => piece.shown !== undefined)
     ? pieces
         .map(({ text, shown = text, wraps }) => shown.slice(0, text.length) + (wraps ? '' : '\n'))
@@ -183,8 +218,7 @@ function find(frame: Frame, pieces: Piece[], expression: RegExp): Match[] {
 
   const found: Match[] = [];
   let first = 0;
-  for (const { 0: matched, index: start } of haystack.replaceAll('\u00a0', ' ').matchAll(expression)) {
-    const end = start + matched.length;
+  for (const [start, end] of places) {
     const text = shown.slice(start, end).replaceAll('\u00a0', ' ');
     while ((starts[first + 1] ?? Infinity) <= start) first++;
     const spans = [];

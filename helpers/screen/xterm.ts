@@ -20,7 +20,12 @@ interface LineView {
 
 interface Core {
   buffers: { normal: { lines: { onTrim(listener: (count: number) => void): Headless.IDisposable } } };
-  buffer: { scrollTop: number; scrollBottom: number };
+  buffer: {
+    scrollTop: number;
+    scrollBottom: number;
+    ybase: number;
+    lines: { get(index: number): InnerLine | undefined };
+  };
   _inputHandler: { _curAttrData: { isAttributeDefault(): boolean } };
   coreService: { isCursorHidden: boolean };
   coreMouseService: { activeEncoding: string };
@@ -59,16 +64,35 @@ export function writeNow(xterm: Xterm, text: string): void {
   xterm.write(text);
 }
 
-/** A copy of a line that later output does not change. One of the `earlier` copies is reused when it is the same. */
-export function freezeLine(line: Line, ...earlier: (Line | undefined)[]): Line {
-  const view = line as unknown as LineView;
-  const same = earlier.find((old) => old && sameLine(view._line, (old as unknown as LineView)._line));
-  return same ?? new view.constructor(view._line.clone());
+/**
+ * Copies of the screen's lines, which later output does not change. One of the `earlier` copies is reused for a line
+ * that has stayed in its row, or has moved up by `scrolled` rows.
+ */
+export function freezeLines(xterm: Xterm, earlier: Line[], scrolled: number): Line[] {
+  const { lines, ybase } = coreOf(xterm).buffer;
+  const copies = earlier as unknown as LineView[];
+  const frozen: Line[] = [];
+  for (let row = 0, { rows } = xterm; row < rows; row++) {
+    const line = lines.get(ybase + row);
+    if (!line) continue;
+    const same = sameLine(line, copies[row + scrolled])
+      ? earlier[row + scrolled]
+      : scrolled !== 0 && sameLine(line, copies[row]) && earlier[row];
+    frozen.push(same || new (viewClassOf(xterm))(line.clone()));
+  }
+  return frozen;
 }
 
-function sameLine(a: InnerLine, b: InnerLine): boolean {
-  if (a.isWrapped !== b.isWrapped || a._data.length !== b._data.length) return false;
-  for (let index = 0; index < a._data.length; index++) if (a._data[index] !== b._data[index]) return false;
+const viewClassOf = (xterm: Xterm): LineView['constructor'] =>
+  (xterm.buffer.active.getLine(0) as unknown as LineView).constructor;
+
+function sameLine(a: InnerLine, copy: LineView | undefined): boolean {
+  if (!copy) return false;
+  const b = copy._line;
+  const cells = a._data;
+  const copied = b._data;
+  if (a.isWrapped !== b.isWrapped || cells.length !== copied.length) return false;
+  for (let index = 0; index < cells.length; index++) if (cells[index] !== copied[index]) return false;
   for (const column in b._combined) if (a._combined[column] !== b._combined[column]) return false;
   return true;
 }
