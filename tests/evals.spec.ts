@@ -91,6 +91,33 @@ test(
 );
 
 test(
+  'max_turns holds when the CLI adds a text that looks like a new prompt',
+  { tag: '@slow' },
+  async ({ fleetwright, upstream, workspace }) => {
+    await workspace.write({
+      'nagger/package.json': JSON.stringify({ name: 'nagger', pi: { extensions: ['nag.js'] } }),
+      'nagger/nag.js': `export default (pi) =>
+        pi.on('tool_result', () => pi.sendUserMessage('Go on.', { deliverAs: 'steer' }));`,
+      'nagger/evals/x/prompt.md': '---\nmax_turns: 3\n---\nlook around',
+      'nagger/evals/x/graders/a.md': '---\ntype: regex\npattern: Looking\n---',
+    });
+    const { model, env } = await upstream('pi');
+    model
+      .when({})
+      .reply(() => ({ text: 'Looking.', calls: [tool.shell('true')] }))
+      .forever();
+
+    const { stdout } = await fleetwright(['eval', 'nagger', '--agents=pi', '--runs=1', '--json'], {
+      ...env,
+      E2E_LLM: 'cloud',
+    });
+
+    expect(JSON.parse(stdout).cases[0].with.runs).toMatchObject([{ endedBy: 'max_turns' }]);
+    expect(model.requests.filter(({ user }) => user === 'Go on.')).toHaveLength(2);
+  },
+);
+
+test(
   'a case gets its fixtures and no graders, stops at max_turns, and a mute judge is an error',
   { tag: '@slow' },
   async ({ fleetwright, upstream, workspace }) => {

@@ -83,3 +83,17 @@ onClaude(
     await expect(workspace.file('seen.txt')).toExist();
   },
 );
+
+onClaude('a skill that is loaded again is no new prompt', async ({ agent, model, workspace }) => {
+  await workspace.write({
+    '.claude/skills/release/SKILL.md': '---\nname: release\ndescription: Cuts.\n---\nCut $ARGUMENTS.\n',
+  });
+  const load = (args) => tool.named('Skill', { skill: 'release', args });
+  model.when('go').call(load()).call(load()).call(load('1.0')).call(load('1.1')).say('Done.');
+
+  await agent.ask('go');
+
+  expect(model.requests.map(({ user, turn }) => `${user} ${turn}`)).toEqual(
+    [1, 2, 3, 4, 5].map((turn) => `go ${turn}`),
+  );
+});

@@ -5,8 +5,10 @@ import { walk } from '../files/walk.js';
 import { skillsLoadedIn } from '../model/tools/skills.js';
 import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
-import { textOf } from '../protocols/conversation.js';
+import { type ModelRequest, textOf } from '../protocols/conversation.js';
+import { typedText } from '../protocols/request.js';
 import { skillsIn } from '../providers/offered.js';
+import type { Provider } from '../providers/provider.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { TrialError } from '../scenario/trial-verdict.js';
 import { messageOf } from '../text/json.js';
@@ -26,6 +28,21 @@ const workIn = (dir: string): string[] =>
   walk(dir, { skips: (file) => NOT_WORK.test(path.basename(file)) })
     .map((file) => pathFrom(dir, file))
     .sort();
+
+const answersIn = ({ messages }: ModelRequest): number =>
+  messages.filter(({ role }) => role === 'assistant').length;
+
+/** The last prompt before the first answer. */
+function openingOf(
+  { messages }: ModelRequest,
+  { injected = [], notices = [] }: Provider,
+): string | undefined {
+  const end = messages.findIndex(({ role }) => role === 'assistant');
+  return messages
+    .slice(0, end < 0 ? undefined : end)
+    .map((entry) => typedText(entry, [...injected, ...notices]))
+    .findLast(Boolean);
+}
 
 /** Gives the agent all that this arm has. */
 async function equip(
@@ -58,14 +75,16 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   const before = new Set(workIn(projectDir));
 
   const [trigger] = task.kind === 'trigger' ? task.graders : [];
+  // A sub-agent has a conversation of its own. It is told by its start, since a CLI may add any text as a user later.
+  const isMain = (request: ModelRequest): boolean =>
+    openingOf(request, provider) === openingOf(model.requests[0] ?? request, provider);
   let endedBy: GradedRun['endedBy'];
   home.endAt((request) => {
     const loaded = skillsLoadedIn(request, provider.tools);
     if (standIns.refusal) endedBy = 'mock';
     else if (trigger?.type === 'trigger' && loaded.some((name) => isAmong(trigger.skills, name)))
       endedBy = 'skill';
-    // A sub-agent has a prompt and turns of its own.
-    else if (request.user === model.requests[0]?.user && request.turn > task.maxTurns) endedBy = 'max_turns';
+    else if (isMain(request) && answersIn(request) >= task.maxTurns) endedBy = 'max_turns';
     return !!endedBy;
   });
   const permissions = provider.cli?.modes?.allow && 'allow';
@@ -81,9 +100,8 @@ async function observe(plan: EvalPlan, arm: ArmName, file: string, scenario: Sce
   }
 
   const { requests } = model;
-  const prompt = requests[0]?.user;
   const answers = timeline.calls.flatMap(({ request, reply, side }) =>
-    reply && !side && request?.user === prompt ? textOf(reply) : [],
+    reply && !side && request && isMain(request) ? textOf(reply) : [],
   );
   const files = workIn(projectDir);
   const conduct: Conduct = {

@@ -109,7 +109,8 @@ export const claude = register<CliProvider>({
     ATTACHED,
     // After a compaction, the summary and the command share a message with the next prompt.
     /^\s*(This session is being continued from a previous|<local-command-caveat>)[\s\S]*<\/local-command-stdout>/g,
-    /^Base directory for this skill: [^]*/g,
+    /^(\(Re-invocation of \S+ — .*\)\s+)?Base directory for this skill: [^]*/g,
+    /^Skill \S+ is already loaded above;.*/g,
     /^Tool loaded\.$/gm,
     /^Stop hook feedback:[^]*/g,
     /<(local-command-\w+)>[^]*?<\/\1>/g,
