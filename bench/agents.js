@@ -10,7 +10,6 @@ import { race, show, target, timed } from './measure.js';
 import { startPlayback } from './playback.js';
 
 const {
-  Scenario,
   resolveCommand,
   MARKER,
   ProcessTree,
@@ -28,7 +27,6 @@ const {
   'providers/connection',
   'providers/locate',
   'providers/registry',
-  'scenario/scenario',
   'settings/settings',
   'workspace/environment',
   'workspace/folders',
@@ -56,15 +54,11 @@ export async function askForToolCall({ agent, model, workspace }) {
 }
 
 /** The gateway's calls in one run, with their answers. */
-async function recordCalls(provider) {
-  const scenario = await Scenario.open({ name: 'bench', provider, rootDir });
-  try {
-    await askForToolCall({ agent: scenario.agent(), model: scenario.model, workspace: scenario.workspace });
-    return scenario.timeline.calls;
-  } finally {
-    await scenario.stop();
-    await scenario.remove();
-  }
+function recordCalls(provider) {
+  return withScenario({ name: 'bench', provider, rootDir }, async (scenario) => {
+    await askForToolCall(scenario);
+    return scenario.model.timeline.calls;
+  });
 }
 
 /** Only the CLI is timed, from its start to its exit. Its folders and config come and go outside that. */

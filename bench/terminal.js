@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { internals } from './internals.js';
-import { race, show, target, timed } from './measure.js';
+import { median, race, show, target, timed } from './measure.js';
 import { rawPty } from './raw-pty.js';
 import { fleetwright, PEERS } from './tools.js';
 
@@ -28,26 +28,24 @@ async function launches(tools) {
 }
 
 async function keys(tools) {
-  const programs = [];
-  const samplers = {};
-  for (const [name, start] of Object.entries(tools)) {
+  // A program of its own for each sample, since a tool that searches all output slows down as that grows.
+  const sampler = (start) => async () => {
     const program = await start(['keys']);
     await program.wait('ready>');
-    programs.push(program);
-    let count = 0;
-    const press = async () => {
-      await program.send('k');
-      await program.wait(`key ${++count}.`);
-    };
-    // A burst, so that no tool is measured waking up from another's sleep.
-    samplers[name] = async () =>
-      (await timed(async () => {
-        for (let key = 0; key < 20; key++) await press();
-      })) / 20;
-  }
-  const times = await race(10, samplers);
-  for (const program of programs) await program.close();
+    const times = [];
+    for (let count = 1, end = performance.now() + 300; count <= 100 && performance.now() < end; count++) {
+      const press = async () => {
+        await program.send('k');
+        await program.wait(`key ${count}.`);
+      };
+      times.push(await timed(press));
+    }
+    await program.close();
+    return median(times);
+  };
+  const times = await race(41, each(tools, sampler));
   show('Key press to passed assertion', times);
+  target('against cli-testing-library', times.fleetwright / times['cli-testing-library (pipes)'], 1);
   target('against raw node-pty', times.fleetwright / times['raw node-pty'], 3);
   return Math.min(times['tui-test'], times['tuistory, tuned']);
 }
