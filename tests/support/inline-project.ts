@@ -58,7 +58,7 @@ export const config = (fields = '') => `
 /** A spec file whose tests are the source text `body`. */
 export const spec = (body) => `import { expect, test, tool } from 'fleetwright';\n${body}`;
 
-function resultsIn(suite) {
+export function resultsIn(suite) {
   const own = (suite.specs ?? []).flatMap(({ title, tests }) =>
     tests.map(({ projectName, results, annotations }) => {
       const last = results.at(-1) ?? { errors: [], attachments: [] };
