@@ -1,34 +1,23 @@
-import fs from 'node:fs';
 import { expect, providers, tool } from 'fleetwright';
 import { withScenario } from 'fleetwright/core';
 import { Features } from '../helpers/agent/features.js';
-import { repo, test } from './support/inline-project.js';
+import { read } from './docs/manual.js';
+import { test } from './support/inline-project.js';
 
-const rows = fs
-  .readFileSync(`${repo}docs/features.md`, 'utf8')
-  .match(/^\|.*/gm)
-  .map((line) =>
-    line
-      .split('|')
-      .slice(1, -1)
-      .map((cell) => cell.trim().replaceAll('`', '')),
-  );
-const [[, , ...names], , ...features] = rows;
+const [, table] = /^## Features$([^]*?)^## /m.exec(read('docs/agents.md'));
+const rows = [...table.matchAll(/^\| `(\w+)` *\|.*\|(.*)\|$/gm)];
+const documented = Object.fromEntries(rows.map(([, feature, names]) => [feature, names.trim()]));
 
-const has = (feature, provider) => (new Features(provider).lack(feature) ? 'no' : 'yes');
+const lacking = (feature) =>
+  Object.keys(providers)
+    .filter((name) => new Features(providers[name]).lack(feature))
+    .join(', ');
 
 test('the table of features says what the providers say', () => {
   const lacked = Object.values(providers).flatMap(({ lacks = {} }) => Object.keys(lacks));
+  const features = [...Object.keys(documented), ...lacked];
 
-  expect(names).toEqual(Object.keys(providers));
-  expect(features.map(([feature]) => feature)).toEqual(expect.arrayContaining(lacked));
-  expect(features).toEqual(
-    features.map(([feature, meaning]) => [
-      feature,
-      meaning,
-      ...names.map((name) => has(feature, providers[name])),
-    ]),
-  );
+  expect(documented).toEqual(Object.fromEntries(features.map((feature) => [feature, lacking(feature)])));
 });
 
 test('a script with a tool that the CLI lacks skips with the reason', async ({ workspace }) => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect } from 'fleetwright';
+import { expect, providers } from 'fleetwright';
+import { providerOf } from '../../helpers/providers/registry.js';
 import { repo, test } from '../support/inline-project.js';
 import { anchorsIn, blocksIn, linksIn, MANUAL, PAGES, read } from './manual.js';
 
@@ -62,22 +63,37 @@ test('every variable is documented', () => {
   expect(variables.filter((name) => !tables.includes(`\`${name}\``))).toEqual([]);
 });
 
-test('every field of a provider is in its table', () => {
+test('every field of a provider is documented', () => {
   const prefixes = {
     Provider: '',
     ProviderCli: 'cli.',
     PermissionDialog: 'cli.permission.',
+    ProviderTools: 'tools.',
+    ProviderHooks: 'hooks.',
+    PluginSupport: 'plugins.',
     ProviderAuth: 'auth.',
   };
+  const source = ['provider', 'cli', 'tools', 'hooks', 'plugins']
+    .map((name) => read(`helpers/providers/${name}.ts`))
+    .join()
+    .replace(/@internal \*\/\n.*/g, '');
   const fields = Object.entries(prefixes).flatMap(([type, prefix]) => {
-    const [body] = new RegExp(`interface ${type} {[^]*?\\n}`).exec(
-      read('helpers/providers/provider.ts') + read('helpers/providers/cli.ts'),
-    );
+    const [body] = new RegExp(`interface ${type} {[^]*?\\n}`).exec(source);
     return [...body.matchAll(/^ {2}(\w+)\??[:(]/gm)].map(([, name]) => prefix + name);
   });
+  const page = read('docs/providers.md');
 
   expect(fields).toContain('cli.permission.pressAgainMs');
-  expect(fields.filter((field) => !new RegExp(`\`${field}[.\`]`).test(read('docs/providers.md')))).toEqual(
-    [],
-  );
+  expect(fields.filter((field) => !new RegExp(`\`${field}[.\`]`).test(page))).toEqual([]);
 });
+
+for (const name of [...Object.keys(providers), 'opencode@2'])
+  test(`every variable and file that ${name} is given is documented`, ({ workspace, model }) => {
+    const { root, homeDir, projectDir, artifactsDir: tempDir } = workspace;
+    const folders = { root, homeDir, projectDir, tempDir, cwd: projectDir, cacheDir: tempDir };
+    const { env, files } = providerOf(name).connect({ ...folders, url: model.url, key: 'key' });
+    const given = [...Object.keys(env), ...Object.keys(files).map((file) => path.basename(file))];
+    const page = read('docs/agent-settings.md');
+
+    expect(given.filter((setting) => !page.includes(setting))).toEqual([]);
+  });
