@@ -1,0 +1,3 @@
+export default {
+  specs: { fails: ['the model is told how we release'] },
+};
