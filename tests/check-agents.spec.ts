@@ -2,28 +2,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'fleetwright';
-import { answering, checking, document, hook, MANIFEST, script, SERVER } from './support/plugins.js';
+import {
+  answering,
+  checking,
+  context,
+  document,
+  hook,
+  MANIFEST,
+  script,
+  SCRIPTS,
+  servers,
+} from './support/plugins.js';
 
 const [onClaude, onCodex, onCopilot, onPi, onOpencode] = ['claude', 'codex', 'copilot', 'pi', 'opencode'].map(
   checking,
 );
 const SLOW = { tag: '@slow' };
-
-const context = (hookEventName) =>
-  answering({
-    hookSpecificOutput: { hookEventName, additionalContext: `The tide of ${hookEventName} is high.` },
-  });
-const servers = (root) => ({
-  live: { command: 'node', args: [`${root}/server.cjs`] },
-  dead: { command: 'node', args: [`${root}/throws.cjs`] },
-});
-const SCRIPTS = {
-  'server.cjs': SERVER,
-  'fine.cjs': '',
-  'throws.cjs': 'throw new Error("out of order")',
-  'context.cjs': context('SessionStart'),
-  'nameless.cjs': context(undefined),
-};
 
 onClaude('an async hook that is ended before its watcher has not crashed', SLOW, async ({ check }) => {
   const { rows } = await check({

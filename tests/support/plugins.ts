@@ -37,6 +37,24 @@ export const SERVER = `require('readline').createInterface({ input: process.stdi
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
 });`;
 
+export const context = (hookEventName) =>
+  answering({
+    hookSpecificOutput: { hookEventName, additionalContext: `The tide of ${hookEventName} is high.` },
+  });
+
+export const servers = (root) => ({
+  live: { command: 'node', args: [`${root}/server.cjs`] },
+  dead: { command: 'node', args: [`${root}/throws.cjs`] },
+});
+
+export const SCRIPTS = {
+  'server.cjs': SERVER,
+  'fine.cjs': '',
+  'throws.cjs': 'throw new Error("out of order")',
+  'context.cjs': context('SessionStart'),
+  'nameless.cjs': context(undefined),
+};
+
 /** Writes a plugin beside the project. An object is JSON. */
 export function writePlugin(workspace, files, name = 'kit') {
   const dir = path.join(workspace.root, name);
