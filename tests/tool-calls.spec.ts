@@ -1,7 +1,7 @@
 import { expect, providers, test, tool } from 'fleetwright';
 import { applyScripts, scriptsIn } from '../helpers/markdown/turns.js';
 import { identify, mcpToolNames } from '../helpers/model/tools/kind.js';
-import { callsInCode } from '../helpers/providers/codex/code-mode.js';
+import { callsInCode } from '../helpers/providers/code-calls.js';
 import { patchFor } from '../helpers/providers/patch.js';
 import { subagentIn } from '../helpers/providers/offered.js';
 import { chat, failure, takeDoubts } from './support/programs.js';

@@ -71,9 +71,3 @@ export interface ProviderTools {
   /** The call that carries a final answer, for a request in which plain text would not end the work. */
   finish?(text: string, request: ModelRequest): NamedCall | undefined;
 }
-
-/** A question in the shape that most CLIs took from Claude Code. `more` are a CLI's own fields. */
-export function oneQuestion(question: string, choices: string[], more: JsonObject = {}): JsonObject {
-  const options = choices.map((label) => ({ label, description: 'One of the choices' }));
-  return { questions: [{ question, header: 'Question', options, ...more }] };
-}

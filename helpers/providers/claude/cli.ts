@@ -1,5 +1,6 @@
+import { mentioned } from '../attachments.js';
 import type { ProviderCli } from '../cli.js';
-import { byNumber, labelsIn, mentioned } from '../sessions.js';
+import { byNumber, labelsIn } from '../questions.js';
 import { ASKING, COMMON_TOOLS, modes } from './modes.js';
 import { resume } from './resume.js';
 

@@ -1,5 +1,5 @@
 import type { PermissionModes } from '../cli.js';
-import { bothWays, printDecision } from '../sessions.js';
+import { bothWays, printDecision } from '../modes.js';
 
 /** The flag that skips all permissions is refused for root, so the tools are allowed by name. */
 export const COMMON_TOOLS = [

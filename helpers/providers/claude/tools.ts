@@ -1,6 +1,7 @@
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { contextOf } from '../offered.js';
-import { type NamedCall, oneQuestion, type ProviderTools } from '../tools.js';
+import { oneQuestion } from '../questions.js';
+import type { NamedCall, ProviderTools } from '../tools.js';
 
 /** A skill that is named unlike its folder is listed as `- kit:folder (kit:name): …`. */
 const LISTED_SKILL = /^- (\S+?)(?: \(([^\n)]+)\))?(?:: |$)/gm;

@@ -1,6 +1,8 @@
 import { pathToFileURL } from 'node:url';
+import { imagesIn, inlined } from '../attachments.js';
 import type { ProviderCli } from '../cli.js';
-import { bothWays, byNumber, imagesIn, inlined, labelsIn, printDecision } from '../sessions.js';
+import { bothWays, printDecision } from '../modes.js';
+import { byNumber, labelsIn } from '../questions.js';
 
 /** Its sandbox needs kernel features that many CI machines lack. */
 const NO_SANDBOX = ['--sandbox', 'danger-full-access'];

@@ -1,7 +1,7 @@
 import { type JsonObject } from '../../text/json.js';
+import { ATTACHED } from '../attachments.js';
 import { type Endpoint, LOCAL_PATIENCE_MS, mcpEntries } from '../connection.js';
 import { type CliProvider, register } from '../provider.js';
-import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { enableIfInstalled, plugins } from './plugins.js';

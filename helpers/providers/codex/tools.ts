@@ -4,9 +4,11 @@ import { shellWord } from '../../process/command.js';
 import { ALLOW_NAMESPACES } from '../../process/run-error.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { asObject, asObjects, asString, parseJson, withoutUndefined } from '../../text/json.js';
+import { callsInCode } from '../code-calls.js';
 import { identifyPatch, patchFor } from '../patch.js';
-import { type NamedCall, type OfferedSkill, oneQuestion, type ProviderTools } from '../tools.js';
-import { asCode, callsInCode, EXEC } from './code-mode.js';
+import { oneQuestion } from '../questions.js';
+import type { NamedCall, OfferedSkill, ProviderTools } from '../tools.js';
+import { asCode, EXEC } from './code-mode.js';
 
 const SPAWN = 'multi_agent_v1.spawn_agent';
 /** Takes its place for the newer models. */

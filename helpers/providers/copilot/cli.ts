@@ -1,6 +1,7 @@
 import { asObject, asString, type JsonObject } from '../../text/json.js';
+import { imagesIn, inlined } from '../attachments.js';
 import type { ProviderCli } from '../cli.js';
-import { bothWays, imagesIn, inlined } from '../sessions.js';
+import { bothWays } from '../modes.js';
 
 const TOOLS_AND_PATHS = ['--allow-all-tools', '--allow-all-paths'];
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ATTACHED } from '../attachments.js';
 import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 import { type CliProvider, register } from '../provider.js';
-import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { plugins } from './plugins.js';

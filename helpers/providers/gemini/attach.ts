@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { toml } from '../../libraries/lazy.js';
+import { escapedMention, imagesIn, mentioned } from '../attachments.js';
 import type { Attached, Attachment } from '../cli.js';
-import { escapedMention, imagesIn, mentioned } from '../sessions.js';
 
 /** It drops an image that a prompt mentions. One that a custom command names is sent, so images take a command. */
 export function attach(files: Attachment[]): Attached {

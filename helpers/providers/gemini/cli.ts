@@ -1,5 +1,6 @@
 import type { ProviderCli } from '../cli.js';
-import { bothWays, byNumber, labelsIn } from '../sessions.js';
+import { bothWays } from '../modes.js';
+import { byNumber, labelsIn } from '../questions.js';
 import { attach } from './attach.js';
 
 export const cli: ProviderCli = {

@@ -1,9 +1,9 @@
 import { mapStrings } from '../../text/json.js';
+import { ATTACHED } from '../attachments.js';
 import { shieldFromParents } from './parent-folders.js';
 import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { type CliProvider, register } from '../provider.js';
-import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
 import { hooks, unexpanded } from './hooks.js';
 import { plugins } from './plugins.js';

@@ -1,5 +1,6 @@
 import { asObject } from '../../text/json.js';
-import { oneQuestion, type ProviderTools } from '../tools.js';
+import { oneQuestion } from '../questions.js';
+import type { ProviderTools } from '../tools.js';
 
 export const tools: ProviderTools = {
   askUser: (question, choices) => ({

@@ -1,5 +1,7 @@
+import { imagesIn, inlined } from '../attachments.js';
 import type { ProviderCli } from '../cli.js';
-import { bothWays, byNumber, imagesIn, inlined, labelsIn } from '../sessions.js';
+import { bothWays } from '../modes.js';
+import { byNumber, labelsIn } from '../questions.js';
 import { changesParentFolders } from './parent-folders.js';
 
 export const cli: ProviderCli = {

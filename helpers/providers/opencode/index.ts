@@ -1,8 +1,8 @@
+import { ATTACHED } from '../attachments.js';
 import { shieldFromParents } from './parent-folders.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
 import { type CliProvider, register } from '../provider.js';
-import { ATTACHED } from '../sessions.js';
 import { type HookPlace, STOP_NOTICE } from '../hook-scripts.js';
 import { cli } from './cli.js';
 import { CONFIG, MODEL, toGateway } from './gateway.js';

@@ -1,6 +1,7 @@
 import { asString } from '../../text/json.js';
 import { identifyPatch, patchFor, patchToAdd } from '../patch.js';
-import { type NamedCall, oneQuestion, type ProviderTools } from '../tools.js';
+import { oneQuestion } from '../questions.js';
+import type { NamedCall, ProviderTools } from '../tools.js';
 
 function asPatch({ name, input }: NamedCall): string | undefined {
   const field = (key: string): string => asString(input[key]);

@@ -1,7 +1,7 @@
 // OpenCode 2 offers the tools of MCP servers and of plugins as functions, for JavaScript that the tool `execute` runs.
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { escapeRegExp } from '../../text/pattern.js';
-import { callsInCode } from '../codex/code-mode.js';
+import { callsInCode } from '../code-calls.js';
 import { contextOf } from '../offered.js';
 import type { NamedCall } from '../tools.js';
 

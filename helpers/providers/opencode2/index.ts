@@ -1,8 +1,8 @@
+import { ATTACHED } from '../attachments.js';
 import { STOP_NOTICE } from '../hook-scripts.js';
 import { CONFIG, MODEL, toGateway } from '../opencode/gateway.js';
 import { opencode } from '../opencode/index.js';
 import { type CliProvider, register } from '../provider.js';
-import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
 import { companionSource } from './companion.js';
 import { hooks } from './hooks.js';

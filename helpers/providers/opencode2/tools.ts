@@ -2,7 +2,8 @@ import type { ModelRequest } from '../../protocols/conversation.js';
 import { asString } from '../../text/json.js';
 import { contextOf } from '../offered.js';
 import { identifyPatch, patchFor, patchToAdd } from '../patch.js';
-import { type NamedCall, type OfferedSkill, oneQuestion, type ProviderTools } from '../tools.js';
+import { oneQuestion } from '../questions.js';
+import type { NamedCall, OfferedSkill, ProviderTools } from '../tools.js';
 import { asCode, callsIn, EXECUTE } from './code-mode.js';
 
 const plain = (name: string): string => name.replace(/[^\w-]/g, '_');

@@ -1,5 +1,5 @@
 import type { ProviderCli } from '../cli.js';
-import { bothWays } from '../sessions.js';
+import { bothWays } from '../modes.js';
 import { ATTACH_VARIABLE } from './session-extension.js';
 
 export const cli: ProviderCli = {

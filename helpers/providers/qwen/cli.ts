@@ -1,5 +1,7 @@
+import { escapedMention, mentioned } from '../attachments.js';
 import type { ProviderCli } from '../cli.js';
-import { bothWays, byNumber, escapedMention, labelsIn, mentioned } from '../sessions.js';
+import { bothWays } from '../modes.js';
+import { byNumber, labelsIn } from '../questions.js';
 
 export const cli: ProviderCli = {
   command: 'qwen',

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../text/json.js';
+import { ATTACHED } from '../attachments.js';
 import { mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { isOpenAiReasoner } from '../openai-models.js';
 import { type CliProvider, register } from '../provider.js';
-import { ATTACHED } from '../sessions.js';
 import { cli } from './cli.js';
 import { hooks } from './hooks.js';
 import { plugins } from './plugins.js';

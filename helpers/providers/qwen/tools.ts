@@ -1,6 +1,7 @@
 import { asObject, asString } from '../../text/json.js';
 import { contextOf } from '../offered.js';
-import { oneQuestion, type ProviderTools } from '../tools.js';
+import { oneQuestion } from '../questions.js';
+import type { ProviderTools } from '../tools.js';
 
 export const tools: ProviderTools = {
   askUser: (question, choices) => ({

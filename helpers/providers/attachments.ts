@@ -1,19 +1,8 @@
-// What several providers have in common when they describe modes, attachments and questions.
+// What providers have in common when they describe how a file goes with a prompt.
 import fs from 'node:fs';
-import { asObjects, asString, type JsonObject } from '../text/json.js';
-import type { Attachment, StartKind } from './cli.js';
+import type { Attachment } from './cli.js';
 
-/** The same arguments headless and in a terminal. */
-export function bothWays(...args: string[]): Record<StartKind, string[]> {
-  return { headless: args, interactive: args };
-}
-
-/** The shell command of a hook that answers a permission question, in the format of Claude Code. */
-export function printDecision(decision: JsonObject): string {
-  return `echo '${JSON.stringify({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } })}'`;
-}
-
-/** Matches what `mentioned` and `inlined` add to a prompt, for a provider's `injected`. */
+/** Matches what `mentioned` and `inlined` add to a prompt, for a provider's `notices`. */
 export const ATTACHED = /<attached-files>[\s\S]*<\/attached-files>/g;
 
 /** The tags tell this from what a person typed, and the last one closes a CLI's list of suggested paths. */
@@ -40,15 +29,4 @@ export function imagesIn(files: Attachment[]): string[] {
 /** A mention in which a backslash keeps a space or a sign from ending the path. */
 export function escapedMention(path: string): string {
   return `@${path.replace(/[ \t()[\]{};|*?$`'"#&<>!~,]/g, '\\$&')}`;
-}
-
-/** The choices of the first question, in the shape that `oneQuestion` gives. */
-export function labelsIn(input: JsonObject): string[] {
-  const [first] = asObjects(input['questions']);
-  return asObjects(first?.['options']).map((option) => asString(option['label']));
-}
-
-/** The key for a list that is numbered from 1. */
-export function byNumber(index: number): string[] {
-  return [String(index + 1)];
 }
