@@ -53,12 +53,12 @@ test("the keys of every vendor and provider are secrets, a user's own too", () =
     name: 'own',
     protocol: 'anthropic',
     connect: () => ({}),
-    keyVariables: ['OWN_KEY'],
+    keyVariables: ['OWN_KEY_VARIABLE'],
     auth: { variables: ['OWN_TOKEN'], apiKey: 'OWN_API_KEY', fix: '' },
   });
   const names = `ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY CODEX_API_KEY
     GOOGLE_AI_API_KEY GOOGLE_API_KEY GEMINI_API_KEY COPILOT_GITHUB_TOKEN COPILOT_PROVIDER_API_KEY GH_TOKEN
-    GITHUB_TOKEN OWN_KEY OWN_TOKEN OWN_API_KEY`.split(/\s+/);
+    GITHUB_TOKEN OWN_KEY_VARIABLE OWN_TOKEN OWN_API_KEY`.split(/\s+/);
   const env = Object.fromEntries(names.map((name) => [name, `value of ${name}`]));
 
   const all = { ...env, EDITOR: 'no secret at all' };

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
 import { expect, test } from 'fleetwright';
-import { ownRunEnvironment, readRunSettings } from '../helpers/settings/settings.js';
+import { ownRunEnvironment } from '../helpers/child-run/environment.js';
+import { readRunSettings } from '../helpers/settings/settings.js';
 import { repo } from './support/inline-project.js';
 
 const PLAYWRIGHT = createRequire(import.meta.url).resolve('@playwright/test/cli');

@@ -8,9 +8,10 @@ import { labelOf, nameIn } from '../providers/registry.js';
 import { messageOf } from '../text/json.js';
 import { Changes } from './changes.js';
 import type { Finding } from './finding.js';
+import type { Due } from './job.js';
 import { readTerms, TERMS_FILE } from './promises/read.js';
 import { joinTerms, type Promised, type Terms } from './promises/terms.js';
-import { type Due, onlyRow, type Verdict } from './result.js';
+import { onlyRow, type Verdict } from './result.js';
 
 export interface Selection {
   /** Only the plugins that differ from this commit. */

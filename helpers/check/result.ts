@@ -1,6 +1,5 @@
 import type { PartKind } from '../providers/plugins.js';
 import { CODES, type Finding } from './finding.js';
-import type { Terms } from './promises/terms.js';
 
 /** One part or promise of a plugin on one agent. With no finding, it has passed. */
 export interface Row {
@@ -53,25 +52,4 @@ export function standingOf(
   if (statuses.includes('failed')) return 'failed';
   if (!statuses.includes('passed')) return 'unchecked';
   return isStrict && verdicts.some(({ warnings }) => warnings.length > 0) ? 'warned' : 'passed';
-}
-
-/** A plugin whose turn is to come, by its name. */
-export interface Due {
-  plugin: string;
-  terms: Terms;
-}
-
-/** What the command asks of the Playwright run that it starts. */
-export interface CheckJob {
-  dir: string;
-  /** By agent. */
-  due: Record<string, Due[]>;
-  sandbox: boolean;
-}
-
-/** What it hears back: that a plugin's turn has come, and then its verdict. */
-export interface CheckNews {
-  agent: string;
-  plugin: string;
-  verdict?: Verdict;
 }

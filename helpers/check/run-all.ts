@@ -1,3 +1,4 @@
+import { scriptedEnvironment } from '../child-run/environment.js';
 import { runJob } from '../child-run/playwright.js';
 import { keepReport } from '../child-run/report-folder.js';
 import {
@@ -9,16 +10,16 @@ import {
 } from '../child-run/request.js';
 import { type Scratch, withScratch } from '../child-run/scratch.js';
 import { nameIn } from '../providers/registry.js';
-import { scriptedEnvironment } from '../settings/settings.js';
 import { distinct, mapValues } from '../text/json.js';
 import type { Finding } from './finding.js';
+import type { CheckJob, CheckNews } from './job.js';
 import { lackingAmong, withMajors } from './majors.js';
 import { type CheckPlan, planCheck, type Selection } from './plan.js';
 import { readTerms, TERMS_FILE } from './promises/read.js';
 import type { Terms } from './promises/terms.js';
 import { type Checked, unusedEntries } from './promises/unused.js';
 import type { Progress } from './report/progress.js';
-import { type CheckJob, type CheckNews, onlyRow, type Results, statusOf, type Verdict } from './result.js';
+import { onlyRow, type Results, statusOf, type Verdict } from './result.js';
 
 /** With several plugins, each part has its plugin's name in front. */
 function joined(verdicts: [string, Verdict][], isOfSeveral: boolean): Verdict {

@@ -24,7 +24,7 @@ export interface Diagnosis {
 }
 
 /** A check that passes with what `look` returns, and fails with the first line of what it throws. */
-export async function check(
+export async function diagnose(
   name: string,
   fix: string,
   look: () => string | Promise<string>,
@@ -56,7 +56,7 @@ async function programCheck(
   rootDir: string,
   { inherited }: RunSettings,
 ): Promise<Diagnosis> {
-  const found = await check('program', 'Correct the `program` option.', () => {
+  const found = await diagnose('program', 'Correct the `program` option.', () => {
     checkProgram(program, { addDoubt: () => undefined });
     const command = resolveProgram(program, rootDir);
     resolveCommand(command, rootDir, program.env?.['PATH'] ?? inherited['PATH'] ?? '');
@@ -91,7 +91,7 @@ async function cliCheck(
   const name = `${labelOf(provider)} CLI`;
   let skipped: Diagnosis | undefined;
   let installed: Installed | undefined;
-  const result = await check(
+  const result = await diagnose(
     name,
     `Correct its E2E_*_BIN variable, or remove that install and run \`${cli.install}\`.`,
     async () => {
@@ -154,7 +154,7 @@ export async function projectChecks(
 
   const providers = new Map<string, [Provider, Program | undefined]>();
   for (const { provider: named, program } of projects) {
-    const found = await check('provider', 'Correct the `provider` option.', () => {
+    const found = await diagnose('provider', 'Correct the `provider` option.', () => {
       if (named) providers.set(labelOf(providerOf(named)), [providerOf(named), program]);
       return '';
     });

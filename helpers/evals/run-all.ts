@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ownRunEnvironment } from '../child-run/environment.js';
 import { runJob } from '../child-run/playwright.js';
+import { plain } from '../text/printable.js';
 import { type Eval, PassedOver } from './case.js';
 import { findEvals } from './find.js';
 import type { EvalJob, EvalNews } from './job.js';
@@ -14,8 +16,7 @@ import { whyUnstorable } from '../model/recordings/storable.js';
 import { atVersion } from '../providers/installed.js';
 import type { Provider } from '../providers/provider.js';
 import { labelOf } from '../providers/registry.js';
-import { ownRunEnvironment, spendsTokens } from '../settings/settings.js';
-import { plain } from '../text/columns.js';
+import { spendsTokens } from '../settings/settings.js';
 import { mapStrings, messageOf } from '../text/json.js';
 import { planSpending, type Spender } from './spending.js';
 import {

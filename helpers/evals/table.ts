@@ -1,7 +1,8 @@
 // The report of `fleetwright eval`, for the console and for the summary of a job.
-import { alignColumns, note, paragraphs, plain } from '../text/columns.js';
+import { alignColumns, paragraphs } from '../text/columns.js';
 import { codeBlock, markdownTable, markdownText } from '../text/markdown.js';
 import { shorten } from '../text/pattern.js';
+import { note, plain } from '../text/printable.js';
 import { describeRate, rateOf } from '../text/rate.js';
 import type { Comparison, EvalReport, EvalResult, Figures } from './result.js';
 import { describeFigures } from './wording.js';

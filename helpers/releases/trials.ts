@@ -11,7 +11,7 @@ import { check } from '../check/run-all.js';
 import type { PluginRequest } from '../child-run/request.js';
 import { commandLine, resolveCommand } from '../process/command.js';
 import { readRunSettings } from '../settings/settings.js';
-import { plain } from '../text/columns.js';
+import { plain } from '../text/printable.js';
 import type { Standing } from './search.js';
 
 /** `said` is the findings or the output that show why it is not good. */

@@ -1,11 +1,11 @@
 // Says what a run is about to spend on, before it does.
 import type { Access } from '../model/access.js';
 import type { Target } from '../model/live/targets.js';
-import { shortHash } from '../model/recordings/hash.js';
 import { proxyFor } from '../settings/proxy.js';
 import { claim, runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
 import { vendorOf } from '../settings/vendors.js';
+import { shortHash } from '../text/hash.js';
 import { type Budget, describeBudget } from '../tokens/budget.js';
 import { describeDollars } from '../tokens/prices.js';
 

@@ -1,9 +1,9 @@
 import os from 'node:os';
 import path from 'node:path';
-import { shortHash } from '../model/recordings/hash.js';
 import { selfAndAncestors } from '../process/command.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import type { RunSettings } from '../settings/settings.js';
+import { shortHash } from '../text/hash.js';
 
 /** Where the workspaces of a project go: beside its config, unless some CLI would change a file above them there. */
 export function runsDirOf(rootDir: string, { runsDir }: Pick<RunSettings, 'runsDir'>): string {

@@ -60,7 +60,7 @@ export interface RunSettings {
 
 const INHERITED = ['PATH', 'PATHEXT', 'SystemRoot', 'SystemDrive', 'windir', 'ComSpec', 'ProgramFiles'];
 /** Holds the key for the server in `E2E_BASE_URL`. */
-export const OWN_KEY = 'E2E_API_KEY';
+export const OWN_KEY_VARIABLE = 'E2E_API_KEY';
 export const RUN_FOLDER = 'FLEETWRIGHT_RUN_FOLDER';
 /** Settled once, since a test may give its worker another home. */
 const AGENTS_DIR = path.join(os.homedir(), '.cache', 'fleetwright', 'agents');
@@ -97,7 +97,10 @@ export function readRunSettings(env: NodeJS.ProcessEnv = process.env): RunSettin
     keepArtifacts: variables.isOn('KEEP_E2E_ARTIFACTS'),
     runsDir: variables.path('E2E_RUNS_DIR'),
     agentsDir: variables.path('E2E_AGENTS_DIR') ?? AGENTS_DIR,
-    secrets: variables.keys([OWN_KEY, ...Object.values(VENDORS).flatMap((vendor) => vendor.keyVariables)]),
+    secrets: variables.keys([
+      OWN_KEY_VARIABLE,
+      ...Object.values(VENDORS).flatMap((vendor) => vendor.keyVariables),
+    ]),
     inherited: variables.pick(INHERITED),
     pathIn: (name) => variables.path(name),
   };
@@ -112,8 +115,10 @@ function readCloud(variables: Variables): RunSettings['cloud'] {
   // A local server may have all the APIs.
   const needsVendor = !!baseUrl && !isLocal(baseUrl);
   if (needsVendor && withKey.length === 1) vendor ??= withKey[0];
-  if (!baseUrl && variables.text(OWN_KEY))
-    throw new Error(`${OWN_KEY} is set without E2E_BASE_URL. Set that to the server which the key is for.`);
+  if (!baseUrl && variables.text(OWN_KEY_VARIABLE))
+    throw new Error(
+      `${OWN_KEY_VARIABLE} is set without E2E_BASE_URL. Set that to the server which the key is for.`,
+    );
   if (needsVendor && !vendor) {
     throw new Error(
       'E2E_BASE_URL is set without E2E_VENDOR. Set that to anthropic, openai or google, to say which API it has.',
@@ -139,25 +144,6 @@ function readWorkflows(variables: Variables): RunSettings['workflows'] {
 /** The settings as if none of our variables were set. */
 export function defaultSettings(): RunSettings {
   return readRunSettings(Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])));
-}
-
-/** The variables for a Playwright run of our own, apart from any run around it. */
-export function ownRunEnvironment({ runnerEnv, agentsDir, runsDir }: RunSettings): NodeJS.ProcessEnv {
-  const isForeign = (name: string): boolean =>
-    /^(PLAYWRIGHT_HTML_|PW_TEST_|TEST_(WORKER|PARALLEL)_INDEX)/.test(name) || name === RUN_FOLDER;
-  return {
-    ...Object.fromEntries(Object.entries(runnerEnv).filter(([name]) => !isForeign(name))),
-    // They may have been given from the current folder.
-    E2E_AGENTS_DIR: agentsDir,
-    E2E_RUNS_DIR: runsDir,
-  };
-}
-
-/** The same, scripted and with no budget. */
-export function scriptedEnvironment(settings: RunSettings): NodeJS.ProcessEnv {
-  const isBudget = (name: string): boolean => TOKEN_CAP.test(name) || /^E2E_RUN_MAX_/.test(name);
-  const variables = Object.entries(ownRunEnvironment(settings)).filter(([name]) => !isBudget(name));
-  return { ...Object.fromEntries(variables), E2E_LLM: 'mock' };
 }
 
 /** Ollama's own variable may leave out the scheme and the port. */

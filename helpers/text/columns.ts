@@ -1,15 +1,5 @@
 import stringWidth from 'string-width';
 
-/** GitHub's runner takes a line that starts with `::`, or that has `##[`, for a command. A space of no width undoes that. */
-export const inert = (text: string): string => text.replace(/^([^\S\n]*:)(?=:)|#(?=#\[)/gm, '$&\u200b');
-
-/** A plugin's or a CLI's text can neither move the cursor nor command a runner. */
-export const plain = (text: string): string => inert(text.replace(/[^\P{Cc}\n]+/gu, ' '));
-
-/** A heading, and a text that is indented below it. */
-export const note = (heading: string, text: string | undefined): string =>
-  plain(`${heading}:\n${text}`).replaceAll('\n', '\n    ');
-
 /** Blocks of lines with an empty line between them. Empty blocks are left out. */
 export const paragraphs = (...blocks: string[][]): string =>
   blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');

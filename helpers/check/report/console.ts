@@ -1,8 +1,9 @@
 // What a person reads: a table of parts by agent, then each finding once for all the agents that share it.
 import { styleText } from 'node:util';
-import { alignColumns, paragraphs, plain } from '../../text/columns.js';
+import { alignColumns, paragraphs } from '../../text/columns.js';
 import { codeBlock, markdownTable, markdownText } from '../../text/markdown.js';
 import { shorten } from '../../text/pattern.js';
+import { plain } from '../../text/printable.js';
 import { CODES, type Finding, type Severity } from '../finding.js';
 import { type Results, type Row, type Status, statusOf } from '../result.js';
 import { type Group, groupsOf, ignoredGroups } from './groups.js';

@@ -1,7 +1,8 @@
 // How far a check has come. A terminal has a line for each agent, which is redrawn. A log gets one for each that ends.
-import { plain } from '../../text/columns.js';
 import { shorten, squeeze } from '../../text/pattern.js';
-import { type CheckNews, statusOf } from '../result.js';
+import { plain } from '../../text/printable.js';
+import type { CheckNews } from '../job.js';
+import { statusOf } from '../result.js';
 
 interface State {
   total: number;

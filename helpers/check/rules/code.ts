@@ -1,7 +1,8 @@
 // A module that runs in the CLI's own process loads, throws nothing, and lets harmless work through.
 import { about, type Rule } from '../finding.js';
-import { errorsAbout, faultyFile, partsOf, quote, saysNo } from './evidence.js';
+import { errorsAbout, partsOf, quote, saysNo } from './evidence.js';
 import { excuse } from './excuse.js';
+import { faultyFile } from './file-faults.js';
 
 export const code: Rule = (seen) => {
   const modules = partsOf(seen, 'code');

@@ -1,8 +1,9 @@
 // A candidate that the CLI has neither listed nor used.
 import { about, type Finding, type Rule } from '../finding.js';
 import type { Observation, SeenPart } from '../observation.js';
-import { faultyFile, hasRun, isTaken, quote, theHook, triesOf } from './evidence.js';
+import { hasRun, isTaken, quote, theHook, triesOf } from './evidence.js';
 import { excuse } from './excuse.js';
+import { faultyFile } from './file-faults.js';
 
 const NOUNS: Record<string, string> = {
   subagent: 'sub-agent',

@@ -3,8 +3,9 @@ import { hasCrashed } from '../../timeline/hook-run.js';
 import { SHORT_TIMEOUT_MS } from '../driver.js';
 import { about, type Finding, type Rule } from '../finding.js';
 import type { Observation, SeenPart } from '../observation.js';
-import { faultyFile, isAsync, isTaken, partsOf, quote, runsOf, theHook } from './evidence.js';
+import { isAsync, isTaken, partsOf, quote, runsOf, theHook } from './evidence.js';
 import { excuse } from './excuse.js';
+import { faultyFile } from './file-faults.js';
 
 function judge(seen: Observation, part: SeenPart): Finding | undefined {
   const who = theHook(part);

@@ -1,7 +1,8 @@
 // The plugin installs, its manifest leads to files that ship, and it gives the CLI something.
 import type { Finding, Rule } from '../finding.js';
 import type { Observation } from '../observation.js';
-import { fileFault, hasRun, isTaken, quote } from './evidence.js';
+import { hasRun, isTaken, quote } from './evidence.js';
+import { fileFault } from './file-faults.js';
 
 function emptiness(seen: Observation): Finding[] {
   const { plugin, parts } = seen;

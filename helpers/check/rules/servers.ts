@@ -2,8 +2,9 @@
 import { about, type Finding, type Rule } from '../finding.js';
 import type { Observation, SeenPart } from '../observation.js';
 import { nounOf } from './dropped.js';
-import { errorsAbout, faultyFile, hasRun, partsOf, quote } from './evidence.js';
+import { errorsAbout, hasRun, partsOf, quote } from './evidence.js';
 import { excuse } from './excuse.js';
+import { faultyFile } from './file-faults.js';
 
 const NEEDS_LOGIN = /\b40[13]\b|needs.auth|unauthori[sz]ed|\b[Aa]uth\w* ?[Rr]equired|OAuth|not logged in/i;
 const ANSWERED = /\b(40[04-9]|41\d)\b|Not Found|content.type/i;

@@ -1,6 +1,7 @@
 // Files that are found only where the file system ignores case. There, the run itself shows no fault.
 import type { Finding, Rule } from '../finding.js';
-import { fileFault, isTaken, partsOf, theHook } from './evidence.js';
+import { isTaken, partsOf, theHook } from './evidence.js';
+import { fileFault } from './file-faults.js';
 
 export const spelling: Rule = (seen) => {
   const started = partsOf(seen, 'hook', 'mcp')

@@ -1,6 +1,7 @@
 // What the CLI lists, and no probe can try.
 import { about, type Rule } from '../finding.js';
-import { faultyFile, hasRun, partsOf } from './evidence.js';
+import { hasRun, partsOf } from './evidence.js';
+import { faultyFile } from './file-faults.js';
 
 const WHY: Record<string, string> = {
   monitor: 'runs only while a person has a session open',

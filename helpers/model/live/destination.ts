@@ -1,7 +1,7 @@
 // Where a vendor's requests go, and with which key. A key goes only to the host that it belongs to.
 import type { Codec } from '../../protocols/codec.js';
 import { isLocal } from '../../settings/local-address.js';
-import { OWN_KEY, type RunSettings } from '../../settings/settings.js';
+import { OWN_KEY_VARIABLE, type RunSettings } from '../../settings/settings.js';
 import { Variables } from '../../settings/variables.js';
 import type { Vendor } from '../../settings/vendors.js';
 
@@ -21,7 +21,7 @@ export function destinationOf(
   { cloud, runnerEnv }: RunSettings,
 ): Destination | { missing: string } {
   const variables = new Variables(runnerEnv);
-  const ownKey = variables.text(OWN_KEY);
+  const ownKey = variables.text(OWN_KEY_VARIABLE);
   if (cloud.baseUrl && ownKey) return { baseUrl: cloud.baseUrl, key: ownKey };
 
   const variable = vendor.addressVariables.find((name) => variables.text(name));
@@ -35,9 +35,12 @@ export function destinationOf(
   const belongsThere = otherHost ? isSameHost(otherHost, baseUrl) : !isLocal(baseUrl);
   if (key && belongsThere) return { baseUrl, key, ...(token && { isBearer: true }) };
   if (isLocal(baseUrl)) return { baseUrl, key: undefined };
-  if (!key) return { missing: `${cloud.baseUrl ? `${OWN_KEY} or ` : ''}${vendor.keyVariables.join(' or ')}` };
+  if (!key)
+    return {
+      missing: `${cloud.baseUrl ? `${OWN_KEY_VARIABLE} or ` : ''}${vendor.keyVariables.join(' or ')}`,
+    };
   throw new Error(
-    `The key beside ${variable} belongs to that host, and is not sent to the one in E2E_BASE_URL. Set ${OWN_KEY}, or unset ${variable}.`,
+    `The key beside ${variable} belongs to that host, and is not sent to the one in E2E_BASE_URL. Set ${OWN_KEY_VARIABLE}, or unset ${variable}.`,
   );
 }
 

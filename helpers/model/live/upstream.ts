@@ -1,6 +1,6 @@
 import type http from 'node:http';
 import { text as readAll } from 'node:stream/consumers';
-import { OWN_KEY } from '../../settings/settings.js';
+import { OWN_KEY_VARIABLE } from '../../settings/settings.js';
 import { messageOf } from '../../text/json.js';
 import type { Secrets } from '../../text/secrets.js';
 import type { ModelRequest, Reply } from '../../protocols/conversation.js';
@@ -91,7 +91,7 @@ export class Upstream implements Backend {
     exchange.start(status, this.secrets.maskAll(endToEnd(response.headers)));
     exchange.end(exchange.call.error);
     if (target.key === undefined && target.server !== 'Ollama' && [401, 403].includes(status))
-      exchange.call.error += `\nA local server is sent no key. Give it one in ${OWN_KEY}.`;
+      exchange.call.error += `\nA local server is sent no key. Give it one in ${OWN_KEY_VARIABLE}.`;
   }
 }
 

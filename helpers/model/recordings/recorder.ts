@@ -4,6 +4,7 @@ import { CODECS } from '../../protocols/codecs.js';
 import type { ModelRequest } from '../../protocols/conversation.js';
 import type { RealModel } from '../../providers/connection.js';
 import { stringifyExact } from '../../text/exact-json.js';
+import { shortHash } from '../../text/hash.js';
 import type { Secrets } from '../../text/secrets.js';
 import type { ProgramRecord } from '../../timeline/program-record.js';
 import type { Timeline } from '../../timeline/timeline.js';
@@ -25,7 +26,6 @@ import {
   toAnswer,
   VERSION,
 } from './format.js';
-import { shortHash } from './hash.js';
 import type { Install } from './installs.js';
 import { joinPieces } from './join.js';
 import { maskStep } from './mask.js';

@@ -1,9 +1,9 @@
 // The Responses API sends the request's instructions and tools back, three times in each answer. A file has them once.
 import { stringifyExact } from '../../text/exact-json.js';
+import { shortHash } from '../../text/hash.js';
 import { asObject, asObjects, type JsonObject } from '../../text/json.js';
 import { payloadsOf, type Wire } from '../gateway/wire.js';
 import { answerIn, type Step } from './format.js';
-import { shortHash } from './hash.js';
 
 const REFERENCE = '$repeated';
 const WORTH_IT = 1000;

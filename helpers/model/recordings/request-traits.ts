@@ -1,8 +1,8 @@
 // Requests with the same prompts, such as a chat and the call that names it, each keep their own answer.
 import type { ModelRequest } from '../../protocols/conversation.js';
+import { shortHash } from '../../text/hash.js';
 import { isObject, stringsIn } from '../../text/json.js';
 import type { RequestTraits } from './format.js';
-import { shortHash } from './hash.js';
 
 const OPENING = 60;
 const SETTING = /^(temperature|top_?[pk]|seed|n|max_?\w*tokens|reasoning_effort|effort|budget_tokens)$/i;

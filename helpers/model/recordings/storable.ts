@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { selfAndAncestors } from '../../process/command.js';
 import { runFile } from '../../settings/run-folder.js';
+import { shortHash } from '../../text/hash.js';
 import { messageOf } from '../../text/json.js';
-import { shortHash } from './hash.js';
 
 /** Tells the other tests of the run of a folder that has refused a file, as on a full disk. */
 const noteOf = (file: string): string => runFile(`unstorable-${shortHash(path.dirname(file), 16)}`);
