@@ -1,3 +1,4 @@
+import { endsRetries } from '../model/gateway/fault.js';
 import type { ModelCall } from '../protocols/conversation.js';
 import type { TerminalLocator } from '../terminal/locator.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -78,7 +79,7 @@ export class Progress {
     if (!last) return this.#prompted ? 'it has not called the model since the prompt' : undefined;
     const tools = last.reply?.toolCalls.map(({ name }) => name) ?? [];
     if (tools.length > 0) return `it has not sent the result of ${tools.join(' and ')}`;
-    if (last.error && isRetried(last)) return 'it has not tried its failed model call again';
+    if (last.error && !endsRetries(last.status)) return 'it has not tried its failed model call again';
     return this.#stopWatching && 'it has not looked busy since the prompt';
   }
 
@@ -94,9 +95,4 @@ export class Progress {
     this.#stopWatching?.();
     this.#stopWatching = undefined;
   }
-}
-
-/** Clients give up on a 4xx, except for a timeout, a conflict and a rate limit. */
-function isRetried({ status }: ModelCall): boolean {
-  return status < 400 || status >= 500 || [408, 409, 429].includes(status);
 }

@@ -5,6 +5,7 @@ import { locateCli } from '../providers/locate.js';
 import type { Provider } from '../providers/provider.js';
 import { atItsMajor, BUILT_IN_PROVIDERS, labelOf, majorOf, nameIn, pinOf } from '../providers/registry.js';
 import { asInstalled } from '../scenario/major.js';
+import { distinct } from '../text/json.js';
 
 type Chosen = ChosenAgents['agents'][number];
 
@@ -36,7 +37,7 @@ export async function withMajors(
     for (const one of majorsFor(dir, provider).filter((other) => other !== provider))
       all.push(await otherMajor(one, request));
   }
-  return [...new Map(all.map((agent) => [labelOf(agent.provider), agent])).values()];
+  return distinct(all, ({ provider }) => labelOf(provider));
 }
 
 /** The agents that were asked for and are not installed. One major version does for a name that has none. */

@@ -4,7 +4,7 @@ import { readData, settingsIn } from '../files/data.js';
 import { pathFrom } from '../files/paths.js';
 import { isToolFolder, walk } from '../files/walk.js';
 import { picomatch } from '../libraries/lazy.js';
-import { asObject, isObject, type JsonObject, stringsIn } from '../text/json.js';
+import { asObject, distinct, isObject, type JsonObject, stringsIn } from '../text/json.js';
 import { isRegularFile } from '../files/regular-file.js';
 import type { Plugin } from './find.js';
 import { majorsOfModule, MODULE, packageEntry } from './opencode.js';
@@ -60,7 +60,7 @@ export function filesOf(
     ({ file }) =>
       wanted.test(path.basename(file)) && isRegularFile(file) && !isLeftOut(plugin, entries, file),
   );
-  return [...new Map(files.map((part) => [part.file, part])).values()];
+  return distinct(files, ({ file }) => file);
 }
 
 /** The folders of its skills. What lies inside a skill is no skill of its own. */

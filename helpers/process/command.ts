@@ -11,7 +11,7 @@ export interface Command {
   args: string[];
 }
 
-const NODE_SCRIPT = /\.[cm]?js$/;
+export const NODE_SCRIPT = /\.[cm]?js$/;
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 
 /** `dir` and every folder above it. */

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import { asObject, asObjects, asString, isObject, type JsonObject, parseJson } from '../text/json.js';
 import {
@@ -18,6 +17,7 @@ import {
   halves,
   holdsOf,
   joinTexts,
+  newId,
   requiredList,
   schemaFields,
   sse,
@@ -94,7 +94,7 @@ function toBlocks(reply: Reply, { compacts }: ModelRequest): Block[] {
 function toMessage(reply: Reply, request: ModelRequest): Answer {
   const { input, output, cached = 0, cacheWrite = 0 } = reply.usage;
   return {
-    id: `msg_${randomUUID().replaceAll('-', '')}`,
+    id: newId('msg'),
     type: 'message',
     role: 'assistant',
     model: request.model,

@@ -1,15 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../text/json.js';
 import type { AnswerReader } from './answers/reader.js';
 import { BadRequest } from './bad-request.js';
-import type {
-  Conversation,
-  Hold,
-  Message,
-  ModelRequest,
-  Protocol,
-  Reply,
-  ToolDefinition,
+import {
+  type Conversation,
+  type Hold,
+  type Message,
+  message,
+  type ModelRequest,
+  type Protocol,
+  type Reply,
+  type ToolDefinition,
 } from './conversation.js';
 import type { Embeddings } from './embeddings/embeddings.js';
 
@@ -185,3 +187,5 @@ export function toolDefinition({ name, description }: JsonObject, schema: unknow
 export function schemaFields(schema: unknown): string[] {
   return Object.keys(asObject(asObject(schema)['properties']));
 }
+
+export const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`;

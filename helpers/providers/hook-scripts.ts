@@ -30,7 +30,7 @@ export function hookLogDir({ homeDir, tempDir }: HookPlace): string {
  * The start of a generated module. It defines `runScript(event, script, payload)`, which runs a script and notes the
  * run. Its result has `reason` when the script blocks. It is synchronous, since a CLI may exit right after an event.
  */
-export function runnerSource(place: HookPlace): string {
+function runnerSource(place: HookPlace): string {
   return `import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 
@@ -53,6 +53,13 @@ function runScript(event, script, payload) {
   return { exitCode, stdout, stderr, reason: exitCode === 2 ? stderr.trim() || 'A hook blocked the command.' : undefined };
 }
 `;
+}
+
+/** The start of a plugin that runs a test's hook scripts. Its `reasonOf(event, payload)` tells why one blocks. */
+export function pluginPreamble(scripts: Partial<Record<HookEvent, string>>, place: HookPlace): string {
+  return `${runnerSource(place)}
+const scripts = ${JSON.stringify(scripts)};
+const reasonOf = (event, payload) => scripts[event] && runScript(event, scripts[event], payload).reason;`;
 }
 
 /** A `beforeTool` script that runs `shellHook` for the calls of these tools, and the test's `other` script for all. */

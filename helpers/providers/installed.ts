@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { semver } from '../libraries/lazy.js';
-import { type Command, selfAndAncestors } from '../process/command.js';
+import { type Command, NODE_SCRIPT, selfAndAncestors } from '../process/command.js';
 import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
 import type { ProviderCli } from './cli.js';
 import { EXACT_VERSION, type Provider } from './provider.js';
@@ -27,8 +27,6 @@ export function startOf(
 ): Pick<Installed, 'env'> & { command(): Command } {
   return { env, command: () => ({ file, args: [...own, ...args] }) };
 }
-
-const NODE_SCRIPT = /\.[cm]?js$/;
 
 function manifestIn(dir: string): JsonObject {
   const file = path.join(dir, 'package.json');

@@ -4,6 +4,7 @@ import type { ModelRequest } from '../protocols/conversation.js';
 import { check, is, kind } from '../text/check.js';
 import { asObject, stringsIn } from '../text/json.js';
 import { escapeRegExp } from '../text/pattern.js';
+import { SKILL_ELEMENT } from './context.js';
 import type { OfferedSkill, ProviderTools } from './tools.js';
 
 export function contextOf({ system, toolDefinitions, messages }: ModelRequest): string {
@@ -27,7 +28,7 @@ export function skillsIn(request: ModelRequest, tools: ProviderTools | undefined
     check("What the provider's tools.skills returns", skills, is.listOf(SKILL));
     return skills;
   }
-  return [...contextOf(request).matchAll(/<skill>\s*<name>[^]*?<\/skill>/g)].map(([entry]) => {
+  return [...contextOf(request).matchAll(SKILL_ELEMENT)].map(([entry]) => {
     const field = (tag: string): string | undefined =>
       new RegExp(`<${tag}>([^]*?)</${tag}>`)
         .exec(entry)?.[1]

@@ -1,7 +1,7 @@
 // OpenAI's models change files with a tool named `apply_patch`, and several CLIs offer them no other.
-import type { JsonObject } from '../text/json.js';
+import { asString, type JsonObject } from '../text/json.js';
 import { isRegularFile, readRegularFile } from '../files/regular-file.js';
-import type { ToolKind } from './tools.js';
+import type { NamedCall, ToolKind } from './tools.js';
 
 /** A patch replaces whole lines, so the text is widened to those that it stands in. */
 export function patchFor(file: string, oldText: string, newText: string): string {
@@ -24,9 +24,19 @@ export function patchFor(file: string, oldText: string, newText: string): string
 }
 
 /** The patch that makes a file. There is none for a text that lacks its last line break. */
-export function patchToAdd(file: string, text: string): string | undefined {
+function patchToAdd(file: string, text: string): string | undefined {
   if (!text.endsWith('\n')) return undefined;
   return `*** Begin Patch\n*** Add File: ${file}\n${text.replace(/[^\n]*\n/g, '+$&')}*** End Patch`;
+}
+
+/** The patch that does what a call of a CLI's own tools would. `names` are its words for them and their inputs. */
+export function asPatch(
+  { name, input }: NamedCall,
+  names: Record<'write' | 'path' | 'text' | 'old' | 'new', string>,
+): string | undefined {
+  const field = (key: keyof typeof names): string => asString(input[names[key]]);
+  if (name === names.write) return patchToAdd(field('path'), field('text'));
+  return name === 'edit' ? patchFor(field('path'), field('old'), field('new')) : undefined;
 }
 
 /** A patch counts as a write or an edit of the file that it starts with. */

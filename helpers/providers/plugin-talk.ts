@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
 import stripAnsi from 'strip-ansi';
-import { isObject, type JsonObject, parseJson, stringsIn } from '../text/json.js';
+import { asObject, isObject, type JsonObject, parseJson, stringsIn } from '../text/json.js';
 import type { Conversation, Output, ReleasedPlugin, Runner } from './plugins.js';
 
 /** The CLI will not install a plugin. The message is its own words. */
@@ -110,6 +110,14 @@ export class Messages {
   lastResult(): string {
     const { result, error } = this.received.findLast(({ type }) => type === 'result') ?? {};
     return stringsIn([result, error]).join('\n');
+  }
+
+  /** Opens a session of the Agent Client Protocol, as an editor does. Gives the way to send it a prompt. */
+  async openSession(cwd: string): Promise<(text: string) => Promise<void>> {
+    await this.call('initialize', { protocolVersion: 1, clientCapabilities: {} });
+    const { sessionId } = asObject(await this.call('session/new', { cwd, mcpServers: [] }));
+    return async (text) =>
+      void (await this.call('session/prompt', { sessionId, prompt: [{ type: 'text', text }] }));
   }
 
   async end(): Promise<Output[]> {

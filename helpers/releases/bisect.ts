@@ -1,9 +1,9 @@
 // Finds the first release of a CLI on which a trial fails.
 import path from 'node:path';
 import { fs } from '../libraries/lazy.js';
+import { variableOf } from '../providers/locate.js';
 import type { CliProvider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
-import { variablePart } from '../settings/variables.js';
 import { messageOf } from '../text/json.js';
 import { plain } from '../text/printable.js';
 import { releaseIn } from './install.js';
@@ -42,7 +42,7 @@ async function judgeRelease(
     const env = {
       ...settings.runnerEnv,
       PATH: path.dirname(file) + path.delimiter + settings.inherited['PATH'],
-      [`E2E_${variablePart(provider.name)}_BIN`]: file,
+      [variableOf(provider)]: file,
     };
     const judged = await trial(env, stop);
     stop.throwIfAborted();

@@ -15,3 +15,8 @@ export interface Fault {
   /** The whole body, in the place of the protocol's own. A string is sent as it is, and an object as JSON. */
   body?: string | JsonObject;
 }
+
+/** Clients give up on a 4xx, except for a timeout, a conflict and a rate limit. */
+export function endsRetries(status: number): boolean {
+  return status >= 400 && status < 500 && ![408, 409, 429].includes(status);
+}

@@ -11,6 +11,7 @@ import type { Timeline } from '../../timeline/timeline.js';
 import { sellerOf, type Billing } from '../../tokens/prices.js';
 import type { Backend, Exchange } from '../gateway/exchange.js';
 import { readContent } from '../gateway/content.js';
+import { endsRetries } from '../gateway/fault.js';
 import { payloadsOf } from '../gateway/wire.js';
 import type { OtherRequest } from '../gateway/other-request.js';
 import { traitsOf } from './request-traits.js';
@@ -43,9 +44,6 @@ export interface RecordingContext extends RecordingPlace {
   installed: Install[];
   timeline: Timeline;
 }
-
-/** Clients try again after these, as after every 5xx. */
-const RETRIED = [408, 409, 429];
 
 /** Lets a live model answer, and keeps what it said. */
 export class Recorder implements Backend {
@@ -96,7 +94,7 @@ export class Recorder implements Backend {
     const { status, responseHeaders, responseBody, reply, hasIssuedKey } = exchange.call;
     const type = responseHeaders['content-type'];
     // A refusal such as a 404 is an answer too.
-    const isFinal = status >= 400 && status < 500 && !RETRIED.includes(status);
+    const isFinal = endsRetries(status);
     const content = isFinal ? readContent(Buffer.from(responseBody), type) : exchange.received;
     if (!hasIssuedKey || !content) return;
     const { places, timeline } = this.context;

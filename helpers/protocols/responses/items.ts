@@ -1,9 +1,8 @@
 // The items of the Responses API, to and from the neutral types.
-import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
 import { asObject, asObjects, asString, isObject, type JsonObject, parseJson } from '../../text/json.js';
 import { callIn } from '../answers/openai-responses.js';
-import { contentText, joinTexts } from '../codec.js';
+import { contentText, joinTexts, newId } from '../codec.js';
 import { type Message, message, type ModelRequest, type ToolCall, type ToolResult } from '../conversation.js';
 
 export type Item = OpenAI.Responses.ResponseOutputItem;
@@ -11,8 +10,6 @@ type CallResult = Omit<ToolResult, 'callId'>;
 
 /** Starts what a script puts where a real summary is encrypted. */
 const SCRIPTED = 'scripted:';
-
-export const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`;
 
 /** The items of a request's `input`. A string stands for one user message. */
 export function inputOf({ input }: JsonObject): JsonObject[] {

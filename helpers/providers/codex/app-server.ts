@@ -1,6 +1,6 @@
 // Codex says what it has made of a plugin, and of a hook's answer, only as an app server.
 import stripAnsi from 'strip-ansi';
-import { asObject, asObjects, asString, type JsonObject, stringsIn } from '../../text/json.js';
+import { asObject, asObjects, asString, distinct, type JsonObject, stringsIn } from '../../text/json.js';
 import { jsonLines, Messages } from '../plugin-talk.js';
 import type {
   Conversation,
@@ -79,9 +79,8 @@ const notices = (all: JsonObject[], wanted: string): JsonObject[] =>
   all.filter(({ method }) => method === wanted).map(({ params }) => asObject(params));
 
 /** The last that it has said of each server. */
-const serversIn = (all: JsonObject[]): JsonObject[] => [
-  ...new Map(notices(all, SERVER_STATUS).map((server) => [server['name'], server] as const)).values(),
-];
+const serversIn = (all: JsonObject[]): JsonObject[] =>
+  distinct(notices(all, SERVER_STATUS), ({ name }) => name);
 
 export async function converse(cli: Runner, purpose: Purpose): Promise<Conversation> {
   // Even with no sandbox, it asks before a command such as `rm -rf`.

@@ -1,21 +1,14 @@
 import path from 'node:path';
 import { textIn } from '../../files/text.js';
 import { entriesIn } from '../../files/walk.js';
-import { asObject, asObjects, asString, type JsonObject, parseJson } from '../../text/json.js';
+import { asObject, asObjects, asString, distinct, type JsonObject, parseJson } from '../../text/json.js';
 import { headless, jsonLines, Messages, succeed } from '../plugin-talk.js';
 import type { Conversation, Diagnostic, Listing, Output, Part, PluginSupport, Runner } from '../plugins.js';
 
 /** Headless, it sends a command as it was typed. For an editor it expands it. */
 async function asInAnEditor(cli: Runner): Promise<Conversation> {
   const messages = new Messages(cli.spawn(['--acp']), { outcome: { outcome: 'cancelled' } });
-  await messages.call('initialize', { protocolVersion: 1, clientCapabilities: {} });
-  const { sessionId } = asObject(await messages.call('session/new', { cwd: cli.projectDir, mcpServers: [] }));
-  return {
-    takesCommands: true,
-    send: async (text) =>
-      void (await messages.call('session/prompt', { sessionId, prompt: [{ type: 'text', text }] })),
-    end: () => messages.end(),
-  };
+  return { takesCommands: true, send: await messages.openSession(cli.projectDir), end: () => messages.end() };
 }
 
 function diagnosticsIn(log: string): Diagnostic[] {
@@ -60,7 +53,7 @@ function readRun({ stdout }: Output, logDir: string): Listing {
     if (type === 'session.mcp_server_status_changed') return { ...told, name: told['serverName'] };
     return type === 'session.mcp_servers_loaded' ? asObjects(told['servers']) : [];
   });
-  const servers = [...new Map(states.map((server: JsonObject) => [server['name'], server])).values()];
+  const servers = distinct<JsonObject>(states, ({ name }) => name);
   const failures = servers.flatMap(({ name, error, status }): Diagnostic | [] =>
     status === 'connected' || status === 'pending'
       ? []

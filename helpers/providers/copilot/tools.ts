@@ -1,12 +1,7 @@
-import { asString } from '../../text/json.js';
-import { identifyPatch, patchFor, patchToAdd } from '../patch.js';
-import type { NamedCall, ProviderTools } from '../tools.js';
+import { asPatch, identifyPatch } from '../patch.js';
+import type { ProviderTools } from '../tools.js';
 
-function asPatch({ name, input }: NamedCall): string | undefined {
-  const field = (key: string): string => asString(input[key]);
-  if (name === 'create') return patchToAdd(field('path'), field('file_text'));
-  return name === 'edit' ? patchFor(field('path'), field('old_str'), field('new_str')) : undefined;
-}
+const FILE_TOOLS = { write: 'create', path: 'path', text: 'file_text', old: 'old_str', new: 'new_str' };
 
 export const tools: ProviderTools = {
   askUser: (question, choices) => ({
@@ -41,7 +36,7 @@ export const tools: ProviderTools = {
   skill: (name) => ({ name: 'skill', input: { skill: name } }),
   skillBody: /<skill-context name="([^"]+)">/,
   reach: (call, { tools: offered }) => {
-    const text = offered.includes('apply_patch') && asPatch(call);
+    const text = offered.includes('apply_patch') && asPatch(call, FILE_TOOLS);
     return text ? { name: 'apply_patch', input: {}, text } : undefined;
   },
   identify: ({ name, text = '' }) => (name === 'apply_patch' ? identifyPatch(text) : undefined),

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { toml } from '../../libraries/lazy.js';
+import { shortHash } from '../../text/hash.js';
 import { escapedMention, imagesIn, mentioned } from '../attachments.js';
 import type { Attached, Attachment } from '../cli.js';
 
@@ -7,6 +7,6 @@ import type { Attached, Attachment } from '../cli.js';
 export function attach(files: Attachment[]): Attached {
   if (imagesIn(files).length === 0) return { suffix: mentioned(files, escapedMention) };
   const prompt = `{{args}}${mentioned(files, (path) => `@{${path}}`)}`;
-  const name = `attach-${createHash('sha256').update(prompt).digest('hex').slice(0, 8)}`;
+  const name = `attach-${shortHash(prompt)}`;
   return { prefix: `/${name} `, files: { [`.gemini/commands/${name}.toml`]: toml.stringify({ prompt }) } };
 }

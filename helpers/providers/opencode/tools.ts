@@ -1,13 +1,9 @@
 import { asString } from '../../text/json.js';
-import { identifyPatch, patchFor, patchToAdd } from '../patch.js';
+import { asPatch, identifyPatch } from '../patch.js';
 import { oneQuestion } from '../questions.js';
-import type { NamedCall, ProviderTools } from '../tools.js';
+import type { ProviderTools } from '../tools.js';
 
-function asPatch({ name, input }: NamedCall): string | undefined {
-  const field = (key: string): string => asString(input[key]);
-  if (name === 'write') return patchToAdd(field('filePath'), field('content'));
-  return name === 'edit' ? patchFor(field('filePath'), field('oldString'), field('newString')) : undefined;
-}
+const FILE_TOOLS = { write: 'write', path: 'filePath', text: 'content', old: 'oldString', new: 'newString' };
 
 export const tools: ProviderTools = {
   askUser: (question, choices) => ({ name: 'question', input: oneQuestion(question, choices) }),
@@ -30,7 +26,7 @@ export const tools: ProviderTools = {
     ],
   ],
   reach: (call, { tools: offered }) => {
-    const patchText = offered.includes('apply_patch') && asPatch(call);
+    const patchText = offered.includes('apply_patch') && asPatch(call, FILE_TOOLS);
     return patchText ? { name: 'apply_patch', input: { patchText } } : undefined;
   },
   identify: ({ name, input }) =>

@@ -1,10 +1,9 @@
-import { runnerSource, STOP_FEEDBACK } from '../hook-scripts.js';
+import { pluginPreamble, STOP_FEEDBACK } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
 import { CONFIG } from '../opencode/gateway.js';
 
 const PLUGIN = `
 const feedback = ${JSON.stringify(STOP_FEEDBACK)};
-const reasonOf = (event, payload) => scripts[event] && runScript(event, scripts[event], payload).reason;
 
 function refuseIf(reason) {
   if (reason) throw new Error(reason);
@@ -53,8 +52,7 @@ export const hooks: ProviderHooks = {
   },
   shellTools: ['shell'],
   files: (scripts, folders) => ({
-    [`${CONFIG}/plugins/fleetwright-scripts.js`]: `${runnerSource(folders)}
-const scripts = ${JSON.stringify(scripts)};
+    [`${CONFIG}/plugins/fleetwright-scripts.js`]: `${pluginPreamble(scripts, folders)}
 ${PLUGIN}`,
   }),
 };

@@ -17,10 +17,7 @@ async function asInAnEditor(cli: Runner, answer: JsonObject = ALLOW): Promise<Co
   cli.write({ [`${CONFIG}/plugins/fleetwright-lister.js`]: LISTER });
   const env = { OPENCODE_LOG_LEVEL: 'warn', [LIST_VARIABLE]: listFileIn(cli.logDir) };
   const messages = new Messages(cli.spawn(['acp', '--print-logs'], { env }), answer);
-  await messages.call('initialize', { protocolVersion: 1, clientCapabilities: {} });
-  const { sessionId } = asObject(await messages.call('session/new', { cwd: cli.projectDir, mcpServers: [] }));
-  const prompt = (text: string): Promise<unknown> =>
-    messages.call('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+  const prompt = await messages.openSession(cli.projectDir);
   let error = '';
   return {
     takesCommands: true,

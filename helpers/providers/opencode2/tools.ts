@@ -1,21 +1,17 @@
 import type { ModelRequest } from '../../protocols/conversation.js';
 import { asString } from '../../text/json.js';
 import { contextOf } from '../offered.js';
-import { identifyPatch, patchFor, patchToAdd } from '../patch.js';
+import { asPatch, identifyPatch } from '../patch.js';
 import { oneQuestion } from '../questions.js';
 import type { NamedCall, OfferedSkill, ProviderTools } from '../tools.js';
 import { asCode, callsIn, EXECUTE } from './code-mode.js';
 
 const plain = (name: string): string => name.replace(/[^\w-]/g, '_');
 
-function asPatch({ name, input }: NamedCall): string | undefined {
-  const field = (key: string): string => asString(input[key]);
-  if (name === 'write') return patchToAdd(field('path'), field('content'));
-  return name === 'edit' ? patchFor(field('path'), field('oldString'), field('newString')) : undefined;
-}
+const FILE_TOOLS = { write: 'write', path: 'path', text: 'content', old: 'oldString', new: 'newString' };
 
 function reach(call: NamedCall, request: ModelRequest): NamedCall | undefined {
-  const patchText = request.tools.includes('patch') && asPatch(call);
+  const patchText = request.tools.includes('patch') && asPatch(call, FILE_TOOLS);
   if (patchText) return { name: 'patch', input: { patchText } };
   // A server with `codemode: false` has tools of the usual kind.
   const name = call.name.replaceAll('.', '_');

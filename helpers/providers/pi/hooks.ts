@@ -1,10 +1,8 @@
-import { runnerSource, STOP_FEEDBACK } from '../hook-scripts.js';
+import { pluginPreamble, STOP_FEEDBACK } from '../hook-scripts.js';
 import type { ProviderHooks } from '../hooks.js';
 
 const EXTENSION = `
 export default (pi) => {
-  const reasonOf = (event, payload) => scripts[event] && runScript(event, scripts[event], payload).reason;
-
   pi.on('session_start', (event) => void reasonOf('sessionStart', event));
   pi.on('input', (event, { ui }) => {
     const reason = event.source !== 'extension' && reasonOf('prompt', event);
@@ -40,8 +38,7 @@ export const hooks: ProviderHooks = {
   },
   shellTools: ['bash'],
   files: (scripts, folders) => ({
-    '.pi/agent/extensions/fleetwright-scripts.js': `${runnerSource(folders)}
-const scripts = ${JSON.stringify(scripts)};
+    '.pi/agent/extensions/fleetwright-scripts.js': `${pluginPreamble(scripts, folders)}
 ${EXTENSION}`,
   }),
 };
