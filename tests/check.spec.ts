@@ -162,7 +162,7 @@ test('front matter is read as people save it, and a colon without quotes is left
   ).toMatchObject({ fields: { name: 'a' }, sample: 'and say so' });
   expect(await read('---\ndescription: Use when: asked\n---\n')).toMatchObject({
     fields: { description: 'Use when: asked' },
-    isSloppy: true,
+    fault: expect.stringContaining('its front matter is'),
   });
   expect((await read('---\nname: a\nThe body')).fault).toContain('no closing ---');
 });

@@ -2,7 +2,7 @@ import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import type { SpawnedProgram } from 'fleetwright';
 
-export interface Turn {
+interface Turn {
   stopReason: acp.StopReason;
   /** What the agent said. */
   text: string;

@@ -2,7 +2,7 @@ import { test as base, type EventClient, expect, type RunResult, type ServiceEve
 import { exampleSubject, pathIn } from '../subject.js';
 import { commandLine, event, files, type Mode, ready, routes, send, type Status } from './contract.js';
 
-export interface Session {
+interface Session {
   id: string;
   events: EventClient;
   /** Sends a message, and gives the event that completes its response. */

@@ -7,7 +7,7 @@ import { args, CLI, THREAD_ID } from './contract.js';
 /** A turn's command, from the thread's id and all tool output so far. */
 type Step = (thread: string, output: string) => string[];
 
-export interface Inbox {
+interface Inbox {
   /** The start of a prompt: which skill, which role, which database. */
   brief(role: string): string;
   /** Has an agent run these commands through its own shell tool, one in each turn. */

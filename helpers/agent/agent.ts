@@ -54,7 +54,7 @@ const EXTENSIONS: Shape<Extensions> = {
   mcpUrls: is.recordOf(is.text),
 };
 
-export interface AgentParts {
+interface AgentParts {
   launcher: Launcher;
   provider: Provider;
   installed: Installed;

@@ -24,7 +24,7 @@ export interface Copier {
 }
 
 /** A skill or a plugin among what is copied. */
-export interface Copy extends Placement {
+interface Copy extends Placement {
   name: string;
   plugin?: Plugin;
 }

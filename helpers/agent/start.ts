@@ -19,7 +19,7 @@ export interface AgentStart {
 }
 
 /** Which CLI starts, and where. */
-export interface StartContext {
+interface StartContext {
   cli: ProviderCli;
   features: Features;
   projectDir: string;

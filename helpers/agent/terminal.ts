@@ -32,7 +32,7 @@ export interface AgentTerminal extends Terminal {
 }
 
 /** What the controls of one terminal are made from. */
-export interface ControlParts {
+interface ControlParts {
   provider: Provider;
   cli: ProviderCli;
   features: Features;

@@ -39,7 +39,7 @@ const LONGEST_PATIENCE_MS = 300_000;
 export const isLooping = ({ forcedTurns = 0 }: Pick<Step, 'forcedTurns'>): boolean =>
   forcedTurns >= MOST_FORCED_TURNS;
 
-export interface DriverParts {
+interface DriverParts {
   agent: Agent;
   model: Model;
   projectDir: string;

@@ -13,7 +13,7 @@ export function admits(matcher: string | undefined, value: string): boolean {
 }
 
 /** What any CLI calls a tool of this kind. Several take another's names in a matcher. */
-export function namesOf(kind: ToolKind): string[] {
+function namesOf(kind: ToolKind): string[] {
   const all = BUILT_IN_PROVIDERS.flatMap(({ tools = {} }) => {
     const calls = {
       shell: tools.shell?.(''),

@@ -71,7 +71,7 @@ function verdictsOf(
   );
 }
 
-export interface CheckEnding extends Conclusion {
+interface CheckEnding extends Conclusion {
   results: Results;
   /** There are plugins, and the selection has left none to run. */
   isIdle: boolean;

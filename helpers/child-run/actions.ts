@@ -19,7 +19,7 @@ export function pathsInRepository(dir: string): (file: string) => string {
   return (file) => pathFrom(top, path.resolve(real, file)) || '.';
 }
 
-export interface Annotation {
+interface Annotation {
   level: 'error' | 'warning' | 'notice';
   title: string;
   message: string;

@@ -13,13 +13,13 @@ const entry = (name: string): URL => new URL(`../../fixtures/child-run/${name}.j
 
 export const reporterFile = (): string => fileURLToPath(entry('reporter'));
 
-export interface ChildRun<News> {
+interface ChildRun<News> {
   env: NodeJS.ProcessEnv;
   /** After a signal it gets nothing more, since the signal may be the cause of what follows. */
   onNews: (news: News) => void;
 }
 
-export interface ChildEnd {
+interface ChildEnd {
   /** The end of what Playwright printed, for a message. */
   output: string;
   /** What stopped the command before the run was over. */

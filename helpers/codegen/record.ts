@@ -16,7 +16,7 @@ import { Steps } from './steps.js';
 import type { Subject } from './subject.js';
 import { printerFor, testFile } from './test-file.js';
 
-export interface Recording {
+interface Recording {
   /** The spec file, absolute. */
   file: string;
   title: string;

@@ -7,7 +7,7 @@ import type { ProviderTools, ToolKind } from '../providers/tools.js';
 import type { Timeline } from '../timeline/timeline.js';
 import { call, Code, type Printer, WIDTH } from './printer.js';
 
-export interface ScriptParts {
+interface ScriptParts {
   timeline: Timeline;
   tools: ProviderTools | undefined;
   projectDir: string;

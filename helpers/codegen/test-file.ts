@@ -5,7 +5,7 @@ import type { Provider } from '../providers/provider.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { call, Code, Printer } from './printer.js';
 
-export interface TestParts {
+interface TestParts {
   title: string;
   provider: string | Provider | undefined;
   /** From the spec file to the folder in which it was recorded. */

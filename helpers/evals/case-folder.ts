@@ -5,7 +5,7 @@ import { isRegularFile } from '../files/regular-file.js';
 import { textIn } from '../files/text.js';
 import { entriesIn } from '../files/walk.js';
 
-export interface CaseFolder {
+interface CaseFolder {
   prompt: string | undefined;
   yaml: string | undefined;
   /** Second spellings of those two, such as a case.yml beside a case.yaml. */

@@ -25,7 +25,7 @@ export interface Conduct {
   skills: { offered: string[]; loaded: string[] };
 }
 
-export interface Grade {
+interface Grade {
   passed: boolean;
   reason: string;
 }

@@ -9,7 +9,7 @@ import { shorten } from '../text/pattern.js';
 import type { CallMatch, Criterion, Grader, Suite, Target } from './case.js';
 import { pathIn, projectPathIn } from './paths.js';
 
-export interface GraderSource {
+interface GraderSource {
   field: Field;
   name: string;
   /** Of a Markdown file. */

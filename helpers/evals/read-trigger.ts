@@ -6,7 +6,7 @@ import { isSlipFor } from '../text/pattern.js';
 import { type Grader, isAmong, skillsNamed, type Suite } from './case.js';
 import { EXPECTED_SKILL, SKILL_NAME } from './list-format.js';
 
-export interface TriggerSource {
+interface TriggerSource {
   entry: Field;
   /** Its file. */
   root: Field;

@@ -30,7 +30,7 @@ import {
 import { keepReport } from '../child-run/report-folder.js';
 import { type Scratch, withScratch } from '../child-run/scratch.js';
 
-export interface EvalRequest extends PluginRequest {
+interface EvalRequest extends PluginRequest {
   options: EvalOptions;
   /** The hosts that programs may reach. */
   hosts: string[];

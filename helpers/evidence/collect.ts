@@ -8,7 +8,7 @@ import { readRegularFile } from '../files/regular-file.js';
 const MEGABYTE = 2 ** 20;
 const LIMITS = { fileBytes: MEGABYTE, totalBytes: 10 * MEGABYTE, files: 100 };
 
-export interface CollectedFile {
+interface CollectedFile {
   /** `<label>/<path in the folder>` */
   name: string;
   extension: string;

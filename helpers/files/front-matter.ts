@@ -17,8 +17,6 @@ export interface Document {
   body: string;
   /** Why its front matter cannot be read. */
   fault?: string;
-  /** The only fault is a colon in a value without quotes, which some CLIs put up with. */
-  isSloppy?: boolean;
 }
 
 function fieldsIn(head: string): Pick<Document, 'fields' | 'fault'> {
@@ -35,14 +33,10 @@ export function parseDocument(text: string): Document {
   if (isUnclosed) return { fields: {}, body: '', fault: 'its front matter has no closing ---' };
   const { fields, fault } = fieldsIn(head);
   if (!fault) return { fields, body };
+  // Some CLIs put up with a colon in a value without quotes.
   const quote = (_: string, key: string, value: string): string => `${key}: ${JSON.stringify(value)}`;
   const quoted = fieldsIn(head.replace(/^([\w-]+): +(\p{L}.*: .*)$/gmu, quote));
   // Where that is not all, the lines that are sound by themselves still tell its name.
   const lines = quoted.fault ? head.match(/^[\w-]+:.*/gm)?.map((line) => fieldsIn(line).fields) : [];
-  return {
-    fields: Object.assign(quoted.fields, ...(lines ?? [])) as JsonObject,
-    body,
-    fault,
-    isSloppy: !quoted.fault,
-  };
+  return { fields: Object.assign(quoted.fields, ...(lines ?? [])) as JsonObject, body, fault };
 }

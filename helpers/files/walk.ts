@@ -24,7 +24,7 @@ export function entriesIn(dir: string): string[] {
 export const foldersIn = (dir: string): string[] =>
   entriesIn(dir).filter((entry) => fs.lstatSync(entry, { throwIfNoEntry: false })?.isDirectory());
 
-export interface WalkOptions {
+interface WalkOptions {
   /** Picks what is left out, with all below it. By default, the folders of tools. */
   skips?: (file: string) => boolean;
   /** Follows links, and enters no more than this many levels of folders. */

@@ -11,7 +11,7 @@ import { configFile, IGNORED, PROVIDER_TEST, providerFile } from './templates.js
 import { type Bin, packageManagerOf } from './toolchain.js';
 import type { Workflow } from './workflow.js';
 
-export interface Tests {
+interface Tests {
   /** Where its package.json and its config lie. */
   dir: string;
   /** With its file from that folder. */

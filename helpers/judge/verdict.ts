@@ -11,7 +11,7 @@ export interface Judgement {
 }
 
 /** What a verdict is held against. */
-export interface Hearing {
+interface Hearing {
   condition: string;
   evidence: Exhibit[];
   isCut: boolean;

@@ -64,7 +64,7 @@ export interface Startable {
   onStart?(record: ProgramRecord, cwd: string, kill: () => Promise<void>): void;
 }
 
-export interface LauncherParts {
+interface LauncherParts {
   folders: Folders;
   /** Where the config file is. */
   rootDir: string;

@@ -18,7 +18,7 @@ export interface CaseRun {
   values: Values;
 }
 
-/** An run with its secrets masked, or with none. */
+/** A run with its secrets masked, or with none. */
 export interface View {
   output: string;
   requests: ModelRequest[];

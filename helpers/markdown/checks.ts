@@ -10,7 +10,7 @@ export interface BulletVerdict {
   reason: string;
 }
 
-export type BulletCheck = (run: CaseRun) => BulletVerdict;
+type BulletCheck = (run: CaseRun) => BulletVerdict;
 
 /** A text that a bullet quotes, with its values filled in. */
 interface Quoted {

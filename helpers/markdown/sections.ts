@@ -7,7 +7,7 @@ import { isFence, lineOf, toText } from './syntax.js';
 export type SectionName = 'Setup' | 'Action' | 'Expected' | 'Cleanup';
 
 /** A heading and what stands under it. A section of the author's own has no name. */
-export interface Section {
+interface Section {
   name: SectionName | undefined;
   heading: Heading;
   nodes: RootContent[];

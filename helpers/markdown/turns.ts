@@ -25,7 +25,7 @@ const ANSWERS = ['say', ...Object.keys(CALLS)];
 const TEXT_KEYS = [...ANSWERS, 'text', 'old', 'new', 'name', 'hold', 'after', 'open'];
 const KEYS = [...TEXT_KEYS, 'input', 'choices', 'forever'];
 
-export interface CaseScript {
+interface CaseScript {
   /** Text in the prompt that it answers; empty for the case's own prompt. */
   about: string;
   turns: JsonObject[];

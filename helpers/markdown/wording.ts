@@ -1,5 +1,5 @@
 /** A bullet, reduced to what tells its form. */
-export interface Wording {
+interface Wording {
   /** Its words in lower case, with `§` for each quoted text. */
   shape: string;
   quoted: string[];

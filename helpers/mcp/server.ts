@@ -14,7 +14,7 @@ export interface McpCall {
   input: JsonObject;
 }
 
-export interface ServerScript {
+interface ServerScript {
   name: string;
   tools: Map<string, Required<DescribedMcpTool>>;
   /** Gets each call as it comes. */

@@ -8,9 +8,9 @@ import { mcpNode, mcpServer, mcpStdio } from '../libraries/lazy.js';
 import type { ServedMcp } from '../timeline/served-mcp.js';
 
 /** Makes the server of one connection. `die` ends that as a crash would. */
-export type ServerFactory = (die: () => void) => McpServer;
+type ServerFactory = (die: () => void) => McpServer;
 
-export interface Listening {
+interface Listening {
   port: number;
   /** How a client reaches it. */
   address: ServedMcp['address'];

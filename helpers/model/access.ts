@@ -52,7 +52,7 @@ export interface NoAccess {
 }
 
 /** One test on one provider. */
-export interface AccessRequest {
+interface AccessRequest {
   provider: Provider | undefined;
   tags: string[];
   /** Where the provider's SDK must be found from. Empty when no program under test needs it. */

@@ -5,7 +5,7 @@ import { type Document, parseDocument } from '../files/front-matter.js';
 import { readText } from '../files/text.js';
 import { asObject, asString } from '../text/json.js';
 
-export interface PartDocument extends Document {
+interface PartDocument extends Document {
   /** Words of its body that no CLI changes, by which it is known in a request. Empty for a body with none. */
   sample: string;
 }

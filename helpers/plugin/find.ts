@@ -49,7 +49,7 @@ export interface Plugin {
   dependencies: Entry[];
 }
 
-export interface Found {
+interface Found {
   plugins: Plugin[];
   /** Why there are none for this CLI. */
   lack?: string;

@@ -13,7 +13,7 @@ import { createGunzip } from 'node:zlib';
 import { runnerEnvironment } from '../settings/settings.js';
 import { initRepository } from '../workspace/git.js';
 
-export interface ServedRepository {
+interface ServedRepository {
   port: number;
   /** The same for the same files. */
   commit(): string;

@@ -3,7 +3,7 @@ import { asString } from '../text/json.js';
 import { manifestOf } from './candidates.js';
 import type { Plugin } from './find.js';
 
-export interface PluginOption {
+interface PluginOption {
   /** A key of Claude Code's `userConfig`, or the variable of one of Gemini CLI's `settings`. */
   key: string;
   /** What the user is shown in its place. */

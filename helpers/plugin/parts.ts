@@ -10,7 +10,7 @@ import type { Plugin } from './find.js';
 import { majorsOfModule, MODULE, packageEntry } from './opencode.js';
 
 /** A file, and its path from the folder that the layout names. */
-export interface PartFile {
+interface PartFile {
   file: string;
   relative: string;
 }

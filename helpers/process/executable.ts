@@ -8,7 +8,7 @@ const HEAD_BYTES = 256;
 /** An interpreter may be a script itself. The system refuses a longer chain, or a loop. */
 const MOST_INTERPRETERS = 4;
 
-export interface Surroundings {
+interface Surroundings {
   cwd: string;
   isOnPath(name: string): boolean;
 }

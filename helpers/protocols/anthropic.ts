@@ -53,12 +53,8 @@ const ERROR_TYPES: Record<number, string> = {
 
 const SIGNATURE = 'c2NyaXB0ZWQ=';
 
-function parseCall({ id, name, input = {}, partial_json }: JsonObject): ToolCall {
-  return {
-    id: asString(id),
-    name: asString(name),
-    arguments: asString(partial_json) || JSON.stringify(input),
-  };
+function parseCall({ id, name, input = {} }: JsonObject): ToolCall {
+  return { id: asString(id), name: asString(name), arguments: JSON.stringify(input) };
 }
 
 function parseMessage({ role, content }: JsonObject): Message {

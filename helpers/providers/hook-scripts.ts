@@ -91,7 +91,7 @@ export interface Dialect {
 }
 
 /** A generated command that stands between a CLI and a test's script. */
-export interface Adapter {
+interface Adapter {
   event: HookEvent;
   ownEvent: string;
   /** Absolute. */

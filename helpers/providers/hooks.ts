@@ -1,8 +1,6 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../text/json.js';
 import type { Folders } from '../workspace/folders.js';
 
-export { hasCrashed } from '../timeline/hook-run.js';
-
 /** The events that have one name on every CLI. */
 export const HOOK_EVENTS: readonly HookEvent[] = [
   'sessionStart',

@@ -12,7 +12,7 @@ import type { CliProvider, Provider } from './provider.js';
 import { pinOf } from './registry.js';
 
 /** `missing` is `cause`, and then `fix`. */
-export type Located = Installed | { missing: string; cause: string; fix: string };
+type Located = Installed | { missing: string; cause: string; fix: string };
 
 /** The variable that names the file of its CLI. */
 export const variableOf = ({ name }: Provider): string => `E2E_${variablePart(name)}_BIN`;

@@ -7,7 +7,7 @@ import type { RunSettings } from '../settings/settings.js';
 import { oncePerRun } from '../settings/run-folder.js';
 
 /** The variables that carry a login, or why there is none and how to get one. */
-export type Login = { env: Record<string, string> } | { missing: string };
+type Login = { env: Record<string, string> } | { missing: string };
 
 const COMMAND_TIMEOUT_MS = 15_000;
 

@@ -5,7 +5,7 @@ import { selfAndAncestors } from '../process/command.js';
 import type { Endpoint } from './connection.js';
 
 /** The folders that a search from `cwd` comes through, the nearest first. */
-export interface Ancestry {
+interface Ancestry {
   /** Those of the test. */
   own: string[];
   /** Those around the workspace. There are none for a program that the test starts outside it. */

@@ -11,7 +11,7 @@ import type { Range } from './range.js';
 import { narrow, type Standing } from './search.js';
 import type { Judged, Trial } from './trials.js';
 
-export interface Bisection {
+interface Bisection {
   provider: CliProvider;
   range: Range;
   trial: Trial;

@@ -7,7 +7,7 @@ import { asObject, asString, stringsIn } from '../text/json.js';
 import type { NpmProject } from './npm-project.js';
 
 /** A package that has an install script. */
-export interface Scripted {
+interface Scripted {
   name: string;
   version: string;
 }

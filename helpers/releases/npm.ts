@@ -7,7 +7,7 @@ import type { RunSettings } from '../settings/settings.js';
 
 const QUIET = ['--no-audit', '--no-fund', '--no-update-notifier', '--loglevel=error'];
 
-export interface NpmOptions {
+interface NpmOptions {
   cwd?: string;
   /** In the place of the runner's variables. */
   env?: NodeJS.ProcessEnv;

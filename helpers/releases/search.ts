@@ -3,7 +3,7 @@
 export type Standing = 'good' | 'bad' | 'unjudged';
 
 /** The last that is good, the first that is known to be bad, and those between them, none of which could be judged. */
-export interface Boundary<Item> {
+interface Boundary<Item> {
   good: Item;
   bad: Item;
   unjudged: Item[];

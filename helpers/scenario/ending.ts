@@ -17,7 +17,7 @@ export interface Ending {
   reports?: Record<string, (failed: boolean) => unknown>;
 }
 
-export interface Ended {
+interface Ended {
   failed: boolean;
   /** What the test has not been told: its own problems first, then what went wrong in ending it. */
   problems: string[];

@@ -3,7 +3,7 @@ import { type Budget, describeBudget } from '../tokens/budget.js';
 import type { Tokens } from '../tokens/meter.js';
 import { isLimit } from '../wait/wait.js';
 
-export interface Summary {
+interface Summary {
   name: string;
   provider: string;
   status: string;

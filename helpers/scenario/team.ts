@@ -42,7 +42,7 @@ export interface Member {
   homeDir: string;
 }
 
-export interface TeamParts {
+interface TeamParts {
   scenario: Scenario;
   /** Where relative paths start. */
   rootDir: string;

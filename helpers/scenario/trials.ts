@@ -41,7 +41,7 @@ export interface TrialRunner extends Pick<TrialRequest, 'keepOnFailure' | 'timeo
 }
 
 /** Some trials of one body. */
-export interface Series extends Pick<TrialOptions, 'count' | 'concurrency' | 'timeoutMs'> {
+interface Series extends Pick<TrialOptions, 'count' | 'concurrency' | 'timeoutMs'> {
   /** Starts the name of each. Trials of one label are numbered through the whole test. */
   label: string;
   /** In place of the test's own. */

@@ -5,7 +5,7 @@ import { check, type Kind } from '../text/check.js';
 import { FILES, PORT, type ServiceContext, type ServiceOptions } from './options.js';
 
 /** The options that may be functions, as they are for one start. */
-export interface Computed {
+interface Computed {
   args: string[];
   files: Record<string, string>;
   port: RegExp | number;

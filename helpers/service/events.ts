@@ -15,7 +15,7 @@ import {
 } from './event-match.js';
 
 /** The connection under a client. */
-export interface Link {
+interface Link {
   send?(text: string): void;
   close(): void;
 }

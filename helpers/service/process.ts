@@ -43,7 +43,7 @@ const LONGEST_POLL_MS = 1000;
 /** A server may accept a connection while it starts, and never answer on it. */
 const PROBE_TIMEOUT_MS = 2000;
 
-export interface ServiceParts {
+interface ServiceParts {
   launcher: Launcher;
   workspace: Workspace;
   timeline: Timeline;

@@ -8,7 +8,7 @@ import type { Terminal } from './terminal.js';
 import { OWN_KEY, Tty, whyNoTty } from './tty.js';
 
 /** What a runner says about the test that is running. */
-export interface Show {
+interface Show {
   /** Masked. */
   title(): string;
   /** Its terminals are shown all the time. */

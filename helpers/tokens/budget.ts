@@ -23,7 +23,7 @@ export interface Cap {
 /** The caps in force for one test. */
 export type Budget = Cap[];
 
-export interface BudgetRequest {
+interface BudgetRequest {
   /** What the scenario is called, the most specific name first. */
   names: string[];
   provider: string | undefined;

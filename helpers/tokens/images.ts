@@ -14,7 +14,7 @@ interface Inline {
 }
 
 /** What an image costs, and how long its base64 is. */
-export interface CountedImage {
+interface CountedImage {
   characters: number;
   tokens: number;
 }

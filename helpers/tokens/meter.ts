@@ -59,7 +59,7 @@ export function addUsage(usages: (Usage | undefined)[]): Usage {
 }
 
 /** The caps that a test shares with the rest of its run. */
-export interface RunCaps {
+interface RunCaps {
   tokens?: RunBudget;
   dollars?: DollarCap;
 }

@@ -12,7 +12,7 @@ const SESSIONS_FOLDER = 'sessions';
 const COUNTS = '{"inputTokens":n,"outputTokens":n}';
 
 /** What a program's files say: a report, what is wrong with one of them, or nothing. */
-export interface Reading {
+interface Reading {
   report?: Report;
   malformed?: string;
 }

@@ -7,7 +7,7 @@ import type { Folders } from './folders.js';
 import { isRegularFile, readRegularFile } from '../files/regular-file.js';
 
 /** Who made a workspace, so that `fleetwright clean` can tell a killed run's from a live one's. */
-export interface Owner {
+interface Owner {
   pid: number;
   started: string | undefined;
   /** The machine or container in which that pid means something. */

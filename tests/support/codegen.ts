@@ -62,14 +62,3 @@ export async function recordAgent({ workspace, model }, provider, vendor, env = 
   await choose(terminal, 'q');
   return terminal;
 }
-
-export async function recordVim(workspace) {
-  const terminal = await startCodegen(workspace, ['--', 'vim', '-N', '-u', 'NONE', '-n', 'notes.txt']);
-  await expect(terminal).toShow('[New]');
-  await terminal.type('ihello');
-  await expect(terminal).toShow('-- INSERT --');
-  await terminal.press('Escape');
-  await expect(terminal).not.toShow('-- INSERT --');
-  await enter(terminal, ':wq');
-  return terminal;
-}

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect } from 'fleetwright';
 
-export const NO_KEYS = { ANTHROPIC_API_KEY: undefined, OPENAI_API_KEY: undefined, GEMINI_API_KEY: undefined };
+const NO_KEYS = { ANTHROPIC_API_KEY: undefined, OPENAI_API_KEY: undefined, GEMINI_API_KEY: undefined };
 export const SLOW = { timeout: 45_000 };
 
 /** Runs a script of Node from a shell that stays, and that says so once its terminal is as it was. */

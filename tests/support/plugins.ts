@@ -77,7 +77,7 @@ export function codesOf({ rows, warnings }) {
 }
 
 /** Checks the last plugin among these files. */
-export async function checked(fixtures, files) {
+async function checked(fixtures, files) {
   const dir = writePlugin(fixtures.workspace, files);
   const terms = joinTerms(readTerms(dir));
   const seen = await observe(fixtures, findPlugins(dir, fixtures.agent.provider).plugins.at(-1), dir, terms);

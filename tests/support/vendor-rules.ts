@@ -75,7 +75,7 @@ const RULES = {
 };
 
 /** Why the vendor would refuse this request. */
-export function refusalsOf(path, body) {
+function refusalsOf(path, body) {
   const route = `${body.model ?? /models\/([^:]+)/.exec(path)?.[1]} ${path.split('?')[0]}`;
   if (!RULES[route]) return [`there is no ${route}`];
   return Object.entries(RULES[route]).flatMap(([message, isBroken]) => (isBroken(body) ? [message] : []));

@@ -35,7 +35,7 @@ const SCRIPTS = Object.fromEntries(HOOK_EVENTS.map((event) => [event, is.text]))
 const HEAD_START_MS = 2000;
 
 /** What an agent's hooks are made from. */
-export interface HooksParts {
+interface HooksParts {
   provider: Provider;
   name: string;
   folders: Folders;

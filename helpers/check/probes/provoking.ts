@@ -15,7 +15,7 @@ import type { Probe } from './probe.js';
 
 type Call = Omit<Probe, 'role'> & { isHeld?: boolean };
 
-export interface Setting {
+interface Setting {
   provider: Provider;
   projectDir: string;
   first: ModelRequest;

@@ -6,7 +6,7 @@ type Place = Pick<Finding, 'file' | 'line' | 'fix'>;
 
 type Remark = { agent: string; code: Code; message: string } & Place;
 
-export interface CheckReport {
+interface CheckReport {
   version: 1;
   /** `reason` is empty for one that has passed. */
   checks: ({
@@ -25,8 +25,7 @@ export interface CheckReport {
 }
 
 /** What has happened, with the words of the CLI. */
-export const wordsOf = ({ message, cliSaid }: Finding): string =>
-  [message, cliSaid].filter(Boolean).join('\n');
+const wordsOf = ({ message, cliSaid }: Finding): string => [message, cliSaid].filter(Boolean).join('\n');
 
 const placeOf = ({ code, file, line, fix }: Finding): Place & { code: Code } => ({ code, file, line, fix });
 

@@ -6,7 +6,7 @@ import { levelled } from './listings.js';
 import type { Ids, Rules } from './rules.js';
 
 /** How far a conversation is as recorded. */
-export interface Comparison {
+interface Comparison {
   /** How many of its steps are, from the start. The model's own steps always are. */
   agreed: number;
   /** Where the texts of the next step part. */

@@ -3,7 +3,7 @@ import { Digits, numberOf } from '../../text/exact-json.js';
 import { isObject, parseJson } from '../../text/json.js';
 
 /** Gives the new text for an old one. `field` is set inside a tool's input, to the name that the value has there. */
-export type Change = (text: string, field?: string) => string;
+type Change = (text: string, field?: string) => string;
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 /** In valid JSON: a string, with the colon that makes it a name; or a number. */

@@ -16,7 +16,7 @@ import type { Rules } from './rules.js';
 const SHOWN = 200;
 
 /** What such a request is known by. */
-export interface RouteRequest {
+interface RouteRequest {
   /** The method, the path and the query. */
   request: string;
   /** The start of the body, for a reader. */
