@@ -1,17 +1,17 @@
 // Finds the first release of a CLI on which a trial fails.
 import path from 'node:path';
 import { fs } from '../libraries/lazy.js';
+import { variableOf } from '../providers/locate.js';
 import type { CliProvider } from '../providers/provider.js';
 import type { RunSettings } from '../settings/settings.js';
-import { variablePart } from '../settings/variables.js';
-import { plain } from '../text/columns.js';
 import { messageOf } from '../text/json.js';
+import { plain } from '../text/printable.js';
 import { releaseIn } from './install.js';
 import type { Range } from './range.js';
 import { narrow, type Standing } from './search.js';
 import type { Judged, Trial } from './trials.js';
 
-export interface Bisection {
+interface Bisection {
   provider: CliProvider;
   range: Range;
   trial: Trial;
@@ -42,7 +42,7 @@ async function judgeRelease(
     const env = {
       ...settings.runnerEnv,
       PATH: path.dirname(file) + path.delimiter + settings.inherited['PATH'],
-      [`E2E_${variablePart(provider.name)}_BIN`]: file,
+      [variableOf(provider)]: file,
     };
     const judged = await trial(env, stop);
     stop.throwIfAborted();

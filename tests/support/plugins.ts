@@ -37,6 +37,24 @@ export const SERVER = `require('readline').createInterface({ input: process.stdi
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
 });`;
 
+export const context = (hookEventName) =>
+  answering({
+    hookSpecificOutput: { hookEventName, additionalContext: `The tide of ${hookEventName} is high.` },
+  });
+
+export const servers = (root) => ({
+  live: { command: 'node', args: [`${root}/server.cjs`] },
+  dead: { command: 'node', args: [`${root}/throws.cjs`] },
+});
+
+export const SCRIPTS = {
+  'server.cjs': SERVER,
+  'fine.cjs': '',
+  'throws.cjs': 'throw new Error("out of order")',
+  'context.cjs': context('SessionStart'),
+  'nameless.cjs': context(undefined),
+};
+
 /** Writes a plugin beside the project. An object is JSON. */
 export function writePlugin(workspace, files, name = 'kit') {
   const dir = path.join(workspace.root, name);
@@ -59,7 +77,7 @@ export function codesOf({ rows, warnings }) {
 }
 
 /** Checks the last plugin among these files. */
-export async function checked(fixtures, files) {
+async function checked(fixtures, files) {
   const dir = writePlugin(fixtures.workspace, files);
   const terms = joinTerms(readTerms(dir));
   const seen = await observe(fixtures, findPlugins(dir, fixtures.agent.provider).plugins.at(-1), dir, terms);

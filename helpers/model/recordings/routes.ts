@@ -3,12 +3,12 @@ import { isUtf8 } from 'node:buffer';
 import { queryWithoutKeys } from '../../protocols/codecs.js';
 import type { Usage } from '../../protocols/conversation.js';
 import { parseExact, stringifyExact } from '../../text/exact-json.js';
+import { shortHash } from '../../text/hash.js';
 import { shorten } from '../../text/pattern.js';
 import type { Secrets } from '../../text/secrets.js';
 import type { Exchange } from '../gateway/exchange.js';
 import type { Content } from '../gateway/content.js';
 import type { OtherRequest } from '../gateway/other-request.js';
-import { shortHash } from './hash.js';
 import { maskStep } from './mask.js';
 import { rewrite } from './rewrite.js';
 import type { Rules } from './rules.js';
@@ -16,7 +16,7 @@ import type { Rules } from './rules.js';
 const SHOWN = 200;
 
 /** What such a request is known by. */
-export interface RouteRequest {
+interface RouteRequest {
   /** The method, the path and the query. */
   request: string;
   /** The start of the body, for a reader. */
