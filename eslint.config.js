@@ -73,6 +73,19 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
+    files: ['{fixtures,helpers}/**/*.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: ':function :function[generator=true]',
+          message:
+            'V8 gives each new generator function a prototype in its old generation, which keeps all that the function can see alive until a full collection. Declare it at the top level.',
+        },
+      ],
+    },
+  },
+  {
     files: ['{e2e,tests}/**/*.spec.ts'],
     extends: [playwright.configs['flat/recommended']],
     settings: {

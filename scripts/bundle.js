@@ -1,8 +1,19 @@
 // Joins the source into a few files, since Node spends more time on finding and linking modules than on running them.
+import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 
 const root = path.dirname(import.meta.dirname);
+
+/**
+ * Messages show the names of classes, and esbuild renames one that refers to itself. Its own `keepNames` would also
+ * wrap each of 2,000 functions in a call, which slows the import and every closure that is made.
+ */
+const withClassNames = (code) =>
+  code.replace(
+    /^var \w+ = class _([A-Za-z]+)\d*\b.*\{$/gm,
+    "$&\n  static { Object.defineProperty(this, 'name', { value: '$1' }); }",
+  );
 
 /** Writes the package's JavaScript to `outdir`. Each entry has the path that its source has. */
 export async function bundle(outdir) {
@@ -15,11 +26,10 @@ export async function bundle(outdir) {
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
-    // Messages and stacks show the names of classes and functions.
-    keepNames: true,
+    write: false,
     logLevel: 'warning',
   };
-  await Promise.all([
+  const builds = await Promise.all([
     build({
       ...options,
       entryPoints: [
@@ -40,4 +50,8 @@ export async function bundle(outdir) {
     // Processes of their own, which share nothing.
     build({ ...options, entryPoints: ['helpers/process/watchdog.js', 'helpers/spawn/forwarder.js'] }),
   ]);
+  for (const { path: file, text } of builds.flatMap(({ outputFiles }) => outputFiles)) {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, withClassNames(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
 }

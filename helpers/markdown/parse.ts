@@ -1,11 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Code, RootContent } from 'mdast';
 import { FileError } from '../files/file-error.js';
 import { splitFrontMatter } from '../files/front-matter.js';
 import { isRegularFile } from '../files/regular-file.js';
 import { readSource } from '../files/text.js';
 import { type Condition, readExpected } from './expected.js';
+import { caseName } from './files.js';
 import { Findings, type Located } from './findings.js';
 import { descendants, isFence, lineOf, NOTHING, parseMarkdown, sourceOf, toText } from './syntax.js';
 import { checkSection, type SectionName, sectionsOf } from './sections.js';
@@ -27,14 +26,6 @@ export interface Case {
 
 const VERSION = 1;
 const SHELLS = ['', 'bash', 'sh', 'shell', 'zsh'];
-
-/** The cases in a folder, sorted. A README and hidden files are none. */
-export function caseFiles(dir: string): string[] {
-  const names = fs.readdirSync(dir).filter((name) => /\.md$/i.test(name) && !/^(readme\b|\.)/i.test(name));
-  return names.sort().map((name) => path.join(dir, name));
-}
-
-export const caseName = (file: string): string => path.basename(file).replace(/\.md$/i, '');
 
 /** Front matter gives way to as many empty lines, so that line numbers stay right. It may name the format's version. */
 function readCase(file: string): string {

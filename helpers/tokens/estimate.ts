@@ -3,10 +3,10 @@ import { imagesIn } from './images.js';
 
 const CHARACTERS_PER_TOKEN = 4;
 
-/** Every inline image comes with its media type. Some JSON writers escape the slash. */
+/** An inline image comes with its media type, as a string or in a data URL. Some JSON writers escape the slash. */
 function mayHaveImage(body: Buffer): boolean {
   for (let at = body.indexOf('image'); at >= 0; at = body.indexOf('image', at + 1))
-    if (/^image\\?\//.test(body.toString('latin1', at, at + 7))) return true;
+    if (/^(?:[^\\]"|a:)image\\?\//.test(body.toString('latin1', at - 2, at + 7))) return true;
   return false;
 }
 

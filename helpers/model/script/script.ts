@@ -240,10 +240,6 @@ export class Script implements Backend {
   }
 }
 
-/**
- * Not declared where it is used: V8 gives each new generator function a prototype in its old generation, from where it
- * would keep the whole request alive until the next full collection.
- */
 function* matching(rules: Rule[], readings: ModelRequest[]): Generator<Candidate> {
   const [request] = readings;
   for (const rule of rules) {
