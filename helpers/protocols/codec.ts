@@ -3,15 +3,14 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../text/json.js';
 import type { AnswerReader } from './answers/reader.js';
 import { BadRequest } from './bad-request.js';
-import {
-  type Conversation,
-  type Hold,
-  type Message,
-  message,
-  type ModelRequest,
-  type Protocol,
-  type Reply,
-  type ToolDefinition,
+import type {
+  Conversation,
+  Hold,
+  Message,
+  ModelRequest,
+  Protocol,
+  Reply,
+  ToolDefinition,
 } from './conversation.js';
 import type { Embeddings } from './embeddings/embeddings.js';
 
