@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 const { env, stdin, stdout } = process;
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { yes: { type: 'boolean' }, help: { type: 'boolean' }, notice: { type: 'boolean' } },
+  options: { yes: { type: 'boolean' }, help: { type: 'boolean' } },
 });
 const config = `${env.HOME}/.acme/config.json`;
 const { baseUrl = env.OPENAI_BASE_URL, model = 'm' } = fs.existsSync(config)
@@ -55,13 +55,12 @@ async function converse() {
     .setRawMode(true)
     .setEncoding('utf8')
     .on('data', (keys) => onKeys(keys));
-  if (flags.notice) while ((await keyAfter('Try our new plan')) !== '\x1b');
   for (let said = ''; ;) {
     let line = '';
     while (!line.endsWith('\r')) line += await keyAfter(`${said}\nType a message\n> ${line}`);
     if (line === '/exit\r') process.exit(0);
     show('esc to stop');
-    said = line === '/help\r' ? 'Commands: /exit' : await answer(line.trim(), mayRun);
+    said = await answer(line.trim(), mayRun);
   }
 }
 

@@ -9,13 +9,13 @@ function termsIn(help, section) {
   return [...body.matchAll(/^ {2}(\S.*?)(?: {2}|$)/gm)].map(([, term]) => term);
 }
 
-/** The first column of each command's table. An argument is written with brackets there, and with none in the help. */
+/** What each item of a command's list starts with. An argument is written with brackets there, and with none in the help. */
 function documented() {
   const sections = read('docs/commands.md').split(/^## /m).slice(1);
   return Object.fromEntries(
     sections.map((text) => [
       /^`(\w+)`/.exec(text)[1],
-      [...text.matchAll(/^\| `(.*?)`/gm)].map(([, term]) => term.replace(/^[[<](\w+).*/, '$1')),
+      [...text.matchAll(/^- `(.*?)`/gm)].map(([, term]) => term.replace(/^[[<](\w+).*/, '$1')),
     ]),
   );
 }

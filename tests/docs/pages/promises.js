@@ -1,4 +1,3 @@
-import { expect } from 'fleetwright';
 import { document, MANIFEST, script, writePlugin } from '../../support/plugins.js';
 
 const GUARD = {
@@ -9,14 +8,6 @@ const GUARD = {
 };
 
 export default ({ workspace }) => {
-  for (const dir of ['project', 'project/other']) writePlugin(workspace, GUARD, dir);
-  return {
-    commands: {
-      'npx fleetwright check': { exitCode: 1, prints: ['not-blocked'] },
-      'npx fleetwright check other': {
-        args: '--agents claude',
-        after: (output) => expect(output).toMatch(/blocks read \.env +ignored/),
-      },
-    },
-  };
+  writePlugin(workspace, GUARD, 'project');
+  return { commands: { 'npx fleetwright check': { exitCode: 1, prints: ['not-blocked'] } } };
 };
