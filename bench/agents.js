@@ -6,7 +6,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tool, withScenario } from '../dist/helpers/index.js';
 import { internals } from './internals.js';
-import { race, show, target, timed } from './measure.js';
+import { race, ratioIn, show, target, timed } from './measure.js';
 import { startPlayback } from './playback.js';
 
 const {
@@ -105,12 +105,16 @@ export async function benchAgents(samples = 15, providers = BUILT_IN_PROVIDERS) 
       continue;
     }
     const calls = await recordCalls(provider);
-    const times = await race(samples, {
-      'by hand, on a bare server': () => byHand(provider, file, calls, settings),
-      fleetwright: () => timed(() => withScenario({ name: 'bench', provider, rootDir }, askForToolCall)),
-    });
+    const times = await race(
+      samples,
+      {
+        'by hand, on a bare server': () => byHand(provider, file, calls, settings),
+        fleetwright: () => timed(() => withScenario({ name: 'bench', provider, rootDir }, askForToolCall)),
+      },
+      { seconds: 60 },
+    );
     show(title, times);
-    target('against the CLI by hand', times.fleetwright / times['by hand, on a bare server'], 1.05);
+    target('against the CLI by hand', ratioIn(times, 'fleetwright', 'by hand, on a bare server'), 1.05);
   }
 }
 

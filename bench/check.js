@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { withScenario } from '../dist/helpers/index.js';
 import { internals } from './internals.js';
-import { race, show, target, timed } from './measure.js';
+import { race, ratioIn, show, target, timed } from './measure.js';
 
 const { BUILT_IN_PROVIDERS, locateCli, readRunSettings } = await internals([
   'providers/locate',
@@ -55,7 +55,7 @@ function writeMarketplace(dir, plugins, skills) {
   return () => timed(() => check(dir, ['claude'], plugins * (skills + 1)));
 }
 
-export async function benchCheck(rounds = 3) {
+export async function benchCheck(rounds = 7) {
   const settings = readRunSettings();
   const agents = BUILT_IN_PROVIDERS.filter((one) => !locateCli(one, rootDir, settings).missing).map(
     ({ name }) => name,
@@ -69,7 +69,7 @@ export async function benchCheck(rounds = 3) {
     check: () => timed(() => check('subjects/guard', agents, 4 * agents.length)),
   });
   show(`Checking subjects/guard on ${agents.join(', ')}`, guard);
-  target('against the bare prompts', guard.check / guard['one bare prompt on each'], 2.5);
+  target('against the bare prompts', ratioIn(guard, 'check', 'one bare prompt on each'), 2.5);
 
   const top = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-check-'));
   try {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { median, show, target } from './measure.js';
+import { median, ratioOf, show, target } from './measure.js';
 
 const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
 
@@ -13,7 +13,7 @@ function playwright(...args) {
 export function benchFixtures(bestPeerKeyMs) {
   const { raw, whole, keys } = playwright();
   show('A whole passing test', { 'Playwright, raw launch only': median(raw), fleetwright: median(whole) });
-  target('against the raw launch', median(whole) / median(raw), 1.75);
+  target('against the raw launch', ratioOf(whole, raw), 1.75);
 
   const [off, recording] = [[], []];
   for (let round = 0; round < 4; round++) {
@@ -24,7 +24,7 @@ export function benchFixtures(bestPeerKeyMs) {
     off: median(off),
     'retain-on-failure': median(recording),
   });
-  target('against no trace', median(recording) / median(off), 1.05);
+  target('against no trace', ratioOf(recording, off), 1.05);
 
   if (!bestPeerKeyMs) return show('Key press to passed assertion', { 'through the fixtures': keys[0] });
   show('Key press to passed assertion', { 'best pty peer': bestPeerKeyMs, 'through the fixtures': keys[0] });

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import { LLMock } from '@copilotkit/aimock';
 import { internals } from './internals.js';
-import { race, show, target } from './measure.js';
+import { race, ratioIn, show, target } from './measure.js';
 
 const { Scenario } = await internals(['scenario/scenario']);
 
@@ -58,7 +58,7 @@ export async function benchGateway() {
     fleetwright: sample('whole', scripted.model.url),
   });
   show('A streamed answer to a 50 kB request', answers);
-  target('against aimock', answers.fleetwright / answers.aimock, 1);
+  target('against aimock', ratioIn(answers, 'fleetwright', 'aimock'), 1);
 
   const firstBytes = await race(500, {
     'aimock, direct': sample('firstByte', aimock.url),

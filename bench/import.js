@@ -2,9 +2,9 @@
 // `node bench/import.js [folder …]` also measures the built packages in those folders, such as an earlier commit's.
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { median, show, target } from './measure.js';
+import { median, ratioOf, show, target } from './measure.js';
 
-const ROUNDS = 21;
+const ROUNDS = 61;
 
 // A package can import itself by name, which takes the way through its `exports` as a user's import does.
 const SAMPLE = `
@@ -30,11 +30,12 @@ export function imports(others = []) {
     for (const { dir, samples } of packages) samples.push(sample(dir));
 
   const times = {
-    '@playwright/test': median(packages[0].samples.map(({ playwright }) => playwright)),
-    ...Object.fromEntries(packages.map(({ name, samples }) => [name, median(samples.map(({ own }) => own))])),
+    '@playwright/test': median(packages[0].samples.map((one) => one.playwright)),
+    ...Object.fromEntries(packages.map(({ name, samples }) => [name, median(samples.map((one) => one.own))])),
   };
+  const [own, playwright] = ['own', 'playwright'].map((part) => packages[0].samples.map((one) => one[part]));
   show('Import in a fresh process, after Playwright', times);
-  target("import, against Playwright's", times.fleetwright / times['@playwright/test'], 0.15);
+  target("import, against Playwright's", ratioOf(own, playwright), 0.15);
 }
 
 if (process.argv[1] === import.meta.filename) imports(process.argv.slice(2));

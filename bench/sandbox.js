@@ -2,11 +2,11 @@
 import { fileURLToPath } from 'node:url';
 import { withScenario } from '../dist/helpers/index.js';
 import { askForToolCall } from './agents.js';
-import { race, show, target, timed } from './measure.js';
+import { race, ratioIn, show, target, timed } from './measure.js';
 
 const rootDir = fileURLToPath(new URL('..', import.meta.url));
 
-export async function benchSandbox(samples = 21) {
+export async function benchSandbox(samples = 41) {
   const title = 'A headless tool call on claude, open and sealed';
   const lack = await withScenario({ rootDir, sandbox: true }, () => undefined).catch((error) => error);
   if (lack) return console.log(`\n${title}\n  skipped: ${lack.message}`);
@@ -19,7 +19,7 @@ export async function benchSandbox(samples = 21) {
     'sandbox and network': under({ sandbox: true, network: 'block' }),
   });
   show(title, times);
-  for (const name of ['sandbox', 'sandbox and network']) target(name, times[name] / times.open, 1.25);
+  for (const name of ['sandbox', 'sandbox and network']) target(name, ratioIn(times, name, 'open'), 1.25);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await benchSandbox();

@@ -2,13 +2,17 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { internals } from './internals.js';
-import { median, race, show, target, timed } from './measure.js';
+import { race, ratioIn, show, target, timed } from './measure.js';
 import { rawPty } from './raw-pty.js';
 import { fleetwright, PEERS } from './tools.js';
 
 const { Scenario } = await internals(['scenario/scenario']);
 
 const FLOOD = fileURLToPath(new URL('flood.js', import.meta.url));
+
+const BURST = 20;
+/** A program is then replaced, since a tool that searches all output slows down as that grows. */
+const KEYS_TO_A_PROGRAM = 200;
 
 const each = (tools, sampler) =>
   Object.fromEntries(Object.entries(tools).map(([name, start]) => [name, sampler(start)]));
@@ -22,31 +26,34 @@ async function launches(tools) {
       await program.wait('echo:hello');
       await program.close();
     });
-  const times = await race(40, each(tools, sampler));
+  const times = await race(101, each(tools, sampler));
   show('Launch, wait for a prompt, type, wait for the echo, close', times);
-  target('against raw node-pty', times.fleetwright / times['raw node-pty'], 1.15);
+  target('against raw node-pty', ratioIn(times, 'fleetwright', 'raw node-pty'), 1.15);
 }
 
 async function keys(tools) {
-  // A program of its own for each sample, since a tool that searches all output slows down as that grows.
+  const running = new Map();
   const sampler = (start) => async () => {
-    const program = await start(['keys']);
-    await program.wait('ready>');
-    const times = [];
-    for (let count = 1, end = performance.now() + 300; count <= 100 && performance.now() < end; count++) {
-      const press = async () => {
-        await program.send('k');
-        await program.wait(`key ${count}.`);
-      };
-      times.push(await timed(press));
+    if (!running.has(start)) {
+      running.set(start, { program: await start(['keys']), count: 0 });
+      await running.get(start).program.wait('ready>');
     }
-    await program.close();
-    return median(times);
+    const session = running.get(start);
+    // A burst, so that no tool is measured waking up from another's sleep.
+    const time = await timed(async () => {
+      for (let key = 0; key < BURST; key++) {
+        await session.program.send('k');
+        await session.program.wait(`key ${++session.count}.`);
+      }
+    });
+    if (session.count >= KEYS_TO_A_PROGRAM && running.delete(start)) await session.program.close();
+    return time / BURST;
   };
-  const times = await race(41, each(tools, sampler));
+  const times = await race(59, each(tools, sampler));
+  for (const { program } of running.values()) await program.close();
   show('Key press to passed assertion', times);
-  target('against cli-testing-library', times.fleetwright / times['cli-testing-library (pipes)'], 1);
-  target('against raw node-pty', times.fleetwright / times['raw node-pty'], 3);
+  target('against cli-testing-library', ratioIn(times, 'fleetwright', 'cli-testing-library (pipes)'), 1);
+  target('against raw node-pty', ratioIn(times, 'fleetwright', 'raw node-pty'), 3);
   return Math.min(times['tui-test'], times['tuistory, tuned']);
 }
 
@@ -78,8 +85,8 @@ async function floods() {
     Object.fromEntries(names.map((name) => [name, async () => (await run(name, 'lines', '20')).ms])),
   );
   show('Last line of 20 MB of coloured output', times);
-  target('against the bare pipe', times.fleetwright / times['node-pty into xterm'], 1.2);
-  target('against tui-test', times.fleetwright / times['tui-test'], 1);
+  target('against the bare pipe', ratioIn(times, 'fleetwright', 'node-pty into xterm'), 1.2);
+  target('against tui-test', ratioIn(times, 'fleetwright', 'tui-test'), 1);
   const large = await run('fleetwright', 'lines', '200');
   target('200 MB against 20 MB', large.ms / times.fleetwright, 11);
   target('peak memory with 200 MB', large.peakMb, 300, ' MB');
