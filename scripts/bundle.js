@@ -15,6 +15,23 @@ const withClassNames = (code) =>
     "$&\n  static { Object.defineProperty(this, 'name', { value: '$1' }); }",
   );
 
+/** esbuild makes a chunk for each set of entries that share code. If each imports all that it may, there are few such sets. */
+const fewChunks = {
+  name: 'few-chunks',
+  setup(bundler) {
+    const entries = new Set();
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path: file, resolveDir }) => {
+      if (kind !== 'import-statement') entries.add(path.resolve(resolveDir, file.replace(/\.js$/, '.ts')));
+    });
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
+      if (!entries.has(file)) return undefined;
+      const runsTests = file.startsWith(path.join(root, 'fixtures')) && !file.endsWith('reporter.ts');
+      const all = JSON.stringify(path.join(root, runsTests ? 'fixtures' : 'helpers', 'index.ts'));
+      return { contents: `${fs.readFileSync(file, 'utf8')}\nimport ${all};`, loader: 'ts' };
+    });
+  },
+};
+
 /** Writes the package's JavaScript to `outdir`. Each entry has the path that its source has. */
 export async function bundle(outdir) {
   const options = {
@@ -44,6 +61,7 @@ export async function bundle(outdir) {
       ],
       // The entries share one copy of each module, and so of its state.
       splitting: true,
+      plugins: [fewChunks],
       // As deep as a file of `helpers/`, so that a path from `import.meta.url` leads where it does in the source.
       chunkNames: 'helpers/chunks/[hash]',
     }),

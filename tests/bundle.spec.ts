@@ -13,7 +13,7 @@ const HOOKS = `import fs from 'node:fs';
     return next(url, context);
   }`;
 
-test('importing the package loads no library but strip-ansi', async ({ workspace }) => {
+test('importing the package loads no library', async ({ workspace }) => {
   await workspace.write({
     'hooks.mjs': HOOKS,
     'main.mjs': `import fs from 'node:fs';
@@ -26,10 +26,8 @@ test('importing the package loads no library but strip-ansi', async ({ workspace
   const { stdout } = await workspace.run('./main.mjs');
 
   const libraries = new Set(stdout.match(/(?<=node_modules[\\/])[@\w][^\\/]*/g));
-  expect([...libraries].filter((name) => !name.includes('playwright')).sort()).toEqual([
-    'ansi-regex',
-    'strip-ansi',
-  ]);
+  expect(libraries).toContain('playwright');
+  expect([...libraries].filter((name) => !name.includes('playwright'))).toEqual([]);
 });
 
 test('the built entries share their modules, and classes keep their names', async ({ workspace }) => {

@@ -1,5 +1,5 @@
 // The conversations of a check. One is kept open for as long as it can take the next prompt.
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import type { Agent } from '../agent/agent.js';
 import { runnerOf } from '../agent/runner.js';
 import { headless } from '../providers/plugin-talk.js';

@@ -4,8 +4,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import stripAnsi from 'strip-ansi';
-import { fs } from '../libraries/lazy.js';
+import { fs, stripAnsi } from '../libraries/lazy.js';
 import { RUN_FOLDER } from '../settings/settings.js';
 import type { Scratch } from './scratch.js';
 

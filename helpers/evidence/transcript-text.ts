@@ -1,4 +1,4 @@
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import { describeExit } from '../process/exit.js';
 import type { Chunk } from '../timeline/capture.js';
 import type { ProgramRecord } from '../timeline/program-record.js';

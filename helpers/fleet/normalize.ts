@@ -1,4 +1,4 @@
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import { escapeRegExp } from '../text/pattern.js';
 
 const ROOT = '<scenario-root>';

@@ -18,7 +18,6 @@ const SILENCES: Partial<Record<StopReason, string>> = {
   refusal: 'refused to answer',
 };
 
-
 /** Whether a live model or a recording can judge. Version 1 of recordings has no judge's call that could be played. */
 export function hasJudge(home: Home): boolean {
   const { access, backend } = home.lane;

@@ -39,6 +39,8 @@ export const packlist = (tree: object, options: object): Promise<string[]> =>
   (require('npm-packlist') as typeof packlist)(tree, options);
 export const picomatch = lazy<typeof import('picomatch')>('picomatch');
 export const semver = lazy<typeof import('semver')>('semver');
+const ansi = lazy<typeof import('strip-ansi')>('strip-ansi');
+export const stripAnsi = (text: string): string => ansi.default(text);
 export const toml = lazy<typeof import('smol-toml')>('smol-toml');
 export const v = lazy<typeof import('valibot')>('valibot');
 export const which = lazy<typeof import('which')>('which');

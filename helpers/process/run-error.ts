@@ -1,4 +1,4 @@
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 
 /** Why a program gave no result. */
 export type RunErrorCode =

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import readline from 'node:readline';
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import { asObject, isObject, type JsonObject, parseJson, stringsIn } from '../text/json.js';
 import type { Conversation, Output, ReleasedPlugin, Runner } from './plugins.js';
 

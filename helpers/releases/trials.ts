@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import type { Severity } from '../check/finding.js';
 import { describeFinding } from '../check/report/console.js';
 import { groupsOf } from '../check/report/groups.js';

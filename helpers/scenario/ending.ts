@@ -1,4 +1,4 @@
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import { describeSite } from '../timeline/call-site.js';
 import type { Doubt } from '../timeline/timeline.js';
 import { Chores } from './chores.js';

@@ -1,4 +1,4 @@
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import type { Access } from '../model/access.js';
 import type { RecordingPlace } from '../model/recordings/format.js';
 import type { ActionRunner } from '../timeline/action.js';

@@ -1,7 +1,7 @@
 import type { Frame } from './frame.js';
 
 /** One erasing of the whole screen. */
-export interface Clear {
+interface Clear {
   /** On the `performance.now()` clock. */
   time: number;
   /** What it erased. */

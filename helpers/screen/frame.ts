@@ -23,7 +23,7 @@ export interface Cell extends Position {
   style: Style;
 }
 
-export interface FrameState {
+interface FrameState {
   lines: Line[];
   /** The row of `lines[0]`: 0, or negative when the scrollback is included. */
   firstRow: number;

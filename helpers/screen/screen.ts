@@ -70,7 +70,7 @@ export class Screen {
     reply: (text: string) => void,
   ) {
     const xterm = (this.#xterm = createXterm({ cols: options.cols, rows: options.rows }, options.scrollback));
-    xterm.onData((text) => text && reply(text));
+    xterm.onData(reply);
     xterm.onTitleChange((title) => (this.#title = title));
     answerQueries(xterm, options.colorScheme, reply);
     this.#kittyFlags = followKittyKeyboard(xterm, reply);

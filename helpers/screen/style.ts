@@ -19,7 +19,7 @@ export interface Style {
 /** The terminal's default colours. */
 export type ColorScheme = 'dark' | 'light';
 
-export const PLAIN: Style = {
+const PLAIN: Style = {
   fg: 'default',
   bg: 'default',
   bold: false,

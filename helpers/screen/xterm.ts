@@ -19,6 +19,7 @@ interface LineView {
 }
 
 interface Core {
+  writeSync(text: string): void;
   buffers: { normal: { lines: { onTrim(listener: (count: number) => void): Headless.IDisposable } } };
   buffer: {
     scrollTop: number;
@@ -58,10 +59,9 @@ export function createXterm(size: Size, scrollback: number): Xterm {
   return xterm;
 }
 
-/** Parses `text` before returning. xterm does that for the first write after input, and otherwise sets a timer. */
+/** Parses `text` before returning, where xterm's own `write` sets a timer. None of our handlers is asynchronous. */
 export function writeNow(xterm: Xterm, text: string): void {
-  xterm.input('', true);
-  xterm.write(text);
+  coreOf(xterm).writeSync(text);
 }
 
 /**

@@ -1,4 +1,4 @@
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../libraries/lazy.js';
 import { messageOf, parseJson } from '../text/json.js';
 import type { Launcher, Startable } from '../launch/launcher.js';
 import { outputOf } from '../launch/result.js';

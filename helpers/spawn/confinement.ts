@@ -21,7 +21,7 @@ interface Place {
 }
 
 /** Where a program works, and what else it must have. */
-export interface Needs {
+interface Needs {
   folders: Folders;
   cwd: string;
   /** The files that are started: the executable, and the script that it is given. */

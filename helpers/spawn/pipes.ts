@@ -23,9 +23,30 @@ function open(file: string): Pipe {
   return pipe;
 }
 
-/** Three new pipes. There are none on other systems, or where `sh` keeps here-documents in files, as bash did until 5.1. */
+let spare: Pipe[] | undefined;
+
+/** A failure shows when the pipes are needed. */
+function makeSpare(): void {
+  try {
+    spare ??= makePipes();
+  } catch {
+    spare = undefined;
+  }
+}
+
+/**
+ * Three new pipes. There are none on other systems, or where `sh` keeps here-documents in files, as bash did until 5.1.
+ * Those of the next program are made while this one starts.
+ */
 export function openPipes(): Pipe[] | undefined {
   if (process.platform !== 'linux') return undefined;
+  const pipes = spare ?? makePipes();
+  spare = undefined;
+  if (pipes) setImmediate(makeSpare).unref();
+  return pipes;
+}
+
+function makePipes(): Pipe[] | undefined {
   const shell = spawn('/bin/sh', ['-c', SCRIPT], {
     env: {},
     detached: true,

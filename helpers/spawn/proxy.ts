@@ -7,7 +7,7 @@ import { type Address, addressIn } from './hosts.js';
 import { splice } from './relay.js';
 
 /** Says whether a connection may be made. `caller` is the user name in the proxy's URL, if the client sent it. */
-export type Gatekeeper = (address: Address, caller: string | undefined) => boolean;
+type Gatekeeper = (address: Address, caller: string | undefined) => boolean;
 
 /** An HTTP proxy on loopback. */
 export interface NetworkProxy {

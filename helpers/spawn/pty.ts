@@ -28,7 +28,7 @@ export interface Pty {
   lastSettings(): string[] | undefined;
 }
 
-export interface PtyListener {
+interface PtyListener {
   onOutput(text: string): void;
   /** Comes after the last output. */
   onExit(exit: Exit): void;

@@ -7,7 +7,7 @@ import type { Timeline } from '../timeline/timeline.js';
 import { Keyboard } from './keyboard.js';
 import type { PopUps } from './pop-ups.js';
 
-export interface InputParts {
+interface InputParts {
   pty: Pty;
   screen: Screen;
   popUps: PopUps;

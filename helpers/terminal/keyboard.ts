@@ -17,7 +17,7 @@ const DRAWING_GAP_MS = 100;
 // eslint-disable-next-line no-control-regex
 const LINE_END = /[\r\n\x03\x04\x15\x1a\x1c]/;
 
-export interface KeyboardParts {
+interface KeyboardParts {
   write(input: string): void;
   isInLineMode(): boolean;
   hasEnded(): boolean;
@@ -26,7 +26,7 @@ export interface KeyboardParts {
   addDoubt(message: string): void;
 }
 
-export interface Input {
+interface Input {
   /** A key stands apart from the input before and after it. Text may run together with other text. */
   isKey: boolean;
   /** Called when its turn has come, since the program may have changed its modes by then. */

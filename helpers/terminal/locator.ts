@@ -62,6 +62,7 @@ export class TerminalLocator {
 
   /** This locator with further options, whose kinds have been checked. @internal */
   with({ scrollback = this.#query.scrollback, after }: FindOptions): TerminalLocator {
+    if (!after && scrollback === this.#query.scrollback) return this;
     const marks = [...(this.#query.marks ?? []), ...(after ? [after.of(this.#terminal.screen)] : [])];
     return new TerminalLocator(this.#terminal, { ...this.#query, scrollback, marks });
   }

@@ -38,6 +38,9 @@ export const TRANSCRIPT_LIMIT = 1_000_000;
 
 const GAUGE_REST_MS = 100;
 
+const WAIT_TARGET = is.either(is.needle, LOCATOR);
+const WAIT_FOR_OPTIONS = { ...FIND_OPTIONS, ...WAIT_OPTIONS };
+
 const VERBS = { type: 'Type', press: 'Press', paste: 'Paste', submit: 'Submit' };
 
 /** A program running in a real terminal. */
@@ -255,8 +258,8 @@ export class Terminal {
     options: FindOptions & { timeout?: number } = {},
   ): Promise<void> {
     return rejecting(() => {
-      check('The target of waitFor()', target, is.either(is.needle, LOCATOR));
-      checkOptions('waitFor()', options, { ...FIND_OPTIONS, ...WAIT_OPTIONS }, this.#timeline);
+      check('The target of waitFor()', target, WAIT_TARGET);
+      checkOptions('waitFor()', options, WAIT_FOR_OPTIONS, this.#timeline);
       const locator = target instanceof TerminalLocator ? target.with(options) : this.locate(target, options);
       locator.checkUsableOn(this);
       const title = `Wait for ${String(locator)}`;

@@ -106,6 +106,8 @@ export function check(what: string, value: unknown, wanted: Kind): void {
   }
 }
 
+const DICTIONARY = kind('an object', isDictionary);
+
 /** Options may be left out or `undefined`. One of the wrong kind throws, and an unknown one is a doubt. */
 export function checkOptions(
   caller: string,
@@ -114,7 +116,7 @@ export function checkOptions(
   doubter: Doubter,
 ): void {
   if (given === undefined) return;
-  check(`The options of ${caller}`, given, kind('an object', isDictionary));
+  check(`The options of ${caller}`, given, DICTIONARY);
   for (const [name, value] of Object.entries(given as object)) {
     if (value === undefined) continue;
     const wanted = Object.hasOwn(shape, name) ? shape[name] : undefined;

@@ -12,7 +12,7 @@ import type { ProgramRecord } from './program-record.js';
 import type { ServedMcp } from './served-mcp.js';
 
 /** A failure that nobody was awaiting, such as an unmatched request. It fails the test at the end. */
-export interface Problem {
+interface Problem {
   message: string;
   /** The test has already got it as an error, and may have caught it. */
   raised: boolean;
@@ -127,20 +127,19 @@ export class Timeline {
 
   /** A wait of the test. It is also over when the test has ended, and soon after a problem. */
   async wait(wait: Wait): Promise<WaitEnd> {
-    const giveUp = new Signal();
     let timer: NodeJS.Timeout | undefined;
     let hopeless = false;
     const isOver = (): boolean => {
       if (this.problems.length > 0) {
         timer ??= setTimeout(() => {
           hopeless = true;
-          giveUp.emit();
+          this.changed.emit();
         }, AFTER_A_PROBLEM_MS);
       }
       return this.ended || hopeless || !!wait.isOver?.();
     };
     try {
-      return await waitUntil({ ...wait, wakeOn: [...wait.wakeOn, this.changed, giveUp], isOver });
+      return await waitUntil({ ...wait, wakeOn: [...wait.wakeOn, this.changed], isOver });
     } finally {
       clearTimeout(timer);
     }

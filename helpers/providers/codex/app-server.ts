@@ -1,5 +1,5 @@
 // Codex says what it has made of a plugin, and of a hook's answer, only as an app server.
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../../libraries/lazy.js';
 import { asObject, asObjects, asString, distinct, type JsonObject, stringsIn } from '../../text/json.js';
 import { jsonLines, Messages } from '../plugin-talk.js';
 import type {

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import stripAnsi from 'strip-ansi';
-import { fs } from '../../libraries/lazy.js';
+import { fs, stripAnsi } from '../../libraries/lazy.js';
 import { headless, succeed, withSettings } from '../plugin-talk.js';
 import type { Diagnostic, Listing, Output, Part, PluginSupport } from '../plugins.js';
 

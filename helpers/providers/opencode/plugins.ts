@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../../libraries/lazy.js';
 import { isFolder } from '../../files/paths.js';
 import { asObject, type JsonObject, parseJson, stringsIn } from '../../text/json.js';
 import { headless, succeed } from '../plugin-talk.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../../libraries/lazy.js';
 import { asObject, asObjects, asString } from '../../text/json.js';
 import { jsonLines, succeed } from '../plugin-talk.js';
 import type { Diagnostic, Listing, Output, Part, PluginSupport } from '../plugins.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import stripAnsi from 'strip-ansi';
+import { stripAnsi } from '../../libraries/lazy.js';
 import { textIn } from '../../files/text.js';
 import { entriesIn } from '../../files/walk.js';
 import { asObjects, asString, stringsIn } from '../../text/json.js';
