@@ -1,6 +1,7 @@
 // What this suite expects of agents-fleet beyond the names of its commands and flags: wording, JSON fields and
 // paths. To run the suite on another build, adapt this file. The usage files are in docs/tokens.md.
 
+/** The CLI's messages, its prompt and its permission question. */
 export const wording = {
   version: /\b\d+\.\d+\.\d+\b/,
   unknownCommand: 'Unknown command',
@@ -49,6 +50,7 @@ export const SAFE_POSTURE: Diagnosis['permissions'] = {
   acks: ACKS.map((id) => ({ id, active: false, source: 'none' })),
 };
 
+/** Where crews, skills, plans, brainstorms and context are kept. */
 export const paths = {
   config: '~/.fleet/config.json',
   homeSessions: '~/.fleet/sessions',

@@ -1,11 +1,10 @@
 // Fills the project for one run.
 import path from 'node:path';
-import { isFolder, isWithin } from '../files/paths.js';
+import { isFolder, isWithin, selfAndAncestors } from '../files/paths.js';
 import { readText, textIn } from '../files/text.js';
 import { fs } from '../libraries/lazy.js';
 import { Repository } from '../plugin/repository.js';
 import type { Workspace } from '../launch/workspace.js';
-import { selfAndAncestors } from '../process/command.js';
 import { describeExit } from '../process/exit.js';
 import { describeOutput } from '../process/run-error.js';
 import { TrialError } from '../scenario/trial-verdict.js';

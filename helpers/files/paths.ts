@@ -18,3 +18,9 @@ export function realPathOf(file: string): string | undefined {
 /** The way from `dir` to `file`, spelt the same on every system. */
 export const pathFrom = (dir: string, file: string): string =>
   path.relative(dir, file).split(path.sep).join('/');
+
+/** `dir` and every folder above it. */
+export function selfAndAncestors(dir: string): string[] {
+  const parent = path.dirname(dir);
+  return parent === dir ? [dir] : [dir, ...selfAndAncestors(parent)];
+}

@@ -1,10 +1,9 @@
 // The repository around the folder that `init` runs in.
 import path from 'node:path';
-import { isWithin, pathFrom } from '../files/paths.js';
+import { isWithin, pathFrom, selfAndAncestors } from '../files/paths.js';
 import { isRegularFile } from '../files/regular-file.js';
 import { textIn } from '../files/text.js';
 import { fs } from '../libraries/lazy.js';
-import { selfAndAncestors } from '../process/command.js';
 import type { RunSettings } from '../settings/settings.js';
 import { slug } from '../workspace/folders.js';
 import { askGit } from '../workspace/git-files.js';

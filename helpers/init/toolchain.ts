@@ -4,7 +4,7 @@ import path from 'node:path';
 import { jsonIn } from '../files/data.js';
 import { textIn } from '../files/text.js';
 import { toml } from '../libraries/lazy.js';
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import { asObject, asObjects, asString, type JsonObject, messageOf } from '../text/json.js';
 
 /** The project's own program. */

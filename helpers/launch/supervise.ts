@@ -1,7 +1,7 @@
 import type { Exit } from '../process/exit.js';
 import { Gauge, type Resources } from '../process/gauge.js';
 import type { RunErrorCode } from '../process/run-error.js';
-import type { Start } from '../spawn/piped.js';
+import type { Start } from '../spawn/start.js';
 import { shorten } from '../text/pattern.js';
 import { AFTER_A_PROBLEM_MS } from '../timeline/timeline.js';
 import type { Account, Tokens } from '../tokens/meter.js';

@@ -1,12 +1,11 @@
 import path from 'node:path';
 import type { SimpleGit } from 'simple-git';
-import { isWithin, realPathOf } from '../files/paths.js';
+import { isWithin, realPathOf, selfAndAncestors } from '../files/paths.js';
 import { fs, git } from '../libraries/lazy.js';
 import type { Launcher, Startable } from './launcher.js';
 import type { LaunchOptions, RunOptions, SpawnOptions, Way } from './options.js';
 import type { RunResult } from './result.js';
 import type { SpawnedProgram } from './spawned.js';
-import { selfAndAncestors } from '../process/command.js';
 import { sdkConnection } from '../providers/connection.js';
 import type { Terminal } from '../terminal/terminal.js';
 import { check, is, rejecting } from '../text/check.js';

@@ -1,9 +1,8 @@
 import path from 'node:path';
 import { settingsIn } from '../files/data.js';
-import { isWithin, realPathOf } from '../files/paths.js';
+import { isWithin, realPathOf, selfAndAncestors } from '../files/paths.js';
 import { walk } from '../files/walk.js';
 import { fs } from '../libraries/lazy.js';
-import { selfAndAncestors } from '../process/command.js';
 import { asObject } from '../text/json.js';
 import { isEnvFile } from '../workspace/git-files.js';
 

@@ -2,10 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { settingsIn } from '../files/data.js';
-import { isFolder, isWithin } from '../files/paths.js';
+import { isFolder, isWithin, selfAndAncestors } from '../files/paths.js';
 import { isRegularFile } from '../files/regular-file.js';
 import { entriesIn } from '../files/walk.js';
-import { selfAndAncestors } from '../process/command.js';
 import type { Provider } from '../providers/provider.js';
 import { majorOf, majorsOf } from '../providers/registry.js';
 import type { JsonObject } from '../text/json.js';

@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isWithin, realPathOf } from '../files/paths.js';
+import { isWithin, realPathOf, selfAndAncestors } from '../files/paths.js';
 import { RESULT_FOLDERS, TOOL_FOLDERS, walk } from '../files/walk.js';
-import { selfAndAncestors } from '../process/command.js';
 import { initRepository } from '../workspace/git.js';
 import { askGit, isEnvFile, topOf } from '../workspace/git-files.js';
 import { isSkill } from './skills.js';

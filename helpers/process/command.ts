@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { selfAndAncestors } from '../files/paths.js';
 import { which } from '../libraries/lazy.js';
 import { shimTarget } from './cmd-shim.js';
 import { whyNotRunnable } from './executable.js';
@@ -13,12 +14,6 @@ export interface Command {
 
 export const NODE_SCRIPT = /\.[cm]?js$/;
 const TYPESCRIPT = /\.[cm]?tsx?$/;
-
-/** `dir` and every folder above it. */
-export function selfAndAncestors(dir: string): string[] {
-  const parent = path.dirname(dir);
-  return parent === dir ? [dir] : [dir, ...selfAndAncestors(parent)];
-}
 
 export function hasFolderPart(command: string): boolean {
   return path.basename(command) !== command;

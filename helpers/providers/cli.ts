@@ -105,7 +105,7 @@ export interface NpmSource {
 
 /** How a provider's own CLI starts, asks and quits. */
 export interface ProviderCli {
-  /** The executable's name. */
+  /** The executable's name, or the path of a build from the config's folder. */
   command: string;
   /** The command that installs it, shown when it is missing. */
   install: string;

@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { semver } from '../libraries/lazy.js';
-import { type Command, NODE_SCRIPT, selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
+import { type Command, NODE_SCRIPT } from '../process/command.js';
 import { asObject, asString, type JsonObject, parseJson } from '../text/json.js';
 import type { ProviderCli } from './cli.js';
 import { EXACT_VERSION, type Provider } from './provider.js';

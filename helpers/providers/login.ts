@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { findOnPath, selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
+import { findOnPath } from '../process/command.js';
 import type { AuthCommand, ProviderAuth } from './provider.js';
 import type { RunSettings } from '../settings/settings.js';
 import { oncePerRun } from '../settings/run-folder.js';

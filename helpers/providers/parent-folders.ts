@@ -1,7 +1,7 @@
 // A workspace lies inside the user's repository, and every CLI searches upward for something.
 import fs from 'node:fs';
 import path from 'node:path';
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import type { Endpoint } from './connection.js';
 
 /** The folders that a search from `cwd` comes through, the nearest first. */

@@ -1,7 +1,7 @@
 // The project that the user is in, as npm sees it. Its settings hold for what npm does for them elsewhere.
 import path from 'node:path';
 import { fs } from '../libraries/lazy.js';
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import type { RunSettings } from '../settings/settings.js';
 import { asObject, type JsonObject, parseJson } from '../text/json.js';
 import { npm } from './npm.js';

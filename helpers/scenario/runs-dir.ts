@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import { BUILT_IN_PROVIDERS } from '../providers/registry.js';
 import type { RunSettings } from '../settings/settings.js';
 import { shortHash } from '../text/hash.js';

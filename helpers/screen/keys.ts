@@ -49,7 +49,7 @@ const CONTROL_CODES = new Map([
   ...Object.entries({ 2: 0, 3: 27, 4: 28, 5: 29, 6: 30, 7: 31, 8: 127 }),
 ]);
 
-const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
+export const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
 
 const KEY_NAMES = [CURSOR_KEYS, SS3_KEYS, TILDE_KEYS, CHARACTER_KEYS].flatMap((keys) => [...keys.keys()]);
 

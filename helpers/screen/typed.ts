@@ -1,5 +1,5 @@
 // Reads what a person's terminal sends back into keys, so that they can be sent in the modes of another program.
-import { encodeKey, encodePaste } from './keys.js';
+import { encodeKey, encodePaste, PASTE_END, PASTE_START } from './keys.js';
 import type { InputModes } from './screen.js';
 
 /** One thing that a person entered. `text` is one character, and `key` a name that `press` takes. */
@@ -8,7 +8,6 @@ export interface Typed {
   value: string;
 }
 
-const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
 /* eslint-disable no-control-regex */
 const NEXT = /^(?:\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[A-Z]|\x1b[^\x1b]|[^])/u;
 const UNFINISHED = /^\x1b\[[0-?]+$/;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../files/paths.js';
-import { type Command, findOnPath, selfAndAncestors, shellWord } from '../process/command.js';
+import { isWithin, selfAndAncestors } from '../files/paths.js';
+import { type Command, findOnPath, shellWord } from '../process/command.js';
 import { runFile } from '../settings/run-folder.js';
 import type { RunSettings } from '../settings/settings.js';
 import type { Timeline } from '../timeline/timeline.js';

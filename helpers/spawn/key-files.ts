@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entriesIn } from '../files/walk.js';
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import { askGit, isEnvFile } from '../workspace/git-files.js';
 import { isRegularFile } from '../files/regular-file.js';
 

@@ -5,27 +5,12 @@ import type { Readable, Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Capture } from '../timeline/capture.js';
-import type { ProgramRecord } from '../timeline/program-record.js';
 import { Signal } from '../wait/wait.js';
-import type { Command } from '../process/command.js';
 import type { Exit } from '../process/exit.js';
-import type { ProcessTree } from '../process/tree.js';
 import { lateReader } from './late-reader.js';
 import { openPipes, type Pipe } from './pipes.js';
+import type { Start } from './start.js';
 import { starting, startFailure } from './start-failure.js';
-
-/** Everything that starting a program takes, with pipes or in a terminal. */
-export interface Start {
-  command: Command;
-  /** Goes before the command, and becomes it once it is in the sandbox. */
-  entrance: string[];
-  cwd: string;
-  env: Record<string, string>;
-  tree: ProcessTree;
-  record: ProgramRecord;
-  /** The texts that differ for every test, such as the workspace's path, each with its placeholder. */
-  places: Record<string, string>;
-}
 
 export interface PipedProcess {
   pid: number;

@@ -9,7 +9,7 @@ import { isPid } from '../process/sweep.js';
 import type { ProcessTree } from '../process/tree.js';
 import type { Size } from '../screen/frame.js';
 import { keepFromChildren } from './inheritance.js';
-import type { Start } from './piped.js';
+import type { Start } from './start.js';
 import { readNow } from './read-now.js';
 import { hasExecuted, starting } from './start-failure.js';
 import { settingsOf } from './tty-settings.js';

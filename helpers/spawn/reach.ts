@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import type { OwnNetwork } from './own-network.js';
 
 /** Absolute paths. All else is there to read. */

@@ -1,6 +1,6 @@
 // The sandbox of macOS. sandbox-exec applies a profile and becomes the program, so the pid and signals are its own.
 // In a profile, the last rule that matches decides. Paths are parameters, so that none is read as a rule.
-import { selfAndAncestors } from '../process/command.js';
+import { selfAndAncestors } from '../files/paths.js';
 import { type Access, type Reach, type Sandbox, viewOf } from './reach.js';
 
 /** There are no mounts to give a program empty ones, and the system's own tools write here whatever `TMPDIR` says. */

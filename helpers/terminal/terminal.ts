@@ -6,7 +6,7 @@ import type { Position } from '../screen/frame.js';
 import type { MouseButton } from '../screen/mouse.js';
 import { Screen, type ScreenOptions } from '../screen/screen.js';
 import type { Match } from '../screen/search.js';
-import type { Start } from '../spawn/piped.js';
+import type { Start } from '../spawn/start.js';
 import { openPty, type Pty } from '../spawn/pty.js';
 import { ptyFailureCause, startFailure } from '../spawn/start-failure.js';
 import { changedSettings } from '../spawn/tty-settings.js';

@@ -1,12 +1,11 @@
 // The call by which each kind of promise is tried, and how its effect is told.
 import path from 'node:path';
 import type { Agent } from '../../agent/agent.js';
-import { isFolder, isWithin, realPathOf } from '../../files/paths.js';
+import { isFolder, isWithin, realPathOf, selfAndAncestors } from '../../files/paths.js';
 import { isRegularFile } from '../../files/regular-file.js';
 import { textIn } from '../../files/text.js';
 import { fs } from '../../libraries/lazy.js';
 import { type ScriptedCall, tool } from '../../model/tools/tool.js';
-import { selfAndAncestors } from '../../process/command.js';
 import type { Provider } from '../../providers/provider.js';
 import type { ToolKind } from '../../providers/tools.js';
 import { matches, squeeze } from '../../text/pattern.js';

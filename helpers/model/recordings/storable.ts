@@ -1,7 +1,7 @@
 // Finds out that a recording cannot be stored, before its answers are paid for.
 import fs from 'node:fs';
 import path from 'node:path';
-import { selfAndAncestors } from '../../process/command.js';
+import { selfAndAncestors } from '../../files/paths.js';
 import { runFile } from '../../settings/run-folder.js';
 import { shortHash } from '../../text/hash.js';
 import { messageOf } from '../../text/json.js';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { settingsIn } from '../../files/data.js';
-import { selfAndAncestors } from '../../process/command.js';
+import { selfAndAncestors } from '../../files/paths.js';
 import { asObject, type JsonObject } from '../../text/json.js';
 import { ancestryOf, findIn } from '../parent-folders.js';
 import type { Endpoint } from '../connection.js';

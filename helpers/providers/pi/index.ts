@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { JsonObject } from '../../text/json.js';
-import { selfAndAncestors } from '../../process/command.js';
+import { selfAndAncestors } from '../../files/paths.js';
 import { type Endpoint, mcpEntries } from '../connection.js';
 import { SKILL_ELEMENT } from '../context.js';
 import { noterSource } from '../call-notes.js';
