@@ -41,6 +41,7 @@ export function benchGrowth() {
   // Each request repeats the conversation, so ten times the turns are a hundred times the bytes.
   const bytes = long.sentMb / short.sentMb;
   target(`time, beyond ${bytes.toFixed(0)}× the bytes`, (10 * time) / bytes, 12);
+  target('time, against a server that only parses them', long.turns.ms / run('bare', 2000).bare.ms, 3);
   heldTarget(short.turns, long.turns);
   target('peak memory', long.peakMb, 300, ' MB');
   target('peak memory, traced', run('turns', 2000, 'on').peakMb, 300, ' MB');

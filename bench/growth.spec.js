@@ -1,5 +1,7 @@
 // One job at one size, in a worker of its own. The figures go to the file in BENCH_FIGURES.
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import { expect, test, tool } from '../dist/fixtures/index.js';
 
 const n = Number(process.env.BENCH_SIZE);
@@ -50,6 +52,28 @@ test('turns', async ({ workspace, model }) => {
       expect(model).toHaveReceived({ toolResult: 'the code is 4817' }, { timeout: 1 }),
     ).rejects.toThrow(),
   );
+});
+
+// The least that any server must do with those requests.
+test('bare', async ({ workspace }) => {
+  const server = http.createServer(async (request, response) => {
+    const { messages } = JSON.parse(Buffer.concat(await request.toArray()));
+    const call = {
+      id: `call_${String(messages.length).padStart(16, '0')}`,
+      type: 'function',
+      function: { name: 'run', arguments: '{}' },
+    };
+    response.end(
+      JSON.stringify({
+        choices: [{ message: { role: 'assistant', content: null, refusal: null, tool_calls: [call] } }],
+      }),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const env = { OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}` };
+  const { exitCode } = await measure('bare', () => workspace.run(...node(TALKER), { env }));
+  server.close();
+  expect(exitCode).toBe(0);
 });
 
 test('events', async ({ services }) => {
