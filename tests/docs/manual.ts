@@ -12,9 +12,7 @@ export const MANUAL = [
   ...fs.readdirSync(path.join(repo, 'docs')).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 
-export const PAGES = [...MANUAL, 'CHANGELOG.md', 'CONTRIBUTING.md'].filter((page) =>
-  fs.existsSync(path.join(repo, page)),
-);
+export const PAGES = [...MANUAL, 'CHANGELOG.md', 'CONTRIBUTING.md'];
 
 const descendants = (node) => [node, ...(node.children ?? []).flatMap(descendants)];
 const nodesIn = (page, ...types) =>
