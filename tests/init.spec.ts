@@ -249,6 +249,15 @@ test('the workflow installs what a fleetwright.yaml that is there asks for', asy
   );
 });
 
+test('init says that the agents are in fleetwright.yaml only if it has written them there', async ({
+  workspace,
+}) => {
+  const said = (files) => initIn(folderWith(workspace, { ...PLUGIN, ...files }), { named: ['claude'] });
+
+  expect(await said({})).toContain('The check runs on claude. The list is in fleetwright.yaml');
+  expect(await said({ 'fleetwright.yaml': 'context: [hello]' })).toContain('The check runs on claude.\n');
+});
+
 test('a broken manifest is named, and nothing is written', async ({ workspace }) => {
   const dir = folderWith(workspace, { [MANIFEST]: '{"name": }' });
 

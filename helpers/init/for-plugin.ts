@@ -53,7 +53,9 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
   const takers = all.filter(({ provider }) => names.includes(provider.name));
 
   const schema = path.join(site.top, '.github', SCHEMA);
-  site.create(path.join(site.dir, TERMS_FILE), termsFile(takers, names, pathFrom(site.dir, schema)));
+  const terms = path.join(site.dir, TERMS_FILE);
+  const where = fs.existsSync(terms) ? '' : ` The list is in ${TERMS_FILE}, with examples of promises.`;
+  site.create(terms, termsFile(takers, names, pathFrom(site.dir, schema)));
   site.create(schema, readText(path.join(ownPackage().dir, SCHEMA)));
   const tools = [
     `@playwright/test@${ownPackage('@playwright/test').version}`,
@@ -101,7 +103,7 @@ export async function forPlugin(start: Start, all: Taker[], hasTests: boolean): 
       : []),
     // It comes first: until then, npx would look for the name on npm.
     ...(start.hasCommand ? [] : [commandAdvice(await site.fleetwrightFrom(site.dir))]),
-    `The check runs on ${names.join(', ')}. The list is in ${TERMS_FILE}, with examples of promises.`,
+    `The check runs on ${names.join(', ')}.${where}`,
     ...(tests
       ? [...tests.notes, ...buildAdvice(start)]
       : ['For a Playwright project too: npx fleetwright init --tests']),
