@@ -1,7 +1,9 @@
+import path from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, test, tool } from 'fleetwright';
+import { repo } from './support/inline-project.js';
 import { failure } from './support/programs.js';
 import { on } from './support/providers.js';
 
@@ -111,6 +113,42 @@ for (const provider of [
     },
   );
 }
+
+test.describe('a server that is still connecting at the first prompt', () => {
+  const onClaude = on('claude');
+  const GIVE = {
+    'the test': ({ agent }, mcpServers) => agent.configure({ mcpServers }),
+    async 'a plugin'({ agent, workspace }, mcpServers) {
+      await workspace.write({
+        'kit/.claude-plugin/plugin.json': JSON.stringify({ name: 'kit', mcpServers }),
+      });
+      await agent.install(workspace.file('kit').path);
+    },
+  };
+
+  for (const [owner, give] of Object.entries(GIVE))
+    onClaude(`is waited for, when it is from ${owner}`, async ({ agent, model, workspace }) => {
+      const script = 'until [ -e "$0" ]; do sleep 0.02; done; exec node "$1"';
+      const args = [
+        '-c',
+        script,
+        workspace.file('go').path,
+        path.join(repo, 'subjects/guard/mcp/versions.mjs'),
+      ];
+      await give({ agent, workspace }, { slow: { command: 'sh', args } });
+      model
+        .when('bump')
+        .call(tool.mcp('slow', 'next', { current: '1.2.0' }))
+        .say('Done.');
+      const terminal = await agent.launch({ permissions: 'allow' });
+
+      await terminal.submit('bump');
+      await expect(model).toHaveReceived({ user: 'bump' });
+      await workspace.write({ go: '' });
+
+      await expect(model).toHaveCalledTool({ kind: 'mcp', result: '1.3.0' });
+    });
+});
 
 test.describe('in the sandbox, with no network', () => {
   test.use({ sandbox: true, network: 'block' });

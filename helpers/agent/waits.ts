@@ -128,6 +128,8 @@ export async function waitUntilStarted(terminal: Terminal, cli: ProviderCli, mod
 
 /** A CLI may connect only when it has a prompt. */
 const CONNECT_MS = 5000;
+/** Claude Code takes in a list of tools on a timer, and shows no sign of it. A prompt before that goes out without them. */
+const TAKING_IN_MS = 250;
 
 /** A CLI takes a prompt before its MCP servers are up, and would offer the script none of their tools. */
 async function waitForServers(terminal: Terminal): Promise<void> {
@@ -137,7 +139,7 @@ async function waitForServers(terminal: Terminal): Promise<void> {
   const connected = (): typeof servers => servers.filter(({ connectedAt }) => connectedAt > record.startedAt);
   await terminal.until({ holds: () => connected().length === servers.length, timeout: CONNECT_MS });
   const holds = (): boolean => connected().every(({ listedAt }) => listedAt > record.startedAt);
-  await terminal.until({ holds, timeout: CONNECT_MS });
+  await terminal.until({ holds, timeout: CONNECT_MS, steadyMs: TAKING_IN_MS });
 }
 
 async function waitUntilLoaded(terminal: Terminal, cli: ProviderCli): Promise<void> {

@@ -28,6 +28,13 @@ function among(names: string[], { name }: NamedCall): string | undefined {
   );
 }
 
+/** In a terminal it does not hold a prompt back for its servers, but a search for one of their tools waits. */
+function toolsToCome({ name }: NamedCall, request: ModelRequest): string[] {
+  const tool = /^mcp__.+?__(.+)/.exec(name)?.[1];
+  const servers = tool ? listsAfter(/MCP servers are still connecting.*/, request).split('\n') : [];
+  return servers.map((server) => `mcp__${server.replace(/[^\w-]/g, '_')}__${tool}`);
+}
+
 export const tools: ProviderTools = {
   askUser: (question, choices) => ({
     name: 'AskUserQuestion',
@@ -59,7 +66,8 @@ export const tools: ProviderTools = {
     return name ? { ...call, name } : undefined;
   },
   search(call, request) {
-    const name = among(listsAfter(/deferred tools are now available.*/, request).split('\n'), call);
+    const deferred = listsAfter(/deferred tools are now available.*/, request).split('\n');
+    const name = among([...deferred, ...toolsToCome(call, request)], call);
     return name ? { name: 'ToolSearch', input: { query: `select:${name}` } } : undefined;
   },
 };
